@@ -1,0 +1,25 @@
+"""The command line. Each command imports its work when it runs, so that start-up stays short."""
+
+import sys
+
+import typer
+
+from analyzer.cli import analyze
+from analyzer.records.errors import TriageError
+
+app = typer.Typer(
+    help="Find what broke on the Ascend stack, who must act and what to do next.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(analyze.analyze)
+
+
+def main() -> None:
+    try:
+        app(prog_name="cann-triage")
+    except TriageError as error:
+        print(f"cann-triage: {error}", file=sys.stderr)
+        sys.exit(2)

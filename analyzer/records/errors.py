@@ -1,0 +1,2 @@
+class TriageError(Exception):
+    """A wrong call or unusable input. The message is one line that the user can act on."""

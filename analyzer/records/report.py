@@ -1,0 +1,188 @@
+"""The one result document. Every output is a function of it."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from analyzer.records.vocabulary import Category, Cause, Lang, Mode, ModeStatus, Route, Status
+
+DriftKind = Literal[
+    "doc_wider",
+    "doc_narrower",
+    "header_wider",
+    "header_narrower",
+    "error_table_gap",
+    "error_table_overclaim",
+    "promotion_mismatch",
+]
+
+
+class Record(BaseModel):
+    # Validators are built on first use, so a run pays only for the types that it meets.
+    model_config = ConfigDict(defer_build=True)
+
+
+class Line(Record):
+    file: str
+    line: int = Field(description="Counts from 1")
+    text: str
+
+
+class Evidence(Line):
+    role: Literal["root", "context"] = "context"
+
+
+class Reading(Record):
+    cause: Cause
+    category: Category
+    probability: float
+
+
+class Drift(Record):
+    api: str
+    param: str | None = None
+    soc: str
+    kind: DriftKind
+    dtypes: list[str] = []
+    evidence: list[Line] = []
+    confidence: float = 1.0
+    note: str = ""
+
+
+class Wording(Record):
+    """A finding's sentences in one language."""
+
+    lang: Lang
+    summary: str
+    reasoning: list[str] = []
+    missing: list[str] = []
+    advice: list[str] = []
+
+
+class Label(Record):
+    """A person's verdict, which replaced ours."""
+
+    author: str = ""
+    time: str = ""
+    link: str | None = None
+    note: str | None = None
+
+
+class Finding(Record):
+    cause: Cause
+    category: Category
+    operator_at_fault: bool | None
+    confidence: float = Field(description="The probability that `cause` is right")
+    ranking: list[Reading] = []
+    modes: list[Mode] = []
+    api: str | None = Field(None, description="The aclnn API that failed")
+    codes: list[str] = Field([], description="Error codes, the most telling first")
+    facts: dict[str, str] = {}
+    evidence: list[Evidence] = Field([], description="The root first, then context")
+    summary: str = Field("", description="What broke, in one sentence")
+    reasoning: list[str] = Field([], description="Why this owner: a sentence for each rule that fired")
+    missing: list[str] = Field([], description="Deciding evidence that is absent, and how to get it")
+    advice: list[str] = []
+    translation: Wording | None = Field(None, description="The same sentences in the other language")
+    caused_by: str | None = None
+    fingerprint: str
+    signature: str | None = Field(None, description="The signature that matched the root; null if none did")
+    message: str = Field("", description="The root without prefixes, pid and time: what signatures match")
+    surroundings: list[Line] = Field([], description="The log lines around the evidence, when asked for")
+    drift: list[Drift] = []
+    label: Label | None = None
+
+    @property
+    def root(self) -> Evidence:
+        return self.evidence[0]
+
+    def worded(self, lang: Lang) -> Wording:
+        if self.translation and self.translation.lang == lang:
+            return self.translation
+        return Wording(
+            lang=lang, summary=self.summary, reasoning=self.reasoning, missing=self.missing, advice=self.advice
+        )
+
+
+class Case(Record):
+    name: str
+    api: str | None = Field(None, description="The API under test")
+    operator: str | None = Field(None, description="The operator under test, as tickets name it: Real")
+    status: Status
+    modes: dict[Mode, ModeStatus] = {}
+    findings: list[Finding] = []
+    route: Route | None = Field(None, description="The ttk subcommand; null for a plain log")
+    ttk_status: str | None = Field(None, description="What ttk itself said")
+    notes: dict[Lang, list[str]] = Field({}, description="Why the status is not ttk's, and other remarks")
+    dtypes: str | None = None
+    shapes: str | None = None
+    device: str | None = None
+    started: str | None = Field(None, description="Local time, as 2026-11-10 20:03:21.102")
+    inputs: dict[str, str] = Field({}, description="A failed case's row of the case table, by column")
+
+
+class Separator(Record):
+    """What the failures of a group have that the same operator's passing cases lack."""
+
+    feature: Literal["dtype", "shape", "mode", "device"]
+    operator: str
+    text: dict[Lang, str]
+
+
+class Group(Record):
+    fingerprint: str
+    cases: list[str] = Field(description="The first is the one to show; cascade victims come last")
+    cause: Cause
+    category: Category
+    operator_at_fault: bool | None
+    confidence: float
+    operators: list[str] = []
+    modes: list[Mode] = []
+    separators: list[Separator] = []
+    state: Literal["new", "ongoing"] | None = Field(None, description="Against a baseline or the history")
+    first_seen: str | None = None
+    known_issue: str | None = Field(None, description="The link of a known issue or a label")
+
+
+class Unread(Record):
+    file: str
+    reason: str
+
+
+class Run(Record):
+    """What the logs say about the run as a whole."""
+
+    inputs: list[str] = Field([], description="The names of the analysed paths")
+    started: str | None = Field(None, description="The earliest time in the logs")
+    soc: str | None = None
+    table: str | None = Field(None, description="ttk's -i")
+    command: str | None = Field(None, description="The true command line, where a ticket or `run` kept it")
+    flags: dict[str, str] = Field({}, description="ttk options recovered from the log, such as --dl and --plugin")
+    ticket: dict[str, str] = Field({}, description="The header fields of a pasted ticket, by their Chinese names")
+    versions: dict[str, str] = {}
+    version_notes: dict[Lang, list[str]] = {}
+    files: int = 0
+    binary_files: int = 0
+    bytes: int = 0
+    digest: str = Field("", description="Equal for two analyses of the same run, whatever the knowledge")
+    knowledge: str = Field("", description="A digest of the signatures and the model that gave the verdicts")
+
+
+class Report(Record):
+    schema_version: int = 1
+    lang: Lang = "en"
+    run: Run = Field(default_factory=Run)
+    cases: list[Case] = []
+    groups: list[Group] = Field([], description="Most important first")
+    gone: list[Group] = Field([], description="The baseline's groups that this run does not have")
+    unread: list[Unread] = []
+
+    def examples(self) -> dict[str, tuple[Case, Finding]]:
+        """For each group's fingerprint, the case and finding that stand for it."""
+        leads = {(group.cases[0], group.fingerprint) for group in self.groups}
+        return {
+            finding.fingerprint: (case, finding)
+            for case in self.cases
+            for finding in case.findings
+            if (case.name, finding.fingerprint) in leads
+        }

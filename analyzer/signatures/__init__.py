@@ -1,0 +1,1 @@
+"""Signatures: known messages, loaded from `patterns/` and matched against parsed lines."""
