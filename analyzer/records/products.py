@@ -1,0 +1,26 @@
+"""Which product line a SoC name belongs to."""
+
+import re
+from typing import Literal, get_args
+
+Product = Literal["a2", "a3", "950", "910", "310p", "310b"]
+PRODUCTS: tuple[Product, ...] = get_args(Product)
+
+# `Ascend910B` with no digit is a first-generation chip; the short name `ascend910b` or `ASCEND910B` is A2.
+_FIRST_GENERATION_B = "Ascend910B"
+_NAMES: dict[Product, str] = {
+    "a2": r"a2|910b(\d\w*(-\d+)?)?",
+    "a3": r"a3|910_93\w*|910c",
+    "950": r"950\w*|910_95\w*",
+    "910": r"910(a|pro[ab]|premiuma)?",
+    "310p": r"310p\w*",
+    "310b": r"310b\w*",
+}
+
+
+def product_of(soc_name: str) -> Product | None:
+    """The product of a short name (`a2`, `910b`) or a full one (`Ascend910B3`), in any letter case."""
+    if soc_name.strip() == _FIRST_GENERATION_B:
+        return "910"
+    name = re.sub(r"^(ascend|atlas)[ _]?", "", soc_name.strip().lower())
+    return next((product for product, pattern in _NAMES.items() if re.fullmatch(pattern, name)), None)
