@@ -1,0 +1,85 @@
+"""The scikit-learn side: a matrix of features, a linear model over it, and its export as a table."""
+
+import warnings
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize_scalar
+from scipy.sparse import csr_matrix
+from scipy.special import log_softmax
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import LinearSVC
+
+from analyzer.classifier import features
+from analyzer.classifier.examples import Example
+from analyzer.classifier.words import Lexicon
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+MAX_FEATURES = 50_000  # 54 bytes each
+REGULARISATION = 1.0
+# A kind with a larger value is cheaper for the model to lean on. Concepts carry over to unseen wording; letters less.
+KIND_VALUES = {
+    features.WORD: 1.0,
+    features.PAIR: 0.7,
+    features.LETTERS: 0.4,
+    features.CONCEPT: 1.0,
+    features.GRAMMAR: 1.0,
+    features.ORIGIN: 0.7,
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    """One row an example, one column a feature."""
+
+    matrix: csr_matrix
+    keys: Integers
+    values: Floats
+
+
+def tabulate(lexicon: Lexicon, examples: Sequence[Example]) -> Table:
+    columns: dict[str, int] = {}
+    cells, ends, factors = array("q"), [0], []
+    for example in examples:
+        found = features.extract(lexicon, example.message, example.origin)
+        cells.extend([columns.setdefault(feature, len(columns)) for feature in found])
+        ends.append(len(cells))
+        factors.append(features.length_factor(found))
+    keys = np.array([features.feature_key(feature) for feature in columns])
+    values = np.array([KIND_VALUES[feature[0]] for feature in columns])
+    indices = np.array(cells)
+    matrix = csr_matrix((values[indices] * np.repeat(factors, np.diff(ends)), indices, ends))
+    # The commonest features, in the order of their keys; features that share a key are left out.
+    _, first, sharing = np.unique(keys, return_index=True, return_counts=True)
+    unique = first[sharing == 1]
+    kept = unique[np.sort(np.argsort(-np.bincount(indices)[unique], kind="stable")[:MAX_FEATURES])]
+    return Table(matrix[:, kept].sorted_indices(), keys[kept], values[kept])
+
+
+def fit(matrix: csr_matrix, labels: Integers, weights: Floats) -> LinearSVC:
+    machine = LinearSVC(C=REGULARISATION, dual=True, tol=0.05, max_iter=200, intercept_scaling=0.3, random_state=0)
+    with warnings.catch_warnings():
+        # Contradictory labels from a history keep it from converging, and the scores then say how good it is.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return machine.fit(matrix, labels, sample_weight=weights)
+
+
+def fit_sharpness(margins: Floats, labels: Integers) -> float:
+    """Temperature scaling: the factor on held-out margins whose softmax has the least log loss."""
+
+    def loss(sharpness: float) -> float:
+        return float(-log_softmax(sharpness * margins, axis=1)[np.arange(len(labels)), labels].mean())
+
+    return round(float(minimize_scalar(loss, bounds=(0.5, 20), method="bounded").x), 3)
+
+
+def export(machine: LinearSVC, table: Table, sharpness: float) -> tuple[bytes, float]:
+    """The bytes of the weights file, and what one unit in it is worth."""
+    weights = sharpness * machine.coef_.T * table.values[:, None]
+    step = float(f"{np.abs(weights).max() / 30_000:.2g}")
+    return table.keys.astype("<u4").tobytes() + np.rint(weights / step).astype("<i2").tobytes(), step

@@ -1,0 +1,123 @@
+"""Scores messages with exported weights. A model is two files of plain data, so loading one executes nothing."""
+
+import hashlib
+import json
+import math
+import sys
+import zlib
+from array import array
+from bisect import bisect_left
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from analyzer.classifier.features import extract, feature_key, length_factor
+from analyzer.classifier.words import Lexicon
+from analyzer.records.errors import TriageError
+from analyzer.records.paths import MODELS
+from analyzer.records.vocabulary import CAUSES
+
+LABELS: tuple[str, ...] = (*CAUSES, "none", "wrapper")
+NAMING_ROLES = ("proof", "cause", "symptom", "wrapper")
+FORMAT = 1  # raise it when the featuriser or the layout of the files changes
+HEADER_FILE, WEIGHTS_FILE = "model.json", "weights.bin"
+MAX_FILE_BYTES = 16 << 20
+_ROW_BYTES = 2 * len(LABELS)
+
+
+def little_endian(numbers: "array[int]") -> "array[int]":
+    if sys.byteorder == "big":
+        numbers.byteswap()
+    return numbers
+
+
+def words_agree(probabilities: Mapping[str, float], cause: str) -> bool:
+    """Whether no other cause is likelier. That a line reads like a wrapper does not speak against its cause."""
+    return probabilities[cause] >= max(probabilities[other] for other in CAUSES)
+
+
+class Model:
+    """The weights are the sorted uint32 keys of all features, then for each a row of int16, one a label."""
+
+    def __init__(self, header: Mapping[str, Any], weights: bytes) -> None:
+        count = len(weights) // (4 + _ROW_BYTES)
+        if header["format"] != FORMAT or tuple(header["labels"]) != LABELS:
+            raise ValueError("it was trained by another version of cann-triage")
+        if header["weights_crc32"] != zlib.crc32(weights):
+            raise ValueError(f"{WEIGHTS_FILE} does not belong to {HEADER_FILE}")
+        self.header = header
+        self.weights = weights
+        self.digest = hashlib.sha256(json.dumps(header, sort_keys=True).encode()).hexdigest()[:16]
+        self.threshold = _probability(header["threshold"])
+        self._step = _finite(header["step"])
+        self._intercepts = [_finite(header["intercepts"][label]) for label in LABELS]
+        self._reliability = {
+            (role, agree): _probability(header["reliability"][role]["agree" if agree else "disagree"])
+            for role in NAMING_ROLES
+            for agree in (True, False)
+        }
+        self._lexicon = Lexicon(header["lexicon"])
+        self._keys = little_endian(array("I", weights[: 4 * count]))
+        self._row = lru_cache(maxsize=1 << 16)(self._find_row)
+
+    def probabilities(self, message: str, origin: str = "") -> dict[str, float]:
+        """The calibrated probability of each label. `origin` is the function and file that printed the message."""
+        features = extract(self._lexicon, message, origin)
+        rows = little_endian(array("h", b"".join(map(self._row, features))))
+        factor = self._step * length_factor(features)
+        scores = [start + factor * sum(rows[index :: len(LABELS)]) for index, start in enumerate(self._intercepts)]
+        best = max(scores)
+        odds = [math.exp(score - best) for score in scores]
+        total = sum(odds)
+        return {label: value / total for label, value in zip(LABELS, odds, strict=True)}
+
+    def with_signature(self, probabilities: Mapping[str, float], cause: str, role: str) -> dict[str, float]:
+        """The distribution once a signature has named `cause`. The other causes share the rest, as the words rank them.
+
+        A cascade that names a cause counts as a wrapper.
+        """
+        named = self._reliability[role if role in NAMING_ROLES else "wrapper", words_agree(probabilities, cause)]
+        others = {other: probabilities[other] + 1e-9 for other in CAUSES if other != cause}
+        share = (1 - named) / sum(others.values())
+        return {label: named if label == cause else share * others.get(label, 0.0) for label in LABELS}
+
+    def _find_row(self, feature: str) -> bytes:
+        key = feature_key(feature)
+        index = bisect_left(self._keys, key)
+        if index == len(self._keys) or self._keys[index] != key:
+            return b""
+        start = 4 * len(self._keys) + index * _ROW_BYTES
+        return self.weights[start : start + _ROW_BYTES]
+
+
+def load_model(folder: Path | None = None) -> Model:
+    """The model that `train` wrote to a folder, or the built-in one."""
+    folder = folder or MODELS
+    try:
+        return Model(json.loads(_read(folder / HEADER_FILE)), _read(folder / WEIGHTS_FILE))
+    except OSError as error:
+        problem = f"{Path(error.filename or '').name}: {error.strerror}"
+    except (KeyError, TypeError, AttributeError, OverflowError, RecursionError, json.JSONDecodeError):
+        problem = f"{HEADER_FILE} is damaged"
+    except ValueError as error:
+        problem = str(error)
+    raise TriageError(f"{folder}: no usable model here ({problem}); `cann-triage train --output DIR` writes one")
+
+
+def _read(file: Path) -> bytes:
+    if file.stat().st_size > MAX_FILE_BYTES:
+        raise ValueError(f"{file.name} is larger than {MAX_FILE_BYTES >> 20} MB")
+    return file.read_bytes()
+
+
+def _finite(value: float) -> float:
+    if not abs(value) < 1e6:
+        raise ValueError(f"{HEADER_FILE} holds the number {value}")
+    return value
+
+
+def _probability(value: float) -> float:
+    if not 0 <= value <= 1:
+        raise ValueError(f"{HEADER_FILE} holds the probability {value}")
+    return value
