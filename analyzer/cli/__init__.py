@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from analyzer.cli import analyze
+from analyzer.cli import analyze, patterns
 from analyzer.records.errors import TriageError
 
 app = typer.Typer(
@@ -15,6 +15,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(analyze.analyze)
+app.add_typer(patterns.app, name="patterns")
 
 
 def main() -> None:

@@ -4,17 +4,16 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
-import regex
 from ahocorasick_rs import AhoCorasick, Implementation
 
 from analyzer.records.errors import TriageError
-from analyzer.signatures.loading import BUILT_IN, Place, read_file, signature_files
+from analyzer.signatures.loading import BUILT_IN, Place, SignatureError, read_file, signature_files
 from analyzer.signatures.schema import Signature
+from analyzer.signatures.searching import Allowance, compiled, why_not_compilable
 
-MATCH_SECONDS = 1.0
+__all__ = ["Library", "Match", "compiled", "load_library"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,11 +24,6 @@ class Match:
     end: int
 
 
-@cache
-def compiled(pattern: str) -> regex.Pattern[str]:
-    return regex.compile(pattern)
-
-
 class Library:
     def __init__(self, signatures: Iterable[tuple[Place, Signature]], digest: str = "") -> None:
         """A later signature replaces an earlier one of the same id."""
@@ -38,6 +32,9 @@ class Library:
         self.signatures: dict[str, Signature] = {}
         for place, signature in signatures:
             self.places[signature.id], self.signatures[signature.id] = place, signature
+        # Signatures that ran out of time, and so were not tried on every message.
+        self.too_slow: set[str] = set()
+        self._allowances: dict[str, Allowance] = defaultdict(Allowance)
         by_anchor = defaultdict(list)
         for signature in self.signatures.values():
             for anchor in signature.anchors:
@@ -50,16 +47,23 @@ class Library:
         hits = self._anchors.find_matches_as_indexes(message.lower(), overlapping=True)
         found = []
         for name in {name for anchor, _, _ in hits for name in self._ids_by_anchor[anchor]}:
-            signature = self.signatures[name]
-            try:
-                match = compiled(signature.pattern).search(message, timeout=MATCH_SECONDS)
-            except TimeoutError:
-                raise TriageError(f"{self.places[name]}: {name} backtracks too long; see `patterns check`") from None
+            signature, allowance = self.signatures[name], self._allowances[name]
+            match = allowance.search(signature.pattern, message)
+            if allowance.longest is not None and name not in self.too_slow:
+                self._report_too_slow(name)
             if match:
                 facts = {group: value for group, value in match.groupdict().items() if value}
                 found.append(Match(signature, facts, *match.span()))
         found.sort(key=lambda match: (-match.signature.precedence, match.start - match.end, match.signature.id))
         return found
+
+    def _report_too_slow(self, name: str) -> None:
+        import logging
+
+        self.too_slow.add(name)
+        logging.getLogger("cann-triage").warning(
+            "%s: %s backtracks too long and is skipped on long messages; see `patterns check`", self.places[name], name
+        )
 
 
 def load_library(extra_folders: Sequence[Path] = ()) -> Library:
@@ -78,7 +82,5 @@ def load_library(extra_folders: Sequence[Path] = ()) -> Library:
 
 
 def _require_compilable(place: Place, signature: Signature) -> None:
-    try:
-        compiled(signature.pattern)
-    except regex.error as error:
-        raise TriageError(f"{place}: pattern: {error}") from None
+    if problem := why_not_compilable(signature.pattern):
+        raise SignatureError(place.file, place.line("pattern"), f"pattern: {problem}")

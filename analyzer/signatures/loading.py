@@ -1,5 +1,6 @@
 """Reads folders of signature files."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,12 @@ from analyzer.signatures.schema import Signature
 BUILT_IN = PATTERNS / "signatures"
 
 
+class SignatureError(TriageError):
+    def __init__(self, file: Path, line: int, problem: str) -> None:
+        super().__init__(f"{file}:{line}: {problem}")
+        self.file, self.line, self.problem = file, line, problem
+
+
 @dataclass(frozen=True)
 class Place:
     """The `index`th signature of a file, counting from 0."""
@@ -21,32 +28,66 @@ class Place:
     file: Path
     index: int
 
+    def line(self, key: str = "", value: str = "") -> int:
+        """The line of a value of a key; failing that, of the key; failing that, of the table's header.
+
+        The TOML reader keeps no positions, so they are looked up when someone asks.
+        """
+        lines = self.file.read_text("utf-8-sig").split("\n")
+        headers = [n for n, line in enumerate(lines) if re.match(r"\s*\[\[\s*signature\s*\]\]", line)]
+        if self.index >= len(headers):
+            return 1
+        found, end = [*headers, len(lines)][self.index : self.index + 2]
+        if key:
+            assignment = re.compile(rf"\s*(\[signature\.)?{re.escape(key)}\s*[=.\]]")
+            found = next((n for n in range(found, end) if assignment.match(lines[n])), found)
+        if value:
+            found = next((n for n in range(found, end) if value in lines[n]), found)
+        return found + 1
+
     def __str__(self) -> str:
-        lines = self.file.read_text("utf-8-sig").splitlines()
-        starts = [number for number, line in enumerate(lines, 1) if line.strip().startswith("[[signature]]")]
-        return f"{self.file}:{starts[self.index] if self.index < len(starts) else 1}"
+        return f"{self.file}:{self.line()}"
 
 
 def signature_files(folder: Path) -> list[Path]:
-    files = sorted(folder.rglob("*.toml"))
+    """The signature files under a folder, without editors' and macOS's hidden copies. One file stands for itself."""
+    if folder.is_file():
+        return [folder]
+    if not folder.is_dir():
+        raise TriageError(f"{folder}: no such folder")
+    files = sorted(file for file in folder.rglob("*.[tT][oO][mM][lL]") if not file.name.startswith("."))
     if not files:
         raise TriageError(f"{folder}: no signature files (*.toml) here")
     return files
 
 
 def read_file(file: Path) -> Iterator[tuple[Place, Signature] | TriageError]:
-    """Each signature of a file, or what is wrong with it."""
+    """Each signature of a file, or a SignatureError that says what is wrong with it."""
     try:
         document = rtoml.loads(file.read_text("utf-8-sig"))
-    except (OSError, ValueError) as error:
-        yield TriageError(f"{file}: {' '.join(str(error).split())}")
+    except OSError as error:
+        yield SignatureError(file, 1, f"cannot be read: {error.strerror}")
+        return
+    except UnicodeDecodeError as error:
+        yield SignatureError(file, error.object.count(b"\n", 0, error.start) + 1, "not UTF-8; save the file as UTF-8")
+        return
+    except ValueError as error:
+        yield _syntax_error(file, " ".join(str(error).split()))
         return
     if document.keys() - {"signature"} or not isinstance(document.get("signature", []), list):
-        yield TriageError(f"{file}:1: a signature file holds only [[signature]] tables")
+        yield SignatureError(file, 1, "a signature file holds only [[signature]] tables")
         return
     for index, table in enumerate(document.get("signature", [])):
+        place = Place(file, index)
         try:
-            yield Place(file, index), Signature.model_validate(table)
+            yield place, Signature.model_validate(table)
         except ValidationError as error:
-            problems = (f"{'.'.join(map(str, e['loc'])) or 'signature'}: {e['msg']}" for e in error.errors())
-            yield TriageError(f"{Place(file, index)}: {'; '.join(problems)}")
+            for problem in error.errors():
+                path = [str(part) for part in problem["loc"]] or ["signature"]
+                yield SignatureError(file, place.line(path[0]), f"{'.'.join(path)}: {problem['msg']}")
+
+
+def _syntax_error(file: Path, problem: str) -> SignatureError:
+    line = re.search(r"at line (\d+)", problem)
+    hint = "; write text with backslashes in 'single quotes'" if "escape" in problem else ""
+    return SignatureError(file, int(line[1]) if line else 1, f"not valid TOML: {problem}{hint}")

@@ -1,6 +1,6 @@
 """What a signature file may say. docs/signatures.md describes each key."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -31,7 +31,7 @@ class Signature(BaseModel):
     cause: Cause | None = None
     specificity: int | None = Field(None, ge=1, le=99)
     # Literals, in any letter case. The pattern is compiled and tried only on a message that holds one.
-    anchors: list[str] = Field(min_length=1)
+    anchors: list[Annotated[str, Field(min_length=1)]] = Field(min_length=1)
     pattern: str
     # INFO and WARNING lines are not failures, unless a signature says that this one is.
     any_level: bool = False
