@@ -168,6 +168,23 @@ class Run(Record):
     knowledge: str = Field("", description="A digest of the signatures and the model that gave the verdicts")
 
 
+class Assignee(Record):
+    developer: str = ""
+    pl: str = ""
+
+
+class Owners(Record):
+    """Who takes a ticket, from the settings."""
+
+    operator: dict[str, Assignee] = {}
+    category: dict[Category, Assignee] = {}
+
+    def of(self, operator: str | None, finding: Finding) -> Assignee:
+        """The operator's people, unless the operator is cleared and the category has its own."""
+        own, shared = self.operator.get(operator or ""), self.category.get(finding.category)
+        return (shared or own if finding.operator_at_fault is False else own or shared) or Assignee()
+
+
 class Report(Record):
     schema_version: int = 1
     lang: Lang = "en"
@@ -176,6 +193,7 @@ class Report(Record):
     groups: list[Group] = Field([], description="Most important first")
     gone: list[Group] = Field([], description="The baseline's groups that this run does not have")
     unread: list[Unread] = []
+    owners: Owners = Field(default_factory=Owners)
 
     def examples(self) -> dict[str, tuple[Case, Finding]]:
         """For each group's fingerprint, the case and finding that stand for it."""
