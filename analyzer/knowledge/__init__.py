@@ -1,0 +1,1 @@
+"""What is known of error codes and versions, read from `patterns/`."""
