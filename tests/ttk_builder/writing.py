@@ -1,0 +1,98 @@
+"""Sends each record to the files that ttk would put it in."""
+
+import re
+from dataclasses import dataclass
+from operator import itemgetter
+from pathlib import Path
+
+from tests.ttk_builder import sheets
+from tests.ttk_builder.main_process import MainProcess
+from tests.ttk_builder.process import stamp
+from tests.ttk_builder.spec import Run
+
+PARTS = frozenset({"console", "logs", "results", "table", "plogs"})
+_CONSOLE_LEVELS = ("INFO", "WARNING", "ERROR", "CRITICAL")
+_OLD_FILES = {"debug": ("DEBUG", *_CONSOLE_LEVELS)} | {
+    level.lower(): (level,) for level in (*_CONSOLE_LEVELS, "COMPARE")
+}
+
+
+@dataclass(frozen=True)
+class Files:
+    run: Run
+    root: Path
+
+    @property
+    def console(self):
+        return self.root / "console.log"
+
+    @property
+    def table(self):
+        return self.root / Path(self.run.table).name
+
+    @property
+    def results(self):
+        return self.root / f"{Path(self.run.table).stem}_result.csv"
+
+    @property
+    def logs(self):
+        return self.root / "log" / self.run.route
+
+    @property
+    def plogs(self):
+        return self.root / "ascend/log/debug/plog"
+
+    def case_log(self, name):
+        return self.logs / name / "ttk.log"
+
+
+def write(run, root, parts=PARTS):
+    if not set(parts) <= PARTS:
+        raise ValueError(f"the parts are {sorted(PARTS)}")
+    files, main = Files(run, Path(root)), MainProcess(run)
+    shared_logs = run.generation == "A" and "logs" in parts
+    kept = []
+    for case, records in main.play():
+        kept += records if shared_logs and not run.single_log else _of_levels(records, _CONSOLE_LEVELS)
+        if "logs" in parts:
+            _write_case_logs(files, case, records)
+    kept = sorted(kept + main.records, key=itemgetter(0))
+    if shared_logs:
+        for name, levels in _OLD_FILES.items():
+            _save(files.root / f"ttk-{name}.log", _text(_of_levels(main.records if run.single_log else kept, levels)))
+    if "console" in parts:
+        _save(files.console, _text(_of_levels(kept, _CONSOLE_LEVELS), run.colour and run.generation == "B"))
+    if "results" in parts:
+        _save(files.results, sheets.result_table(run, [(case, cells) for _, case, cells in main.finished]))
+    if "table" in parts:
+        _save(files.table, sheets.case_table(run))
+    for process in main.processes if "plogs" in parts else ():
+        if process.plog:
+            created = re.sub(r"\D", "", stamp(process.plog_created))
+            _save(files.plogs / f"plog-{process.pid}_{created}.log", "\n".join(process.plog) + "\n")
+    return files
+
+
+def _write_case_logs(files, case, records):
+    if files.run.generation == "B":
+        _save(files.case_log(case.name), _text(_of_levels(records, _OLD_FILES["debug"])))
+        _save(files.logs / case.name / "ttk-compare.log", _text(_of_levels(records, ("COMPARE",))))
+    elif files.run.single_log:
+        for name, levels in _OLD_FILES.items():
+            _save(
+                files.logs / files.run.api_of(case) / f"ttk-{name}-{case.name}.log", _text(_of_levels(records, levels))
+            )
+
+
+def _of_levels(records, levels):
+    return [record for record in records if record[1] in levels]
+
+
+def _text(records, colour=False):
+    red = ("ERROR", "CRITICAL") if colour else ()
+    return "".join(f"\x1b[31m{text}\x1b[0m\n" if level in red else f"{text}\n" for _, level, text in records)
+
+
+def _save(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode())
