@@ -1,10 +1,131 @@
 """The `analyze` command."""
 
+import os
+import sys
+from enum import Enum
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from analyzer.cli import options
+from analyzer.cli.output import emit, progress_bar, tell
+from analyzer.records.errors import TriageError
+
+if TYPE_CHECKING:
+    from analyzer.ci.step import Step
+    from analyzer.records.report import Report
 
 
-def analyze(paths: list[Path]) -> None:
+class Format(str, Enum):
+    text = "text"
+    json = "json"
+    cannbot = "cannbot"
+    markdown = "markdown"
+    html = "html"
+    junit = "junit"
+    csv = "csv"
+
+
+class Gate(str, Enum):
+    any = "any"
+    operator = "operator"
+    new = "new"
+
+
+def analyze(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", show_default=False, readable=False)],
+    format: Annotated[Format, typer.Option("--format", help="What to print.")] = Format.text,
+    output: options.OutputOption = None,
+    case: Annotated[str | None, typer.Option("--case", metavar="NAME", help="Print this one case, in full.")] = None,
+    report_dir: Annotated[
+        Path | None, typer.Option("--report-dir", metavar="DIR", help="Also write every format and the tickets here.")
+    ] = None,
+    tickets: Annotated[
+        Path | None, typer.Option("--tickets", metavar="DIR", help="Write the tickets and their case tables here.")
+    ] = None,
+    lang: options.LangOption = None,
+    soc: options.SocOption = None,
+    ops_repo: options.OpsRepoOption = None,
+    patterns: options.PatternsOption = None,
+    model: options.ModelOption = None,
+    db: options.DbOption = None,
+    baseline: options.BaselineOption = None,
+    fail_on: Annotated[
+        Gate | None,
+        typer.Option("--fail-on", help="Exit 1 on any failed case, on an operator's fault, or on a new problem."),
+    ] = None,
+    config: options.ConfigOption = None,
+    overrides: options.SetOption = None,
+) -> None:
     """Diagnose one run: folders, files, archives, or - for standard input."""
-    from analyzer.api import analyze
+    from analyzer.ci.gates import tripped
+    from analyzer.ci.outputs import check_output
+    from analyzer.ci.settings import load_settings, settings_file
+    from analyzer.ci.step import Step
 
-    print(analyze(paths).model_dump_json(indent=1))
+    config = settings_file(config)
+    settings = load_settings(config, overrides or ())
+    if output:
+        # Tonight's JSON report may replace last night's as the baseline.
+        check_output(output, filter(None, [*paths, config, db, None if format is Format.json else baseline]))
+    report_lang, ticket_lang = options.chosen_langs(lang, settings.lang)
+    step = Step(
+        paths=paths,
+        settings=settings,
+        lang=report_lang,
+        ticket_lang=ticket_lang,
+        soc=soc,
+        ops_repos=ops_repo or (),
+        patterns=patterns or (),
+        model=model,
+        db=db,
+        baseline=baseline,
+        report_dir=report_dir,
+        tickets=tickets,
+        surroundings=format is Format.html,
+        exclude=[path for path in (output, config) if path],
+    )
+    report = perform(step, format, output, case)
+    if fail_on and (reason := tripped(report, fail_on.value)):
+        alone = " (there is no --baseline or --db)" if fail_on is Gate.new and not (baseline or db) else ""
+        tell(f"--fail-on {fail_on.value}: {reason}{alone}")
+        raise typer.Exit(1)
+
+
+def perform(step: "Step", format: Format, output: Path | None = None, case: str | None = None) -> "Report":
+    with progress_bar() as progress:
+        report = step.analyze(progress)
+    shown = report if case is None else _only_case(report, case)
+    emit(_rendered(shown, format, step, to_terminal=output is None and sys.stdout.isatty(), full=bool(case)), output)
+    if annotations := step.publish(report):
+        # The runner reads both streams; this one leaves standard output to the report.
+        print(*annotations, sep="\n", file=sys.stderr)
+    return report
+
+
+def _rendered(report: "Report", format: Format, step: "Step", *, to_terminal: bool, full: bool) -> str:
+    from analyzer.render.formats import render
+
+    lang = step.lang
+    if format is not Format.text:
+        return render(report, format.value, lang, step.ticket_lang)
+    from analyzer.render import text
+
+    width = min(max(os.get_terminal_size().columns or text.WIDTH, 60), 160) if to_terminal else text.WIDTH
+    colour = to_terminal and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
+    return (text.render_cases if full else text.render)(report, lang, width, colour)
+
+
+def _only_case(report: "Report", name: str) -> "Report":
+    cases = [case for case in report.cases if case.name == name]
+    if not cases:
+        from difflib import get_close_matches
+
+        near = get_close_matches(name, [case.name for case in report.cases], 3)
+        raise TriageError(f"no case is named {name!r}" + (f"; the nearest are {near}" if near else ""))
+    fingerprints = {finding.fingerprint for case in cases for finding in case.findings}
+    groups = [
+        group.model_copy(update={"cases": [name]}) for group in report.groups if group.fingerprint in fingerprints
+    ]
+    return report.model_copy(update={"cases": cases, "groups": groups, "gone": []})

@@ -31,8 +31,22 @@ PatternsOption = Annotated[
     list[Path] | None, typer.Option("--patterns", metavar="DIR", help="Extra signatures; repeatable.")
 ]
 ModelOption = Annotated[Path | None, typer.Option("--model", metavar="DIR", help="A model that `train` wrote.")]
+DbOption = Annotated[Path | None, typer.Option("--db", metavar="FILE", help="Add the run to this history store.")]
+BaselineOption = Annotated[
+    Path | None, typer.Option("--baseline", metavar="FILE", help="An earlier JSON report, to mark what is new.")
+]
+ConfigOption = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="Default: ./cann-triage.toml.")]
+SetOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override one setting; repeatable.")
+]
 
 
 def chosen_lang(option: Language | None) -> Lang:
     locale = option.value if option else os.getenv("LC_ALL") or os.getenv("LC_MESSAGES") or os.getenv("LANG") or ""
     return "zh" if locale.lower().startswith("zh") else "en"
+
+
+def chosen_langs(option: Language | None, setting: Lang | None) -> tuple[Lang, Lang]:
+    """The language of reports and that of tickets, which are Chinese whatever the locale."""
+    asked = chosen_lang(option) if option else setting
+    return asked or chosen_lang(None), asked or "zh"

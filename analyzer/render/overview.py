@@ -1,0 +1,188 @@
+"""What every format says about a run and its groups, worded once. The strings are raw: each format escapes them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from analyzer.records.report import Case, Finding, Group, Line, Report, Wording
+from analyzer.records.vocabulary import CATEGORY_NAMES, CAUSE_NAMES, Category, Status
+from analyzer.render.words import Words, dotted
+
+STATUS_ORDER: tuple[Status, ...] = ("failed", "unverified", "expected_failure", "skipped", "passed")
+Row = tuple[str, str]  # the key of a label in `Words`, and its text
+
+
+@dataclass
+class Problem:
+    """A group, with the case and finding that stand for it."""
+
+    number: int
+    group: Group
+    case: Case
+    finding: Finding
+    wording: Wording
+    victims: int
+    assignee: str
+    words: Words
+
+    @property
+    def cause(self) -> str:
+        return CAUSE_NAMES[self.group.cause][self.words.lang]
+
+    @property
+    def owner(self) -> str:
+        return CATEGORY_NAMES[self.group.category][self.words.lang]
+
+    @property
+    def size(self) -> str:
+        return self.words("n_cases", n=len(self.group.cases))
+
+    @property
+    def state(self) -> str:
+        group, words = self.group, self.words
+        since = group.state == "ongoing" and group.first_seen and words("since", time=group.first_seen[:10])
+        return dotted([group.state and words[group.state], since or None, group.known_issue and words["known"]])
+
+    def scope(self, names: int) -> str:
+        """Which cases, operators and modes the problem touches."""
+        group, words = self.group, self.words
+        victims = words("n_victims", n=self.victims) if self.victims else None
+        return dotted([words.some(group.cases, names), victims, words.some(group.operators, 5), "/".join(group.modes)])
+
+    def remarks(self) -> Iterator[Row]:
+        yield from (("pattern", separator.text[self.words.lang]) for separator in self.group.separators[:3])
+        if self.group.known_issue:
+            yield "known", self.group.known_issue
+        if self.assignee:
+            yield "assignee", self.assignee
+
+
+def problems(report: Report, words: Words) -> list[Problem]:
+    examples = report.examples()
+    victims = Counter(finding.fingerprint for case in report.cases for finding in case.findings if finding.caused_by)
+    found = []
+    for number, group in enumerate(report.groups, 1):
+        case, finding = examples[group.fingerprint]
+        people = (report.owners.of(name, finding).developer for name in group.operators or [""])
+        assignee = words.some(list(dict.fromkeys(filter(None, people))), 5)
+        wording = finding.worded(words.lang)
+        found.append(Problem(number, group, case, finding, wording, victims[group.fingerprint], assignee, words))
+    return found
+
+
+def status_counts(report: Report) -> dict[Status, int]:
+    counts = Counter(case.status for case in report.cases)
+    return {status: counts[status] for status in STATUS_ORDER if counts[status]}
+
+
+def totals(report: Report, words: Words) -> str:
+    counts = (words("n_status", n=n, status=words[status]) for status, n in status_counts(report).items())
+    return words("n_cases", n=len(report.cases)) + words["colon"] + words["comma"].join(counts)
+
+
+def problem_totals(report: Report, words: Words) -> str:
+    states = Counter(group.state for group in report.groups)
+    changes = {"n_new": states["new"], "n_ongoing": states["ongoing"], "n_gone": len(report.gone)}
+    total = words("n_problems", n=len(report.groups))
+    if not any(changes.values()):
+        return total
+    return total + words["colon"] + words["comma"].join(words(key, n=n) for key, n in changes.items())
+
+
+def cases_by_owner(report: Report) -> list[tuple[Category, int]]:
+    """A case with findings for two owners counts for both."""
+    failed = (case for case in report.cases if case.status == "failed")
+    return Counter(
+        category for case in failed for category in dict.fromkeys(finding.category for finding in case.findings)
+    ).most_common()
+
+
+def owner_totals(report: Report, words: Words) -> str:
+    return words["comma"].join(f"{CATEGORY_NAMES[owner][words.lang]} {n:,}" for owner, n in cases_by_owner(report))
+
+
+def unverified_reasons(report: Report, words: Words) -> list[str]:
+    """Why some of ttk's passes prove nothing, the commonest reason first."""
+    names: dict[str, list[str]] = {}
+    for case in report.cases:
+        if case.status == "unverified":
+            names.setdefault(" ".join(case.notes.get(words.lang, [])), []).append(case.name)
+    ordered = sorted(names.items(), key=lambda item: -len(item[1]))
+    return [dotted([words.some(cases, 1), reason]) for reason, cases in ordered]
+
+
+def describe_run(report: Report, words: Words) -> str:
+    run = report.run
+    return dotted([words.some(run.inputs, 3), run.started and run.started[:19], run.soc])
+
+
+def describe_gone(group: Group, words: Words) -> str:
+    cause, owner = CAUSE_NAMES[group.cause][words.lang], CATEGORY_NAMES[group.category][words.lang]
+    size = words("n_cases", n=len(group.cases))
+    return dotted([cause, owner, size, words.some(group.operators or group.cases, 3), group.fingerprint])
+
+
+def left_out(rest: list[Problem], words: Words) -> str:
+    cases = {name for problem in rest for name in problem.group.cases}
+    return words("more_problems", n=len(rest), cases=words("n_cases", n=len(cases)))
+
+
+def place(line: Line) -> str:
+    return f"{line.file}:{line.line}"
+
+
+def verdict(finding: Finding, words: Words) -> str:
+    """Cause, owner, the operator's part and confidence, on one line."""
+    owner = CATEGORY_NAMES[finding.category][words.lang]
+    blame = {True: "at_fault", False: "cleared", None: "undecided"}[finding.operator_at_fault]
+    certainty = f"{words['confidence']} {finding.confidence:.0%}"
+    if finding.label:
+        certainty = words("labelled", author=finding.label.author or "?")
+    return dotted(
+        [
+            CAUSE_NAMES[finding.cause][words.lang],
+            words["owner"].lower() + words["colon"] + owner,
+            None if finding.operator_at_fault and finding.category == "operator" else words[blame],
+            certainty,
+        ]
+    )
+
+
+def case_rows(case: Case, words: Words) -> list[Row]:
+    rows = [
+        ("modes", words["comma"].join(f"{mode} {words[status]}" for mode, status in case.modes.items())),
+        ("inputs", dotted([case.dtypes, case.shapes])),
+        ("device", case.device or ""),
+        ("ttk_status", case.ttk_status or ""),
+        *(("note", note) for note in case.notes.get(words.lang, [])),
+    ]
+    return [row for row in rows if row[1]]
+
+
+def finding_rows(finding: Finding, words: Words) -> list[Row]:
+    """All that a finding says, but for its summary and its evidence."""
+    lang, wording = words.lang, finding.worded(words.lang)
+    rows = [
+        ("modes", "/".join(finding.modes)),
+        ("codes", words["list"].join(finding.codes)),
+        ("caused_by", finding.caused_by or ""),
+        *(("why", sentence) for sentence in wording.reasoning),
+        ("note", (finding.label and finding.label.note) or ""),
+        *(
+            ("ranking", f"{r.probability:.0%} {CAUSE_NAMES[r.cause][lang]} · {CATEGORY_NAMES[r.category][lang]}")
+            for r in finding.ranking
+        ),
+        *(("missing", sentence) for sentence in wording.missing),
+        *(("next", sentence) for sentence in wording.advice),
+        ("fingerprint", finding.fingerprint),
+    ]
+    return [row for row in rows if row[1]]
+
+
+def quoted_lines(finding: Finding) -> list[Line]:
+    """The log's evidence, then the lines of the operator's doc and code that bear on it."""
+    lines = [*finding.evidence, *(line for drift in finding.drift for line in drift.evidence)]
+    unique: dict[tuple[str, int, str], Line] = {}
+    for line in lines:
+        unique.setdefault((line.file, line.line, line.text), line)
+    return list(unique.values())
