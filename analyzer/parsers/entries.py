@@ -1,0 +1,202 @@
+"""Turns lines of any program's output into entries: plog records, tracebacks, error blocks and plain messages."""
+
+import re
+from collections import deque
+from dataclasses import dataclass, field
+
+from analyzer.parsers import cann
+from analyzer.parsers.pieces import pieces
+from analyzer.parsers.prefixes import strip_prefixes, time_in
+from analyzer.records.events import MAX_MESSAGE, MAX_TEXT, Event, Level
+
+KEPT_FRAMES = 8
+MAX_DETAILS = 40  # lines after an error that still count as part of it
+
+_LAYOUT = re.compile(
+    r"[\s|+]*(?:(?P<traceback>(?:Exception Group )?Traceback \((?:most recent call last|innermost))"
+    r"|(?P<frame>File \\?\"(?P<path>[^\"]*?)\\?\", line (?P<number>\d+)(?:,? in (?P<function>\S+))?)"
+    r"|(?P<chain>During handling of the above|The above exception was the direct)"
+    r"|(?P<hint>Possible Cause ?:|Solution ?:|Recommended solutions?:|For details, see the troubleshooting)"
+    r"|(?P<block>TraceBack \(most recent call last\))"
+    r"|(?P<section>_{3,} .* _{3,}$)"
+    r"|(?P<warning>(?:\S+:\d+: )?\w*[Ww]arning ?[:!]|(?:\S+: )?note: )"
+    r"|(?P<exception>(?:[\w.]+\.)?\w+(?:Error|Exception|Interrupt|Failed|Unsupported)(?:\(\w+\))?(?::|$)|Exception:)"
+    r"|(?P<code>[│╭╰]|[\^~ ]+$|frame #\d|(?:-+> ?)?\d+ {2,}\S|\d+ \||>?\s*(?:raise \w|def \w+\(|except[ :]|return |#[ !]"
+    r"|(?:el)?if .*:$|(?:warnings|logger|logging|self|torch\.testing)\.[\w.]+\(|print\(|f?[\"'].*[\"'][,)]*$)))"
+)
+_EXCEPTION_NAME = re.compile(r"[A-Za-z_][\w.]*(?::|$)")
+_SAYS_ERROR = re.compile(r"(?:^|: |\] ?)(?:[Ff]atal )?(?:[Ee]rror|ERROR)\]? ?:|\bERROR\b|^FAILED |^Fatal |^terminate called")
+_TRAILER_PID = re.compile(r"\(PID:(\d{1,10}),")
+_HINT_GOES_ON = re.compile(r"\s*(?:\d\.|[-*] )|\s{4,}[^\[]*$")
+
+
+@dataclass(slots=True)
+class _Writer:
+    """What one process was in the middle of printing."""
+
+    frames: deque[Event] = field(default_factory=lambda: deque(maxlen=KEPT_FRAMES))
+    last: Event | None = None  # the entry that the next line may continue
+    details: int = 0
+    report: int = 0
+    traceback_level: Level | None = None
+    in_traceback: bool = False
+    chained: bool = False
+    in_hint: bool = False
+    wants_source: bool = False
+
+
+class EntryParser:
+    """Feed it lines in order; entries are appended to `events`."""
+
+    def __init__(self, file: str, events: list[Event]) -> None:
+        self.file, self.events = file, events
+        self._writers: dict[str, _Writer] = {}
+
+    def feed(self, number: int, line: str, level: Level | None = None, shown: str | None = None) -> None:
+        """`level` is that of an enclosing record. `shown` is the physical line, if `line` is only a part of it."""
+        shown = shown or line
+        plog = cann.PLOG.match(line)
+        if plog and "[ERROR] " not in line[8:]:
+            self._add_plog(number, shown[:MAX_MESSAGE], plog, self._writer(""))
+            return
+        rest, own_level, name, header = strip_prefixes(line)
+        writer = self._writer(name)
+        if header.endswith("] ") and (plog := cann.PLOG.search(line, max(len(line) - len(rest) - 11, 0))):
+            rest = line[plog.start() :]
+        if own_level and writer.last and writer.last.level != own_level:
+            writer.last = None
+        level, time = own_level or level, time_in(header) if header else None
+        for index, piece in enumerate(pieces(rest)):
+            text = shown if len(shown) <= MAX_TEXT else piece.strip()[:MAX_MESSAGE]
+            if plog := cann.PLOG.match(piece):
+                self._add_plog(number, text, plog, writer)
+                continue
+            if index:
+                if not piece.strip():
+                    continue
+                piece, own_level, _, header = strip_prefixes(piece.replace('\\"', '"'))
+                level = own_level or (None if "\r" in rest else level)
+                time = time_in(header) if header else None
+            event = Event("message", self.file, number, text, piece.strip()[:MAX_MESSAGE], level, time)
+            self._add(event, piece, writer)
+
+    def _writer(self, name: str) -> _Writer:
+        return self._writers.get(name) or self._writers.setdefault(name, _Writer())
+
+    def _add_plog(self, number: int, text: str, match: re.Match[str], writer: _Writer) -> None:
+        event = Event("plog", self.file, number, text)
+        cann.fill_plog(event, match)
+        writer.last, writer.details, writer.in_hint = event, 0, False
+        if event.level == "error":
+            self.events.append(event)
+
+    def _add(self, event: Event, piece: str, writer: _Writer) -> None:
+        wants_source, writer.wants_source = writer.wants_source, False
+        if not event.message:
+            writer.in_hint = False
+            writer.wants_source = wants_source  # some pastes double every newline
+            if writer.last and not writer.last.message.endswith(":"):
+                writer.last = None
+            return
+        layout = _LAYOUT.match(piece)
+        shape = layout.lastgroup if layout else None
+        if layout and shape in ("traceback", "frame", "chain", "section"):
+            self._follow_traceback(event, layout, writer)
+            return
+        indented = piece[0].isspace()
+        if wants_source and indented and shape != "exception":
+            frame = writer.frames[-1]
+            frame.data = {**(frame.data or {}), "source": event.message, "source_line": event.line, "text": event.text}
+            return
+        if shape == "hint" or (writer.in_hint and shape != "block" and _HINT_GOES_ON.match(piece)):
+            writer.in_hint = True
+            return
+        writer.in_hint = False
+        if shape == "block":
+            writer.last = Event("cann", self.file, event.line, "", level="error")
+            writer.details = 0
+            return
+        if shape == "code" and not (writer.last and writer.last.message.endswith(":")):
+            return
+        headline = cann.HEADLINE.match(event.message)
+        if headline and (headline["lead"] or headline["title"] or headline["pid"]):
+            cann.fill_headline(event, headline)
+            event.data = {"headline": True}
+        elif shape == "exception" or (writer.in_traceback and not indented and _EXCEPTION_NAME.match(piece)):
+            self._end_traceback(event, writer)
+        elif shape == "warning":
+            event.level = "warning"
+        else:
+            self._continue_last(event, indented, writer)
+        if "[F" in event.message or "[THREAD" in event.message:
+            cann.take_source_tags(event)
+        if "(PID:" in event.message and (trailer := _TRAILER_PID.search(event.message)):
+            event.pid = int(trailer[1])
+        if event.kind != "detail":
+            writer.last, writer.details = event, 0
+        if event.message:
+            event.report = writer.report
+            self.events.append(event)
+
+    def _follow_traceback(self, event: Event, layout: re.Match[str], writer: _Writer) -> None:
+        shape = layout.lastgroup
+        crashed = writer.last is not None and writer.last.line >= event.line - 4 and "most recent call first" in writer.last.message
+        writer.in_hint = False
+        if shape == "chain":
+            writer.chained = True
+        elif shape == "section":
+            writer.report, writer.chained = event.line, False
+        elif shape == "traceback":
+            if not writer.chained:
+                writer.report = event.line
+                # A traceback that a warning brings along was survived.
+                attached = writer.last is not None and writer.last.line >= event.line - 1 and writer.last.time
+                writer.traceback_level = event.level or (writer.last.level if writer.last and attached else None)
+            writer.frames.clear()
+            writer.in_traceback, writer.chained = True, False
+        else:
+            event.kind = "frame"
+            event.message = f"{layout['path']}:{layout['number']}"
+            event.origin = f"{layout['function'] or ''} {layout['path'].rpartition('/')[2]}".strip()
+            if crashed:  # faulthandler lists the innermost frame first, and no exception follows
+                self.events.append(event)
+                return
+            writer.frames.append(event)
+            writer.in_traceback = writer.wants_source = True
+            # In a flattened traceback the exception follows the last frame on the same line.
+            if flattened := _FLAT_EXCEPTION.search(layout.string, layout.end()):
+                text = flattened[0][:MAX_MESSAGE]
+                shown = event.text if text in event.text else text
+                self._add(Event("message", self.file, event.line, shown, text, event.level), text, writer)
+                return
+        writer.last = None
+
+    def _end_traceback(self, event: Event, writer: _Writer) -> None:
+        event.kind = "exception"
+        event.message = event.message.lstrip("|+ ")
+        event.level = event.level or ("warning" if writer.traceback_level == "warning" else "error")
+        for frame in writer.frames:
+            frame.report = writer.report
+        self.events += writer.frames
+        if writer.frames:
+            event.data = {"frames": list(writer.frames)}
+        writer.frames.clear()
+        writer.in_traceback, writer.traceback_level = False, None
+
+    def _continue_last(self, event: Event, indented: bool, writer: _Writer) -> None:
+        last = writer.last
+        writer.details += 1
+        follows = last is not None and not event.time and event.line - last.line <= writer.details + 1
+        if last and follows and writer.details <= MAX_DETAILS:
+            wrapped = (last.message[-1:].isalpha() or last.message[-1:] == ",") and event.message[0].islower()
+            if last.level == "error" and (last.kind != "message" or indented or last.message.endswith(":")):
+                event.kind, event.level = "detail", event.level or "error"
+            elif indented and last.level:
+                event.kind, event.level = "detail", event.level or last.level
+            if event.kind == "detail" and wrapped and writer.details == 1 and not indented:
+                last.message = f"{last.message} {event.message}"[:MAX_MESSAGE]
+        if not event.level and _SAYS_ERROR.search(event.message):
+            event.level = "error"
+
+
+_FLAT_EXCEPTION = re.compile(r"(?<= )[\w.]+(?:Error|Exception): .*")

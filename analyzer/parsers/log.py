@@ -1,0 +1,148 @@
+"""Parses one text log, block by block."""
+
+import re
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from analyzer.parsers import sifting
+from analyzer.parsers.entries import EntryParser
+from analyzer.parsers.prefixes import time_in
+from analyzer.parsers.sifting import LinePicker, Markers
+from analyzer.records.events import MAX_TEXT, Event, ParsedFile
+
+if TYPE_CHECKING:
+    from analyzer.parsers.ticket import TicketFilter
+    from analyzer.parsers.ttk.records import RecordParser
+
+MAX_REPEATS = 20  # of one message in a plain log; more add nothing but memory
+MAX_HELD = 16 << 20
+
+_TTK_HEADER = re.compile(rb",\d\d\d \[([A-Z]+)\] \[(\d{1,10}) ([^\n]{1,600}?)\] \[([^\[\]:\n]+)(?::\d+)?\]: ?")
+_TTK_STAMP = len(b"2026-11-10 20:03:33")
+_TICKET_SIGNS = tuple(sign.encode() for sign in ("问题现象", "复现命令", "确定性问题描述", "实际失败分析", "【用例"))
+_TTK_BLOCK_SIGNS = ("precision_status:", "gold: ", "realindex:", "| status ", "result summary", "summary (device total")
+_SOC = re.compile(rb"(?:soc version is |SocVersion = |SOC_VERSION\[)(Ascend\w+)")
+_DIGITS = dict.fromkeys(b"0123456789")
+
+
+class Vocabulary:
+    """The literals that the caller's knowledge cares about."""
+
+    def __init__(self, alarms: list[str], versions: list[str]) -> None:
+        self.markers = Markers([*alarms, *versions, *_TTK_BLOCK_SIGNS, 'file "', "traceback", "above exception", "___ "])
+        self.version = re.compile("|".join(map(re.escape, versions)) or "(?!)")
+
+
+class LogParser:
+    def __init__(self, parsed: ParsedFile, vocabulary: Vocabulary) -> None:
+        self._parsed, self._vocabulary = parsed, vocabulary
+        self._picker = LinePicker(vocabulary.markers)
+        self._entries = EntryParser(parsed.name, parsed.events)
+        self._ttk: RecordParser | None = None
+        self._ticket: TicketFilter | None = None
+        self._next_line = 1
+        self._held, self._held_line = b"", 0  # a ttk record that may go on in the next block
+        self._fragment: list[tuple[int, str]] = []
+        self._repeats: Counter[str] = Counter()
+
+    def feed(self, block: bytes) -> None:
+        if self._next_line == 1:
+            self._read_head(block)
+        block, line = self._held + block, self._held_line if self._held else self._next_line
+        self._held, position = b"", 0
+        for start, end in sifting.loud_spans(block, opens_file=line == 1):
+            line += sifting.count_lines(block, position, start)
+            position = start
+            span = sifting.without_terminal_codes(block[start:end])
+            if self._ticket:
+                span = self._ticket.log_text(span, line)
+            self._parse_span(span, line, may_go_on=end == len(block) and not self._ticket)
+        self._next_line = line + sifting.count_lines(block, position)
+
+    def close(self) -> None:
+        if self._held:
+            self._parse_span(self._held, self._held_line, may_go_on=False)
+        self._parse_fragment()
+        if self._ttk:
+            self._ttk.close()
+        self._parsed.events.sort(key=lambda event: event.line)
+
+    def _read_head(self, block: bytes) -> None:
+        self._parsed.first_time = time_in(block[:2048].decode("latin-1"))
+        if not block.isascii() and any(sign in block for sign in _TICKET_SIGNS):
+            from analyzer.parsers.ticket import TicketFilter
+
+            self._ticket = TicketFilter(self._parsed.name, self._parsed.events)
+        # Only a quiet line at start-up names the chip.
+        if block.startswith(b"\n[") and (soc := _SOC.search(block)):
+            line, text = sifting.count_lines(block, 0, soc.start()), soc[0].decode()
+            self._parsed.events.append(Event("run", self._parsed.name, line, text, data={"soc": soc[1].decode()}))
+
+    def _parse_span(self, span: bytes, line: int, may_go_on: bool) -> None:
+        """Splits a span, which starts with the newline before `line`, into ttk records and other text."""
+        headers = [header for header in _TTK_HEADER.finditer(span) if header.start() > _TTK_STAMP]
+        if not headers:
+            self._parse_text(span, line)
+            return
+        starts = [header.start() - _TTK_STAMP for header in headers]
+        # A record starts with its line, prefixes and all, unless it was flattened onto the line of the one before.
+        cuts = [
+            start if (newline := span.rfind(b"\n", before, start)) < 0 else newline
+            for before, start in zip([0, *starts], starts, strict=False)
+        ]
+        if cuts[0]:
+            self._parse_text(span[: cuts[0]], line)
+        line += span.count(b"\n", 0, cuts[0]) - 1
+        records = self._record_parser()
+        for header, start, cut, end in zip(headers, starts, cuts, [*cuts[1:], len(span)], strict=True):
+            if may_go_on and end == len(span) and cut < start and end - cut < MAX_HELD:
+                self._held, self._held_line = span[cut:], line + 1
+                return
+            line += cut < start
+            foreign = records.parse(header, span[cut:start].lstrip(b"\n"), span[start:end], line)
+            line += span.count(b"\n", start, end)
+            if foreign:
+                self._parse_text(foreign, line - foreign.count(b"\n") + 1)
+
+    def _record_parser(self) -> "RecordParser":
+        if not self._ttk:
+            from analyzer.parsers.ttk.records import RecordParser
+
+            self._ttk = RecordParser(self._parsed.name, self._parsed.events)
+            self._parsed.is_ttk = True
+        return self._ttk
+
+    def _parse_text(self, span: bytes, first: int) -> None:
+        events = self._parsed.events
+        for number, line in self._picker.lines(sifting.without_burst_repeats(span), first):
+            if not line:
+                self._entries.feed(number, line)
+                continue
+            lowered = line.lower()
+            if self._vocabulary.version.search(lowered):
+                self._keep(Event("version", self._parsed.name, number, line[:MAX_TEXT], line[:MAX_TEXT]), events)
+            if line[0] != "[" or not line.startswith("[ERROR] "):
+                if self._fragment and number > self._fragment[-1][0] + 1:
+                    self._parse_fragment()
+                if self._fragment or any(sign in lowered for sign in _TTK_BLOCK_SIGNS):
+                    self._fragment.append((number, line))
+            count = len(events)
+            self._entries.feed(number, line)
+            if not self._ttk and len(events) > count and events[-1].kind != "plog":
+                fresh = events[count:]
+                del events[count:]
+                self._keep(fresh[-1], events, fresh)
+
+    def _keep(self, event: Event, events: list[Event], together: list[Event] | None = None) -> None:
+        shape = f"{event.kind}{event.level}{event.message.translate(_DIGITS)}"
+        self._repeats[shape] += 1
+        if self._repeats[shape] <= MAX_REPEATS:
+            events += together or [event]
+
+    def _parse_fragment(self) -> None:
+        """Reads a ttk block that was pasted without its record's header."""
+        if self._fragment:
+            from analyzer.parsers.ttk.blocks import parse_fragment
+
+            self._parsed.events += parse_fragment(self._parsed.name, self._fragment)
+            self._fragment = []

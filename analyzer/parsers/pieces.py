@@ -1,0 +1,27 @@
+"""Splits a physical line that holds several: flattened by a ticket or table cell, escaped in JSON, or overwritten."""
+
+import re
+from collections.abc import Iterator
+
+from analyzer.parsers.cann import CODE, PLOG_START, STAMP
+
+_BREAK = re.compile(
+    r"\r|\\+n(?![a-z])|(?<=[.!\d\]])\\+n|(?<=\]) (?=\| )"
+    rf"|(?<=\S)(?<!PID)(?:(?<=[\]:.!a-z\d'\"])| +)(?={PLOG_START}|\[ERROR\] \d{{4}}-[\d:-]+ \(PID|\[Error\]: "
+    r"|Trace[Bb]ack \(most recent|Possible Cause:|Solution:|File \\?\"[^\"]+\", line \d)"
+    rf"|(?<![\w(\[=-])(?={CODE}(?:: |\[PID))"
+    rf"|(?<!\d{{4}})(?<!\d{{4}}: )(?=\[PID: ?\d+\] {STAMP})"
+    rf"|(?<![\w/])(?<!\.\d{{3}} )(?=[A-Z][\w/]{{3,80}}\({CODE}\):)"
+    r"|(?<=\[LINE:\d\])\s|(?<=\[LINE:\d\d\])\s|(?<=\[LINE:\d{3}\])\s|(?<=\[LINE:\d{4}\])\s|(?<=call last\):)\s"
+)
+# _BREAK is slow, and few lines need it.
+_MAY_BREAK = re.compile(r"\r|\\n|\[ERROR\]|\[Error\]|\[PID|\[LINE:|E[0-9A-Z]\d{4}[:)]|most recent|Cause:|Solution:|, line ")
+
+
+def pieces(line: str) -> Iterator[str]:
+    start = 0
+    if _MAY_BREAK.search(line, 1):
+        for cut in _BREAK.finditer(line, len(line) - len(line.lstrip()) + 1):
+            yield line[start : cut.start()]
+            start = cut.end()
+    yield line[start:]

@@ -1,0 +1,1 @@
+"""The layouts that ttk writes, in both of its generations."""

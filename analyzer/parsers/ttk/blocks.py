@@ -1,0 +1,199 @@
+"""ttk's multi-line blocks: input summaries, results, comparisons and the progress table.
+
+Each function takes the block's text and the number of its first line. The caller fills in case, pid and time.
+"""
+
+import re
+from typing import Any
+
+from analyzer.parsers.prefixes import strip_prefixes
+from analyzer.parsers.ttk.cells import WRAP, cell_entries
+from analyzer.parsers.ttk.phases import GRAPH_WORDS
+from analyzer.records.events import MAX_TEXT, Cell, Event
+from analyzer.records.vocabulary import Mode
+
+_ROW_MODES: dict[str, Mode] = {
+    "EAGER": "eager",
+    "GRAPH ACLGRAPH": "aclgraph",
+    "GRAPH CST": "cst",
+    "GRAPH DYN": "dyn",
+    "API": "aclnn",
+    "": "aclnn",  # the older aclnn block's `GOLD:` has no mode before it
+    "DYN": "dyn",
+    "CST": "cst",
+    "STC": "cst",
+    "BIN": "bin",
+    "CST_BIN": "cst",
+    "DYN_BIN": "dyn",
+}
+_SUMMARY_KEYS = {
+    "API Name": "api",
+    "Op Api Name": "api",
+    "Op Name": "api",
+    "Golden API": "golden_api",
+    "Backend": "backend",
+    "Input View Shapes": "shapes",
+    "View Shape": "shapes",
+    "Input Actual Shape": "shapes",
+    "Input Dtypes": "dtypes",
+    "Dtype": "dtypes",
+    "Input Dtype": "dtypes",
+    "Output Tensor Indexes": "outputs",
+    "Output Shape": "output_shapes",
+    "Input Data Range": "ranges",
+    "Tensor Data Range": "ranges",
+    "Device": "device",
+}
+_SUMMARY_LINE = re.compile(rf"\n({'|'.join(_SUMMARY_KEYS)}): *(.*)")
+_SUMMARY_ROUTES = {"API Name": "e2e", "Op Api Name": "aclnn", "Op Name": "kernel"}
+_PLAIN_ROW = re.compile(r"(EAGER|GRAPH \w+|STATUS|Golden Shapes|Golden Dtypes): *(.*)")
+_PLAIN_FIELD = re.compile(r"\b(?:(\w+?)_)?(GOLD|MEM|STATUS): *(.*?)(?= +\w*(?:GOLD|MEM|REL|PERF|STATUS):|$)")
+_COMPARISON = re.compile(
+    r"Comparing (?:graph )?(?P<subject>.+?) with .*|Output (?P<output>\d+) Precision is (?P<share>\S+).*"
+    r"|(?P<structure>Output \d+ size is different.*|Dtype not bitwise-comparable.*)"
+    r"|Index: \d+ RealIndex: (?P<index>\d{1,18}) (?:Expected: (?P<expected>.+?):* Actual: (?P<actual>.+?):* Diff:"
+    r"|\[[LS]\] NPU\(t\)=(?P<npu>\S+) golden\(g\)=(?P<golden>\S+)).*"
+)
+_WORKER_ROW = re.compile(r"\| (\d{1,10}) +([^|]+?) +(\w+) +RUNNING +(\d{1,9})s")
+_KERNEL_ROW = re.compile(r"\n\|? ?(\w[\w.]+) +\|? *\d+\.\d+ ")
+
+
+def input_summary(file: str, text: str, line: int) -> list[Event]:
+    data: dict[str, Any] = {}
+    shown = ""
+    for match in _SUMMARY_LINE.finditer(text):
+        key = _SUMMARY_KEYS[match[1]]
+        if key not in data:
+            data[key] = match[2].strip()
+            if key == "api":
+                data["route"] = _SUMMARY_ROUTES[match[1]]
+            elif key == "dtypes":
+                shown, line = match[0][1 : MAX_TEXT + 1], line + text.count("\n", 0, match.start() + 1)
+    return [Event("inputs", file, line, shown, data=data)] if "api" in data else []
+
+
+def result_block(file: str, text: str, line: int) -> list[Event]:
+    start = text.find("\n| MODE ")
+    if start >= 0:
+        data = _boxed_result(text[start + 1 :], line + text.count("\n", 0, start + 1))
+    else:
+        start = max(text.find("Result Summary"), 0)
+        data = _plain_result(text, line)
+    if not data["cells"] and "status" not in data:
+        return []
+    data["kernels"] = _KERNEL_ROW.findall(text[:start].partition("Graph ")[0])
+    status = data.get("status") or next(iter(data["cells"].values()))
+    events = [Event("result", file, status.line, status.text, data=data)]
+    for mode, cell in data["cells"].items():
+        events += cell_entries(file, cell, mode, wrapped=data.get("wrapped", False))
+    if "status" in data:
+        events += cell_entries(file, status, None)
+    return events
+
+
+def _boxed_result(table: str, first: int) -> dict[str, Any]:
+    header, *rows = table.split("\n")
+    titles = [title.strip() for title in header.split("|")]
+    if "Comparison" not in titles:
+        return {"cells": {}}
+    column, wrapped = titles.index("Comparison"), "Device/us" in titles
+    has_memory = "Memory check" in titles
+    found: dict[str, list[Any]] = {}
+    memory: dict[str, Cell] = {}
+    timings: dict[str, Cell] = {}
+    current: list[Any] = []
+    for number, row in enumerate(rows, first + 1):
+        if not row.startswith("|"):
+            continue
+        # The comparison cell can itself hold `|`, so the columns are counted from both ends.
+        *left, rest = row.rstrip().removesuffix("|").split("|", column)
+        if len(left) < column:
+            name, colon, value = (left[1] if len(left) > 1 else rest).strip().partition(": ")
+            current = found.setdefault(name, [value, number, row]) if colon else []
+            continue
+        name = left[1].strip()
+        if has_memory:
+            rest, _, check = rest.rpartition("|")
+            memory[name] = Cell(check.strip(), number, row)
+            timings[name] = Cell(left[2].strip(), number, row)
+        piece = rest[1 : WRAP + 1] if wrapped else rest.strip()
+        if name:
+            current = found[name] = [piece, number, row]
+        elif current:
+            current[0] += piece if wrapped else f"\n{piece}"
+    cells = {name: Cell(value.strip(), number, row[:MAX_TEXT]) for name, (value, number, row) in found.items()}
+    route = "e2e" if wrapped else "aclnn" if "API" in cells else "kernel" if has_memory else "geir"
+    data = _named_rows(cells) | {"route": route, "wrapped": wrapped}
+    if route == "kernel":  # aclnn's memory verdict reads FAIL on passing cases
+        data["memory"] = {_ROW_MODES[name]: cell for name, cell in memory.items() if name in _ROW_MODES and name}
+        data["timings"] = {_ROW_MODES[name]: cell for name, cell in timings.items() if name in _ROW_MODES and name}
+        data["memory_status"], data["perf_status"] = memory.get("STATUS"), timings.get("STATUS")
+    return data
+
+
+def _plain_result(text: str, first: int) -> dict[str, Any]:
+    cells: dict[str, Cell] = {}
+    memory: dict[Mode, Cell] = {}
+    is_e2e = "PRECISION_STATUS" not in text and "GOLD:" not in text
+    for number, row in enumerate(text.split("\n"), first):
+        if is_e2e:
+            if match := _PLAIN_ROW.match(row.strip()):
+                cells[match[1]] = Cell(match[2], number, row[:MAX_TEXT])
+            continue
+        for name, field, value in _PLAIN_FIELD.findall(row.rstrip()[: 8 * MAX_TEXT]):
+            cell = Cell(value, number, row[:MAX_TEXT])
+            if field == "GOLD" and value != "STC_OFF" and not (value == "CST_OFF" and "STC" in cells):
+                cells[name] = cell
+            elif field == "MEM" and name in _ROW_MODES:
+                memory[_ROW_MODES[name]] = cell
+            elif name == "PRECISION":
+                cells["STATUS"] = cell
+    route = "e2e" if is_e2e else "aclnn" if "" in cells else "kernel" if memory else None
+    return _named_rows(cells) | {"route": route, "memory": memory if route == "kernel" else {}}
+
+
+def _named_rows(rows: dict[str, Cell]) -> dict[str, Any]:
+    names = {"STATUS": "status", "DETERMINISTIC": "deterministic"}
+    names |= {"Golden Shapes": "golden_shapes", "Golden Dtypes": "golden_dtypes"}
+    data: dict[str, Any] = {key: rows[name] for name, key in names.items() if name in rows}
+    data["cells"] = {_ROW_MODES[name]: cell for name, cell in rows.items() if name in _ROW_MODES}
+    return data
+
+
+def comparison(file: str, text: str, first: int, mode: Mode | None = None) -> list[Event]:
+    events = []
+    for number, row in enumerate(text.split("\n"), first):
+        match = _COMPARISON.search(row[:MAX_TEXT])
+        if not match:
+            continue
+        if match["subject"]:
+            mode = GRAPH_WORDS.get(match["subject"]) or _KERNEL_NAME_MODES.get(match["subject"][:4], mode)
+        elif match["index"]:
+            expected, actual = match["expected"] or match["golden"], match["actual"] or match["npu"]
+            values = {"index": int(match["index"]), "expected": expected, "actual": actual}
+            events.append(Event("difference", file, number, row[:MAX_TEXT], match[0], mode=mode, data=values))
+        else:
+            events.append(Event("compared", file, number, row[:MAX_TEXT], match["share"] or match[0], mode=mode))
+    return events
+
+
+_KERNEL_NAME_MODES: dict[str, Mode] = {"dyn_": "dyn", "cst_": "cst", "bin_": "bin"}
+
+
+def progress_table(file: str, text: str, first: int) -> list[Event]:
+    """The busy workers. A case's name is cut to its last 16 characters."""
+    return [
+        Event("progress", file, number, row[:MAX_TEXT], name, pid=int(pid), phase=phase, data={"seconds": int(seconds)})
+        for number, row in enumerate(text.split("\n"), first)
+        for pid, name, phase, seconds in _WORKER_ROW.findall(row[:MAX_TEXT])
+    ]
+
+
+def parse_fragment(file: str, lines: list[tuple[int, str]]) -> list[Event]:
+    """Whatever blocks these consecutive lines hold."""
+    text = "".join(f"\n{strip_prefixes(line).rest}" for _, line in lines)
+    before = lines[0][0] - 1
+    events = comparison(file, text, before) + progress_table(file, text, before)
+    if "GOLD:" in text or "PRECISION_STATUS:" in text or "\n| MODE " in text or "\nEAGER:" in text:
+        events += result_block(file, text, before)
+    return events

@@ -1,0 +1,176 @@
+"""Reads one record of a ttk log, and tells whose it is."""
+
+import re
+
+from analyzer.parsers.entries import EntryParser
+from analyzer.parsers.prefixes import strip_prefixes
+from analyzer.parsers.ttk import blocks
+from analyzer.parsers.ttk.cells import MAX_CELL, cell_entries
+from analyzer.parsers.ttk.phases import GRAPH_WORDS, mode_and_route
+from analyzer.records.events import MAX_TEXT, Cell, Event, Kind, Level
+from analyzer.records.vocabulary import Mode
+
+_MAIN_PROCESSES = frozenset({"MP", "MainProcess", "TestcaseManager"})
+_IDLE_WORKER = re.compile(r"D\d+P\d+|CompilePool\w*|\w*Process-\d+")
+_MAIN_THREAD = re.compile(r"MT|MainThread|Initialization|Header[A-Z]\w+|TestcasePreParsing|FinalTestcase\w+")
+_LEVELS: dict[bytes, Level] = {b"ERROR": "error", b"CRITICAL": "error", b"WARNING": "warning"}
+_SETTING = re.compile(
+    r"Command: ttk (?P<route>\S+) -i (?P<table>.+)|Device Platform: (?P<soc>\S+)"
+    r"|Framework API mode: backend=(?P<backend>\w+)|NPU deterministic level(?:=| set to )(?P<dl>\d)"
+    r"|CustomPluginManager initialized with plugin_path: (?P<plugin>.+)|\[E2E\] eager aclnn compile mode: (?P<online>online)"
+)
+_MAIN_SUBJECT = re.compile(
+    r"Process (?P<name>.+?) (?:exited unexpectedly|lost connection|Timeout)(?:.*\(last stage: (?P<stage>\w+)\))?"
+    r"|(?:\w+ process (?:of mode (?P<mode>\w+) )?(?:crashed at stage (?P<at>\w+)|failed) for testcase )"
+    r"(?P<case>.+?) with pid (?P<pid>\d{1,10})|\[(?P<bracketed>[^\]]+)\] "
+)
+_SIGNAL_HINT = re.compile(r"(?<=\))：.*?(?= ?\(last stage: \w+\)|$)")
+_GRAPH_MODE = re.compile(r"(?:TF g|G)raph (\w+) (?:execution|comparison) fail")
+_FINISHED = re.compile(r"Testcase (.+) finished: precision_status=(.*)")
+_ECHO = re.compile(r"=====+ (.+?) (?:custom compare failures )?\(first \d+\) =====")
+_STDERR = re.compile(rb"\n[^\n]{0,80}(?:Fatal Python error: |ttk: error: )")
+_BLOCK_END = re.compile(rb"[-+=#]{8} (?=\n)")
+
+
+class RecordParser:
+    def __init__(self, file: str, events: list[Event]) -> None:
+        self.file, self.events = file, events
+        self._writers: dict[bytes, tuple[str | None, str]] = {}
+        self._working_on: dict[int, tuple[str, Mode | None]] = {}
+        self._validating = False
+        self._echoing: str | None = None
+        self._last_progress: tuple[str, int, str] | None = None
+
+    def parse(self, header: re.Match[bytes], prefix: bytes, record: bytes, line: int) -> bytes:
+        """Returns the lines at the record's end that another writer put there."""
+        level_name, pid_text, writer, source = header.groups()
+        level = _LEVELS.get(level_name, "info")
+        opening = header.end() - header.start() + 19
+        record, foreign = _split_foreign(record, opening, level, level_name == b"COMPARE")
+        body = record[opening:].decode("utf-8", "replace")
+        if prefix and "\n" in body and level == "info":
+            body = "\n".join(strip_prefixes(row).rest for row in body.split("\n"))
+        case, phase = self._writers.get(writer) or self._writers.setdefault(writer, _case_and_phase(writer))
+        pid: int | None = int(pid_text)
+        time = record[:23].decode("latin-1").replace(",", ".")
+        mode = mode_and_route(phase)[0] if case else None
+
+        if level != "info":
+            if not case:
+                case, phase, mode, pid = self._subject(body, phase, source)
+            elif graph := _GRAPH_MODE.match(body):
+                mode = GRAPH_WORDS.get(graph[1], mode)
+            events = self._entries((prefix + record).decode("utf-8", "replace"), body, line, level)
+        elif level_name == b"COMPARE":
+            events = blocks.comparison(self.file, body, line, mode)
+        elif case:
+            events = self._worker_info(body, line)
+            if not events and self._working_on.get(int(pid_text)) != (case, mode):
+                events = [self._event("phase", record, line)]
+            self._working_on[int(pid_text)] = (case, mode)
+        else:
+            case, events = self._main_info(body, record, line, time)
+            pid, phase = None, ""
+        for event in events:
+            event.case, event.phase, event.logged, event.report = case, phase or None, time, line
+            event.pid = event.pid or pid
+            if not event.in_cell:
+                event.mode = event.mode or mode
+        self.events += events
+        return foreign
+
+    def close(self) -> None:
+        if self._last_progress:
+            body, line, time = self._last_progress
+            for event in blocks.progress_table(self.file, body, line):
+                event.logged = time
+                self.events.append(event)
+
+    def _event(self, kind: Kind, record: bytes, line: int, **data: str) -> Event:
+        text = record[:MAX_TEXT].decode("utf-8", "replace").partition("\n")[0]
+        return Event(kind, self.file, line, text, text.partition("]: ")[2].strip(), data=data or None)
+
+    def _entries(self, record: str, body: str, line: int, level: Level) -> list[Event]:
+        entries: list[Event] = []
+        parser = EntryParser(self.file, entries)
+        first, *rest = body.split("\n")
+        parser.feed(line, _SIGNAL_HINT.sub("", first[:MAX_CELL]), level, record.partition("\n")[0])
+        for number, row in enumerate(rest, line + 1):
+            parser.feed(number, row[:MAX_CELL], level)
+        for entry in entries:
+            if level == "warning" and entry.kind != "plog":
+                entry.level = level
+        return entries
+
+    def _worker_info(self, body: str, line: int) -> list[Event]:
+        if "\n" in body:
+            if "Name: " in body[:400]:
+                return blocks.input_summary(self.file, body, line)
+            return blocks.result_block(self.file, body, line) if "STATUS" in body else []
+        return self._setting(body, line)
+
+    def _setting(self, body: str, line: int) -> list[Event]:
+        setting = _SETTING.match(body)
+        if not setting:
+            return []
+        data = {name: value.strip() for name, value in setting.groupdict().items() if value}
+        return [Event("run", self.file, line, body[:MAX_TEXT], data=data)]
+
+    def _main_info(self, body: str, record: bytes, line: int, time: str) -> tuple[str | None, list[Event]]:
+        if finished := _FINISHED.match(body):
+            status = finished[2].strip()
+            event = self._event("finished", record, line, status=status)
+            # Longer texts arrive upper-cased, and are in an error record of their own.
+            tokens = cell_entries(self.file, Cell(status, line, event.text), None) if " " not in status else []
+            return finished[1], [event, *(token for token in tokens if status != "NONE")]
+        if "Summary (Device Total" in body:
+            self._last_progress = (body, line, time)
+        elif "=====" in body or "RealIndex" in body:
+            if echo := _ECHO.search(body):
+                self._echoing = echo[1]
+            return self._echoing, blocks.comparison(self.file, body, line)
+        elif body.startswith(("Validating testcases", "Case number:")):
+            self._validating = body.startswith("V")
+        elif "STATUS" in body and "\n" in body:
+            return None, blocks.result_block(self.file, body, line)
+        return None, self._setting(body, line)
+
+    def _subject(self, body: str, thread: str, source: bytes) -> tuple[str | None, str, Mode | None, int | None]:
+        """Case, phase, mode and pid of a main-process complaint. Its thread name is usually left over."""
+        subject = _MAIN_SUBJECT.match(body[:MAX_TEXT])
+        validating = self._validating or source.startswith((b"testcase", b"info_keeper"))
+        if validating and thread and not _MAIN_THREAD.fullmatch(thread):
+            return thread, "validation", None, None
+        name = subject and (subject["name"] or subject["case"] or subject["bracketed"])
+        if not subject or not name or _IDLE_WORKER.fullmatch(name):
+            return None, "", None, None
+        phase = subject["stage"] or subject["at"] or ""
+        mode = mode_and_route(f"On{subject['mode']}Compilation" if subject["mode"] else phase)[0]
+        return name, phase, mode, int(subject["pid"] or 0) or None
+
+
+def _case_and_phase(writer: bytes) -> tuple[str | None, str]:
+    """Splits `processName threadName`. Both can hold spaces."""
+    text = writer.decode("utf-8", "replace")
+    process, _, thread = text.partition(" ")
+    if process in _MAIN_PROCESSES:
+        return None, thread
+    if _IDLE_WORKER.fullmatch(process):
+        return None, ""
+    process, _, thread = re.sub(r" \(\w+\)$", "", text).rpartition(" ")
+    return process or None, thread
+
+
+def _split_foreign(record: bytes, opening: int, level: Level, is_comparison: bool) -> tuple[bytes, bytes]:
+    end = record.find(b"\n", opening)
+    if end < 0 or is_comparison:
+        return record, b""
+    if level == "error" or (level == "warning" and b"Traceback (most" in record):
+        stderr = _STDERR.search(record, end)
+        end = stderr.start() if stderr else len(record)
+    elif not record[opening:end].strip():
+        closing = _BLOCK_END.search(record, max(end, record.rfind(b"STATUS"), record.rfind(b"\nDevice: ")))
+        end = closing.end() if closing else len(record)
+    elif record[end - 1] != ord(" ") and level == "info":
+        end = len(record) if b"RealIndex" in record or b"precision_status=" in record[:end] else end
+    return record[:end], record[end:]

@@ -1,0 +1,73 @@
+"""What the parsers make of a log. Plain dataclasses: there is one per line, too many to validate."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from analyzer.records.vocabulary import Mode
+
+Level = Literal["error", "warning", "info"]
+Kind = Literal[
+    # Entries: lines that may state a cause.
+    "exception",  # the line that ends a Python traceback
+    "cann",  # a line of CANN's error block
+    "plog",  # a plog or device record
+    "detail",  # a further line of the entry before it
+    "message",  # any other line
+    # Circumstances.
+    "frame",  # a Python frame
+    "version",  # a line that may name a version
+    "ticket",  # the header fields of a ticket
+    "run",  # a setting of the whole ttk run
+    "phase",  # a ttk worker took up a case or a mode
+    "inputs",  # a case's input summary
+    "definition",  # a row of a case table
+    "result",  # a case's result block or result row
+    "finished",  # ttk's main process gave a case's status
+    "compared",  # the comparison of one output
+    "difference",  # one listed difference
+    "progress",  # a worker's row in the last progress table
+]
+ENTRY_KINDS: frozenset[Kind] = frozenset({"exception", "cann", "plog", "detail", "message"})
+
+MAX_TEXT = 1000
+MAX_MESSAGE = 2000
+
+
+@dataclass(slots=True, eq=False)
+class Event:
+    kind: Kind
+    file: str
+    line: int
+    text: str  # as printed
+    message: str = ""  # without prefixes, pid and time
+    level: Level | None = None
+    time: str | None = None  # local, as 2026-11-10 20:03:33.564; some stamps have whole seconds only
+    pid: int | None = None
+    case: str | None = None
+    mode: Mode | None = None
+    phase: str | None = None
+    origin: str = ""  # the function and source file that printed it
+    report: int = 0  # the line on which its ttk record or chain of tracebacks starts
+    logged: str | None = None  # when ttk wrote the record that holds it; `time` is the line's own stamp
+    in_cell: bool = False  # quoted by a result table, not logged
+    data: dict[str, Any] | None = None
+
+
+class Cell(NamedTuple):
+    """One mode's entry in a result block or result row."""
+
+    value: str
+    line: int
+    text: str
+
+
+@dataclass(slots=True)
+class ParsedFile:
+    name: str
+    events: list[Event] = field(default_factory=list)
+    size: int = 0
+    digest: str = ""
+    is_log: bool = True  # false for tables and version listings, which are never cases of their own
+    is_ttk: bool = False
+    first_time: str | None = None
+    problem: str | None = None  # why it could not be read to its end

@@ -1,0 +1,1 @@
+"""Finds the byte streams in folders, archives and standard input."""
