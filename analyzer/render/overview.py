@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from analyzer.records.report import Case, Finding, Group, Line, Report, Wording
-from analyzer.records.vocabulary import CATEGORY_NAMES, CAUSE_NAMES, Category, Status
+from analyzer.records.vocabulary import CATEGORY_NAMES, CAUSE_NAMES, Category, Cause, Status
 from analyzer.render.words import Words, dotted
 
 STATUS_ORDER: tuple[Status, ...] = ("failed", "unverified", "expected_failure", "skipped", "passed")
+_BLAME = {True: "at_fault", False: "cleared", None: "undecided"}
 Row = tuple[str, str]  # the key of a label in `Words`, and its text
 
 
@@ -27,11 +28,23 @@ class Problem:
 
     @property
     def cause(self) -> str:
-        return CAUSE_NAMES[self.group.cause][self.words.lang]
+        return cause_name(self.group.cause, self.words)
 
     @property
     def owner(self) -> str:
         return CATEGORY_NAMES[self.group.category][self.words.lang]
+
+    @property
+    def blame(self) -> str:
+        return self.words[_BLAME[self.finding.operator_at_fault]]
+
+    @property
+    def certainty(self) -> str:
+        return certainty(self.finding, self.words)
+
+    @property
+    def root(self) -> str:
+        return root_message(self.finding)
 
     @property
     def size(self) -> str:
@@ -111,13 +124,17 @@ def unverified_reasons(report: Report, words: Words) -> list[str]:
     return [dotted([words.some(cases, 1), reason]) for reason, cases in ordered]
 
 
+def unread_files(report: Report) -> list[str]:
+    return [f"{item.file}: {item.reason}" for item in report.unread]
+
+
 def describe_run(report: Report, words: Words) -> str:
     run = report.run
     return dotted([words.some(run.inputs, 3), run.started and run.started[:19], run.soc])
 
 
 def describe_gone(group: Group, words: Words) -> str:
-    cause, owner = CAUSE_NAMES[group.cause][words.lang], CATEGORY_NAMES[group.category][words.lang]
+    cause, owner = cause_name(group.cause, words), CATEGORY_NAMES[group.category][words.lang]
     size = words("n_cases", n=len(group.cases))
     return dotted([cause, owner, size, words.some(group.operators or group.cases, 3), group.fingerprint])
 
@@ -131,19 +148,31 @@ def place(line: Line) -> str:
     return f"{line.file}:{line.line}"
 
 
+def root_message(finding: Finding) -> str:
+    """The root line where room is short: without its prefixes, which would push the reason out of sight."""
+    return finding.message or finding.root.text.strip()
+
+
+def cause_name(cause: Cause, words: Words) -> str:
+    return CAUSE_NAMES[cause][words.lang]
+
+
+def certainty(finding: Finding, words: Words) -> str:
+    if finding.label:
+        return words("labelled", author=finding.label.author or "?")
+    return f"{words['confidence']} {finding.confidence:.0%}"
+
+
 def verdict(finding: Finding, words: Words) -> str:
     """Cause, owner, the operator's part and confidence, on one line."""
     owner = CATEGORY_NAMES[finding.category][words.lang]
-    blame = {True: "at_fault", False: "cleared", None: "undecided"}[finding.operator_at_fault]
-    certainty = f"{words['confidence']} {finding.confidence:.0%}"
-    if finding.label:
-        certainty = words("labelled", author=finding.label.author or "?")
+    blame = _BLAME[finding.operator_at_fault]
     return dotted(
         [
-            CAUSE_NAMES[finding.cause][words.lang],
+            cause_name(finding.cause, words),
             words["owner"].lower() + words["colon"] + owner,
             None if finding.operator_at_fault and finding.category == "operator" else words[blame],
-            certainty,
+            certainty(finding, words),
         ]
     )
 
@@ -169,7 +198,7 @@ def finding_rows(finding: Finding, words: Words) -> list[Row]:
         *(("why", sentence) for sentence in wording.reasoning),
         ("note", (finding.label and finding.label.note) or ""),
         *(
-            ("ranking", f"{r.probability:.0%} {CAUSE_NAMES[r.cause][lang]} · {CATEGORY_NAMES[r.category][lang]}")
+            ("ranking", f"{r.probability:.0%} {cause_name(r.cause, words)} · {CATEGORY_NAMES[r.category][lang]}")
             for r in finding.ranking
         ),
         *(("missing", sentence) for sentence in wording.missing),

@@ -89,8 +89,7 @@ def _add_problem(page: _Page, problem: Problem, explained: bool) -> None:
     page.add()
     page.add(heading, _RED if problem.group.operator_at_fault else _BOLD, lead=f"{problem.number}. ")
     page.add(wording.summary, lead="   ", most=3 if explained else 2)
-    shown = (problem.finding.message if len(root.text) > page.width else "") or root.text.strip()
-    page.rows([("root", shown)], 3 if explained else 1)
+    page.rows([("root", problem.root)], 3 if explained else 1)
     page.rows([("at", _tail(overview.place(root), page.width - 12))], None)
     if explained:
         rows = [("cases", problem.scope(3)), *problem.remarks()]
@@ -131,7 +130,7 @@ def render(report: Report, lang: Lang, width: int = WIDTH, colour: bool = False)
         page.add(words["by_owner"] + words["colon"] + owners)
     elif not report.unread:
         page.add(words["no_failures"])
-    unread = [f"{item.file}: {item.reason}" for item in report.unread]
+    unread = overview.unread_files(report)
     page.listing(words("n_unread", n=len(unread)), unread)
     problems = overview.problems(report, words)
     _add_problems(page, problems)
