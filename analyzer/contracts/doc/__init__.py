@@ -1,0 +1,1 @@
+"""Reads the markdown pages of an operator repository."""
