@@ -1,0 +1,1 @@
+"""A store of analysed runs, the batch that fills it, and the questions that it answers."""

@@ -1,0 +1,137 @@
+"""A report in the form that the store takes it. Workers prepare this, so that the one writer has little to do."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from analyzer import __version__
+from analyzer.history.listing import Listing, list_files
+from analyzer.history.packing import mode_bits, pack_report, storable
+from analyzer.history.tokens import tokens
+from analyzer.records.report import Case, Finding, Report
+
+_DATE_IN_NAME = r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-_T ]?(\d\d)[-_:]?(\d\d)[-_:]?(\d\d)?)?(?!\d)"
+
+
+class Knowledge(NamedTuple):
+    """All that a verdict depends on, besides the logs."""
+
+    digest: str
+    version: str = __version__
+    options: str = ""
+
+
+class CaseRow(NamedTuple):
+    name: str
+    route: str
+    status: str
+    modes: int  # those that passed
+    started: str | None
+
+
+class FindingRow(NamedTuple):
+    case: int  # its place in Entry.cases
+    position: int
+    fingerprint: str
+    trace: str
+    cause: str
+    category: str
+    modes: int
+    operator: str | None
+    signature: str | None
+    caused_by: str | None
+    message: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    digest: str
+    name: str
+    path: str | None
+    listing: Listing | None
+    time: str
+    dated_by: str
+    soc: str | None
+    versions: dict[str, str]
+    unread: int
+    knowledge: Knowledge
+    cases: list[CaseRow]
+    findings: list[FindingRow]
+    report: bytes
+
+
+def entry_of(report: Report, paths: Sequence[Path], options: str = "", listing: Listing | None = None) -> Entry:
+    files = [path for path in paths if str(path) != "-"]
+    name = storable("+".join(Path(os.path.abspath(path)).name for path in files)) or "stdin"  # noqa: PTH100
+    time, dated_by = _time_of(report, name, files, listing)
+    cases, findings = [], []
+    for place, case in enumerate(report.cases):
+        passed = mode_bits(mode for mode, status in case.modes.items() if status == "passed")
+        cases.append(CaseRow(case.name, case.route or "", case.status, passed, case.started))
+        if case.status == "failed":
+            findings += [_row(place, position, case, finding) for position, finding in enumerate(case.findings)]
+    return Entry(
+        digest=report.run.digest,
+        name=name,
+        path=source_key(files) or None,
+        listing=listing,
+        time=time,
+        dated_by=dated_by,
+        soc=report.run.soc,
+        versions=report.run.versions,
+        unread=len(report.unread),
+        knowledge=Knowledge(report.run.knowledge, options=options),
+        cases=cases,
+        findings=findings,
+        report=pack_report(report),
+    )
+
+
+def source_key(paths: Sequence[Path]) -> str:
+    return storable("\n".join(sorted(map(os.path.realpath, paths))))
+
+
+def trace_of(case: Case, finding: Finding) -> str:
+    """Names "this case failing with this message". Unlike a fingerprint, it does not depend on the signatures."""
+    parts = (case.name, _shape_of(finding.message), *finding.modes, finding.caused_by or "")
+    return sha256("\0".join(parts).encode()).hexdigest()[:16]
+
+
+@lru_cache(maxsize=1024)
+def _shape_of(message: str) -> str:
+    return "".join(token.fixed for token in tokens(message))
+
+
+def _row(place: int, position: int, case: Case, finding: Finding) -> FindingRow:
+    return FindingRow(
+        place,
+        position,
+        finding.fingerprint,
+        trace_of(case, finding),
+        finding.cause,
+        finding.category,
+        mode_bits(finding.modes),
+        case.operator or case.api,
+        finding.signature,
+        finding.caused_by,
+        finding.message,
+    )
+
+
+def _time_of(report: Report, name: str, files: Sequence[Path], listing: Listing | None) -> tuple[str, str]:
+    """A result table holds no time, so a run that has nothing else is dated by its name, else by its files."""
+    if report.run.started:
+        return report.run.started, "logs"
+    if date := re.search(_DATE_IN_NAME, name):
+        with suppress(ValueError):
+            return str(datetime.strptime("".join(date.groups("00")), "%Y%m%d%H%M%S")), "name"
+    if newest := (listing or list_files(files)).newest:
+        return datetime.fromtimestamp(newest / 1e9).isoformat(" ", "milliseconds"), "files"
+    return datetime.now().isoformat(" ", "milliseconds"), "import"

@@ -1,0 +1,52 @@
+"""The compact forms in which the store keeps cases, modes and reports."""
+
+import sqlite3
+import struct
+import zlib
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
+
+from analyzer.records.report import Report
+
+# A mode's place here is its bit in stored files, so a new mode goes at the end.
+_MODES = ("eager", "aclgraph", "cst", "dyn", "bin", "aclnn")
+_BITS = {mode: 1 << place for place, mode in enumerate(_MODES)}
+
+
+def mode_bits(modes: Iterable[str]) -> int:
+    return sum(_BITS[mode] for mode in modes)
+
+
+def mode_names(bits: int) -> list[str]:
+    return [mode for mode, bit in _BITS.items() if bits & bit]
+
+
+def pack_ids(ids: Iterable[int]) -> bytes:
+    """The gaps between sorted ids are nearly all 1, so a thousand cases take a few dozen bytes."""
+    gaps = [later - earlier for earlier, later in pairwise([0, *sorted(ids)])]
+    return zlib.compress(struct.pack(f"<{len(gaps)}I", *gaps))
+
+
+def unpack_ids(packed: bytes) -> list[int]:
+    gaps = zlib.decompress(packed)
+    return list(accumulate(struct.unpack(f"<{len(gaps) // 4}I", gaps)))
+
+
+def pack_report(report: Report) -> bytes:
+    """The report with only the cases that have findings. It is JSON, so later releases can add fields to it."""
+    kept = report.model_copy(update={"cases": [case for case in report.cases if case.findings]})
+    without = {"cases": {"__all__": {"findings": {"__all__": {"surroundings"}}}}}
+    return zlib.compress(kept.model_dump_json(exclude=without).encode())
+
+
+def unpack_report(packed: bytes) -> Report:
+    return Report.model_validate_json(zlib.decompress(packed))
+
+
+def stored_report(store: sqlite3.Connection, run: int) -> Report:
+    return unpack_report(store.execute("SELECT report FROM reports WHERE run = ?", (run,)).fetchone()[0])
+
+
+def storable(text: str) -> str:
+    """File names and arguments may hold bytes that are not UTF-8, which SQLite refuses."""
+    return text.encode("utf-8", "backslashreplace").decode()

@@ -1,0 +1,137 @@
+"""Puts one run into the store. The caller holds the transaction."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from analyzer.history.changes import Analysis, altered
+from analyzer.history.entry import Entry, Knowledge, trace_of
+from analyzer.history.packing import pack_ids, stored_report, unpack_ids, unpack_report
+
+
+class Saved(NamedTuple):
+    run: int
+    how: Literal["added", "reanalysed", "updated", "duplicate"]
+    changed: int = 0
+
+
+def save(store: sqlite3.Connection, entry: Entry) -> Saved:
+    knowledge = _knowledge_id(store, entry.knowledge)
+    old = _same_run(store, entry)
+    if old is None:
+        saved = Saved(_write(store, entry, knowledge, None), "added")
+    elif old["knowledge"] == knowledge and old["path"] != entry.path and _is_preferred_copy(old, entry):
+        saved = Saved(old["id"], "duplicate")
+    else:
+        # New verdicts on other logs are not a reanalysis: the run went on, or its files were completed.
+        again = old["knowledge"] != knowledge or (old["digest"], old["path"]) == (entry.digest, entry.path)
+        changed = _keep_earlier_verdicts(store, old, entry, knowledge) if again else 0
+        _write(store, entry, knowledge, old)
+        if changed or old["knowledge"] != knowledge:
+            saved = Saved(old["id"], "reanalysed", changed)
+        else:
+            saved = Saved(old["id"], "updated" if old["path"] == entry.path else "duplicate")
+    if entry.path:
+        source = (entry.path, saved.run, knowledge, *(entry.listing or (None, None, None)))
+        store.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?)", source)
+    return saved
+
+
+def _knowledge_id(store: sqlite3.Connection, knowledge: Knowledge) -> int:
+    store.execute("INSERT OR IGNORE INTO knowledge (digest, version, options) VALUES (?, ?, ?)", knowledge)
+    query = "SELECT id FROM knowledge WHERE (digest, version, options) = (?, ?, ?)"
+    return int(store.execute(query, knowledge).fetchone()[0])
+
+
+def _starts(entry: Entry) -> set[str]:
+    return {f"{case.started} {case.name}" for case in entry.cases if case.started}
+
+
+def _same_run(store: sqlite3.Connection, entry: Entry) -> sqlite3.Row | None:
+    """The stored run with this content; else the one last seen at this path, if these files are still that run's.
+
+    CI jobs reuse folders, and some of ttk's logs are appended across runs, so neither the path nor the earliest time
+    proves it. That the last case to start then still has the same start does.
+    """
+    old: sqlite3.Row | None = store.execute("SELECT * FROM runs WHERE digest = ?", (entry.digest,)).fetchone()
+    if old:
+        return old
+    query = "SELECT runs.*, listing FROM sources JOIN runs ON runs.id = run WHERE sources.path = ?"
+    last: sqlite3.Row | None = store.execute(query, (entry.path,)).fetchone()
+    if last and (last["last_start"] in _starts(entry) or (entry.listing and entry.listing.digest == last["listing"])):
+        return last
+    return None
+
+
+def _is_preferred_copy(old: sqlite3.Row, entry: Entry) -> bool:
+    """Of two copies of a run the first by name is kept, whichever was analysed first."""
+    return entry.path is None or (bool(old["path"]) and old["name"] < entry.name and Path(old["path"]).exists())
+
+
+def _write(store: sqlite3.Connection, entry: Entry, knowledge: int, old: sqlite3.Row | None) -> int:
+    dating = (entry.time, entry.dated_by)
+    if old:
+        for table in ("statuses", "findings", "reports"):
+            store.execute(f"DELETE FROM {table} WHERE run = ?", (old["id"],))
+        if entry.dated_by in ("files", "import"):  # copying a run does not make it younger
+            dating = min(dating, (old["time"], old["dated_by"]))
+    identity = (old and old["id"], entry.digest, entry.name, entry.path, *dating, max(_starts(entry), default=None))
+    facts = (entry.soc, json.dumps(entry.versions), entry.unread, knowledge, datetime.now(timezone.utc).isoformat())
+    run = store.execute(f"INSERT OR REPLACE INTO runs VALUES ({', '.join('?' * 12)})", identity + facts).lastrowid
+    assert run is not None
+    ids = [_case_id(store, case.name, case.route) for case in entry.cases]
+    alike = defaultdict(list)
+    for case_id, case in zip(ids, entry.cases, strict=True):
+        alike[case.status, case.modes].append(case_id)
+    statuses = [(run, *key, len(members), pack_ids(members)) for key, members in alike.items()]
+    store.executemany("INSERT INTO statuses VALUES (?, ?, ?, ?, ?)", statuses)
+    findings = [(run, ids[finding.case], *finding[1:]) for finding in entry.findings]
+    store.executemany(f"INSERT INTO findings VALUES ({', '.join('?' * 12)})", findings)
+    store.execute("INSERT INTO reports VALUES (?, ?)", (run, entry.report))
+    _note_sightings(store, [(finding.trace, finding.fingerprint, knowledge) for finding in entry.findings])
+    return run
+
+
+def _case_id(store: sqlite3.Connection, name: str, route: str) -> int:
+    known = store.execute("SELECT id FROM cases WHERE name = ? AND route = ?", (name, route)).fetchone()
+    added = known or [store.execute("INSERT INTO cases (name, route) VALUES (?, ?)", (name, route)).lastrowid]
+    return int(added[0])
+
+
+def _note_sightings(store: sqlite3.Connection, sightings: list[tuple[str, str, int]]) -> None:
+    store.executemany("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?)", sightings)
+
+
+def _stored_statuses(store: sqlite3.Connection, run: int) -> dict[str, str]:
+    statuses = {}
+    for status, packed in store.execute("SELECT status, cases FROM statuses WHERE run = ?", (run,)).fetchall():
+        for case_id in unpack_ids(packed):
+            statuses[store.execute("SELECT name FROM cases WHERE id = ?", (case_id,)).fetchone()[0]] = status
+    return statuses
+
+
+def _keep_earlier_verdicts(store: sqlite3.Connection, old: sqlite3.Row, entry: Entry, knowledge: int) -> int:
+    before = Analysis(_stored_statuses(store, old["id"]), stored_report(store, old["id"]))
+    after = Analysis({case.name: case.status for case in entry.cases}, unpack_report(entry.report))
+    changes = list(altered(before, after))
+    if not changes and old["knowledge"] == knowledge:
+        return 0
+    # A batch that was interrupted and resumed is one reanalysis.
+    latest = store.execute("SELECT id, knowledge FROM reanalyses ORDER BY id DESC").fetchone()
+    if latest and latest["knowledge"] == knowledge:
+        reanalysis = latest["id"]
+    else:
+        reanalysis = store.execute("INSERT INTO reanalyses (knowledge) VALUES (?)", (knowledge,)).lastrowid
+    rows = [(reanalysis, old["id"], old["knowledge"], name, *was.cells(), *now.cells()) for name, was, now in changes]
+    store.executemany(f"INSERT INTO changes VALUES ({', '.join('?' * 14)})", rows)
+    # Where the root moved to another line the trace moved too. This ties it to its old fingerprint and labels.
+    moved = [
+        (trace_of(now.case, now.finding), was.finding.fingerprint, old["knowledge"])
+        for _, was, now in changes
+        if now.case and now.finding and was.finding
+    ]
+    _note_sightings(store, moved)
+    return len(changes)
