@@ -13,7 +13,7 @@ class Baseline(Record):
     """The part of a report that a comparison needs."""
 
     schema_version: int = Field(le=1)
-    run: Run = Run()
+    run: Run | None = None
     groups: list[Group]
     gone: list[Group] = Field([])
 
@@ -30,8 +30,8 @@ def read_baseline(file: Path) -> Baseline:
 
 
 def compare(report: Report, baseline: Baseline) -> Report:
-    earlier, started = baseline.groups, baseline.run.started
-    if baseline.run.digest and baseline.run.digest == report.run.digest:
+    earlier, started = baseline.groups, baseline.run and baseline.run.started
+    if baseline.run and baseline.run.digest and baseline.run.digest == report.run.digest:
         # A run is never its own baseline; what that analysis knew of the runs before it still holds.
         earlier, started = [group for group in baseline.groups if group.state == "ongoing"] + baseline.gone, None
     before = {group.fingerprint: group for group in earlier}

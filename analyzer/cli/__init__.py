@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from analyzer.cli import analyze, patterns, schema
+from analyzer.cli import analyze, patterns, run, schema
 from analyzer.records.errors import TriageError
 
 app = typer.Typer(
@@ -15,6 +15,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(analyze.analyze)
+app.command(context_settings=run.CONTEXT)(run.run)
 app.command()(schema.schema)
 app.add_typer(patterns.app, name="patterns")
 
