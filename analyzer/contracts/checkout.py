@@ -144,8 +144,16 @@ class Checkout:
 
     def beside(self, path: str) -> list[str]:
         """The C++ files in the folder of `path`."""
-        folder = posixpath.dirname(path)
-        return [other for other in self._own_files if posixpath.dirname(other) == folder and not other.endswith(".md")]
+        return self._by_folder.get(path.rpartition("/")[0], [])
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        folders = defaultdict(list)
+        for same_name in self._by_name.values():
+            for path in same_name:
+                if not path.endswith(".md"):
+                    folders[path.rpartition("/")[0]].append(path)
+        return dict(folders)
 
     def resolve(self, included: str, by: str) -> str | None:
         """The file that `#include "included"` in the file `by` most likely means."""

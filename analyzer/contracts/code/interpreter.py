@@ -1,0 +1,190 @@
+"""Runs the first phase of an API and notes each check on the way. Nothing is compiled or executed."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from analyzer.contracts.checkout import Place
+from analyzer.contracts.code import library
+from analyzer.contracts.code.diagram import TooComplex, Value, leaves
+from analyzer.contracts.code.expressions import THIS
+from analyzer.contracts.code.objects import SELF, Lambda, Objects
+from analyzer.contracts.code.operators import binary
+from analyzer.contracts.code.program import Program
+from analyzer.contracts.code.source import Function, Macro, SourceFile, StructType
+from analyzer.contracts.code.statements import Frame, is_uncertain
+from analyzer.contracts.code.syntax import Node
+from analyzer.contracts.code.trace import Check, Event, Promotion, Test, Trace
+from analyzer.contracts.code.values import UNKNOWN, YES, Items, Struct, Tensor, Unknown, unknown_from
+
+_MAX_CALLS = 30_000
+_IGNORED = ("OP_LOGD", "OP_LOGI", "L2_DFX", "DFX_", "CREATE_EXECUTOR", "GetCurrentPlatformInfo", "DEPRECATED_")
+_PASTED_MACROS = ("CHECK_NOT_NULL", "CHECK_SHAPE_ALL_EQUAL")
+_MUTATORS = ("insert", "erase", "clear", "resize", "assign", "pop_back", "swap", "emplace", "SetDim", "AppendDim")
+_HARMLESS = ("IsContiguous", "aclGet", "aclDestroy", "abs", "max", "min", "to_string", "free", "Validate")
+# The words of the OP_LOGE_FOR_INVALID_* messages.
+_INVALID = {"DTYPE": "dtype", "SHAPE": "shape", "SHAPEDIM": "shape dim", "FORMAT": "format", "VALUE": "value"}
+
+
+def _params_in(value: Value) -> Iterator[str]:
+    for leaf in leaves(value):
+        if type(leaf) is Tensor and leaf.param:
+            yield leaf.param
+        elif type(leaf) in (Struct, Items):
+            for part in leaf.fields.values() if type(leaf) is Struct else leaf.values:
+                yield from _params_in(part)
+
+
+class Interpreter(Objects):
+    def __init__(self, program: Program, entry_file: SourceFile) -> None:
+        self.program = program
+        self.entry_file = entry_file
+        self.trace = Trace()
+        self.frame = Frame(entry_file, "", {})
+        self._active = []
+        self._types = {}
+        self._calls = 0
+        self._retyped: set[str] = set()
+        self._runners: dict[str, Callable[[Node], Value]] = {
+            name[4:]: getattr(self, name) for name in dir(self) if name.startswith("run_")
+        }
+
+    def run(self, node: Node) -> Value:
+        value = self._runners[node.kind](node)
+        return UNKNOWN if value is None else value
+
+    def _here(self, line: int) -> tuple[Place, tuple[Place, ...], tuple[Value, ...]]:
+        frame = self.frame
+        return self.place(line), frame.callers, (*frame.outer, frame.guard)
+
+    def note_check(self, line: int, status: Value, **details: Any) -> Check:
+        frame = self.frame
+        *outer, test = [test for test in frame.tests if test.value != YES] or [Test(YES, line)]
+        conditional = frame.uncertain or any(is_uncertain(other.value) for other in outer)
+        check = Check(*self._here(line), test, status, conditional=conditional, **details)
+        self.trace.checks.append(check)
+        return check
+
+    def escape(self, line: int, values: list[Value]) -> None:
+        if params := frozenset(param for value in values for param in _params_in(value)):
+            self.trace.escapes.append((Event(*self._here(line)), params))
+
+    def run_call(self, node: Node) -> Value:
+        qualifier, name = node.value
+        self._calls += 1
+        if self._calls > _MAX_CALLS:
+            raise TooComplex
+        if name.startswith(_IGNORED):
+            return UNKNOWN
+        if name.startswith(("OP_LOGE", "OP_LOGW", "_FAIL_")):
+            return self._log(name, node)
+        if name == "_STR_":
+            return _spelling(node.kids[0]) if node.kids else UNKNOWN
+        if qualifier.endswith("l0op"):
+            return self._kernel(name, node.kids)
+        found = [] if qualifier in ("std", "ge") else self.find(f"_{name}" if name in _PASTED_MACROS else name)
+        if found and isinstance(found[0], Macro):
+            return self.run(found[0].expand(node.kids, node.line))
+        if found and isinstance(found[0], StructType):
+            return self.run_construct(node._replace(value=(name, "argument_list")))
+        arguments = [self.run(kid) for kid in node.kids]
+        variables = self.frame.variables
+        if type(local := variables.get(name)) is Lambda:
+            return self.call_lambda(local, node, arguments)
+        owner = variables.get(THIS)
+        if type(owner) is Struct and (method := self.member_function(qualifier or owner.type, name, arguments)):
+            return self.invoke(method, node, arguments, SELF)
+        functions = [item for item in found if isinstance(item, Function) and not item.namespace.endswith("l0op")]
+        if name in library.FUNCTIONS:  # a local function of the same name may be an overload
+            functions = [item for item in functions if qualifier != "op" and len(item.parameters) == len(arguments)]
+            functions = [item for item in functions if item not in self._active]
+        if function := self.overload(functions, qualifier, arguments):
+            return self.invoke(function, node, arguments)
+        return self._external(node, arguments)
+
+    def _external(self, node: Node, arguments: list[Value]) -> Value:
+        name = node.value.name
+        if name in ("any_of", "all_of", "none_of") and len(arguments) == 3:
+            return self._quantify(node, arguments[0], arguments[2])
+        if name in library.FUNCTIONS:
+            try:
+                result = library.FUNCTIONS[name](*arguments)
+            except TypeError:  # some other overload
+                return unknown_from(*arguments)
+            if name == "PromoteType":
+                self.trace.promotions.append(Promotion(*self._here(node.line), (arguments[0], arguments[1]), result))
+            elif name in ("CheckType", "find"):
+                self.last_list = arguments[name == "CheckType"]
+            return result
+        if not name.startswith(_HARMLESS):
+            self.escape(node.line, arguments)
+        for target, value in zip(node.kids, arguments, strict=True):
+            if target[:2] == ("unary", "&") or (type(value) in (Struct, Items) and node.value.qualifier != "std"):
+                self.forget(target)
+        return unknown_from(*arguments)
+
+    def _quantify(self, node: Node, items: Value, predicate: Value) -> Value:
+        if type(items) is not Items or type(predicate) is not Lambda:
+            return UNKNOWN
+        every = node.value.name == "all_of"
+        result: Value = int(every)
+        for item in items.values:
+            result = binary("&&" if every else "||", result, self.enter(predicate, [item], node.line)[0])
+        return binary("==", result, 0) if node.value.name == "none_of" else result
+
+    def _kernel(self, name: str, arguments: tuple[Node, ...]) -> Value:
+        values = [self.run(argument) for argument in arguments]
+        return library.KERNELS[name](*values) if name in library.KERNELS and values else UNKNOWN
+
+    def run_method(self, node: Node) -> Value:
+        name, target = node.value, node.kids[0]
+        if name in ("CreateView", "ConvertToTensor"):
+            return self._kernel(name, node.kids[1:])
+        receiver, *arguments = [self.run(kid) for kid in node.kids]
+        if type(receiver) is Struct:
+            if method := self.member_function(receiver.type, name, arguments):
+                return self.invoke(method, node, arguments, target)
+            if name == "get":
+                return receiver
+            self.escape(node.line, [receiver, *arguments])
+            self.forget(target)
+        elif name == "SetDataType":
+            self._retyped.update(_params_in(receiver))
+            self.forget(target)
+        elif name == "GetDataType" and self._retyped and self._retyped.intersection(_params_in(receiver)):
+            return UNKNOWN
+        elif name in ("push_back", "emplace_back") and len(arguments) == 1:
+            self.append(target, arguments[0])
+        elif name in _MUTATORS or name == "emplace_back":
+            self.forget(target)
+        elif type(receiver) is Unknown and not name.startswith(("Alloc", "Set", "Update", "Abandon")):
+            self.escape(node.line, arguments)
+        return library.method(receiver, name, arguments)
+
+    def _log(self, macro: str, node: Node) -> None:
+        if macro == "_FAIL_":
+            self.frame.logged = self.note_check(node.line, None)
+            return
+        values = [self.run(kid) for kid in node.kids]
+        status, template = values[0] if values else None, None
+        if macro.startswith("OP_LOGE_FOR_INVALID_"):
+            status = library.PARAM_INVALID
+            what, _, reason = macro.removeprefix("OP_LOGE_FOR_INVALID_").partition("_")
+            plural = "s" if what.endswith("S") else ""
+            if (word := _INVALID.get(what.removesuffix("S"))) and len(values) == 4:
+                ending = "Reason: %s" if reason else "It should be %s"
+                verb = "have" if plural else "has"
+                template = f"Parameter{plural} %s of %s {verb} incorrect {word}{plural} %s. {ending}"
+                values = [values[1], UNKNOWN, *values[2:]]
+        elif texts := [position for position, value in enumerate(values[:2]) if type(value) is str]:
+            template, values = values[texts[-1]], values[texts[-1] + 1 :]
+        warning = macro == "OP_LOGW"
+        check = self.note_check(node.line, status, template=template, arguments=tuple(values), warning=warning)
+        if not warning:
+            self.frame.logged = check
+
+
+def _spelling(node: Node) -> Value:
+    """What `#argument` ends with."""
+    if node.kind == "name" and not node.value.name.startswith("_"):
+        return node.value.name
+    return node.value if node.kind == "field" else UNKNOWN

@@ -1,0 +1,266 @@
+"""The chips, enumerators, functions and methods that CANN's base library and the C++ library provide."""
+
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache, reduce
+
+from analyzer.contracts import dtypes
+from analyzer.contracts.code.diagram import Value, combine, leaves, transform, variable
+from analyzer.contracts.code.operators import binary, pointwise
+from analyzer.contracts.code.values import (
+    FORMATS,
+    NULL,
+    RANKS,
+    UNKNOWN,
+    UNLISTED,
+    Items,
+    Struct,
+    Subject,
+    Symbol,
+    Tensor,
+    Unknown,
+    Varying,
+    choose,
+    expand,
+    join_all,
+    symbol,
+    truth,
+    unknown,
+    unknown_from,
+)
+from analyzer.contracts.code.syntax import Name
+from analyzer.records.products import PRODUCTS
+
+CHIP = 0  # the diagram variable for the product; parameters follow from 1
+_SOC_ORDER = "910 910B 910_93 950 910E 310 310P 310B 310C 610LITE KIRINX90 KIRIN9030 350"
+_SOC_NUMBERS = {(name if name[0] == "K" else f"ASCEND{name}"): n for n, name in enumerate(_SOC_ORDER.split())}
+_SOC_NUMBERS["ASCEND910_95"] = _SOC_NUMBERS["ASCEND950"]
+_CHIPS = {
+    "a2": ("ASCEND910B", 2201),
+    "a3": ("ASCEND910_93", 2201),
+    "950": ("ASCEND950", 3510),
+    "910": ("ASCEND910", 1001),
+    "310p": ("ASCEND310P", 2002),
+    "310b": ("ASCEND310B", 3002),
+}
+_PLATFORM = {
+    "GetSocVersion": variable(CHIP, [_SOC_NUMBERS[_CHIPS[product][0]] for product in PRODUCTS]),
+    "GetCurNpuArch": variable(CHIP, [_CHIPS[product][1] for product in PRODUCTS]),
+}
+PARAM_NULLPTR, PARAM_INVALID, INNER_ERROR = 161001, 161002, 561000
+_STATUSES = {"ACLNN_SUCCESS": 0, "ACLNN_ERR_PARAM_NULLPTR": PARAM_NULLPTR, "ACLNN_ERR_PARAM_INVALID": PARAM_INVALID}
+END = symbol("iterator", "end")
+_FOUND = symbol("iterator", "found")
+_ALL_FORMATS = tuple(symbol("format", name) for name in FORMATS)
+
+
+@cache
+def enumerator(spelling: Name) -> Value | None:
+    qualifier, name = spelling
+    if name in ("nullptr", "NULL"):
+        return NULL
+    if name.startswith("DT_") or (name.startswith("ACL_") and dtypes.dtype_named(name)):
+        return symbol("dtype", dtypes.dtype_named(name) or name.removeprefix("DT_"))
+    if name.startswith("FORMAT_") and (qualifier or name[7:] in FORMATS):
+        return symbol("format", name[7:])
+    if name in _STATUSES or name.startswith("ACLNN_ERR_"):
+        return _STATUSES.get(name, INNER_ERROR)
+    if re.fullmatch(r"DAV_\d+", name):
+        return int(name[4:])
+    return _SOC_NUMBERS.get(name, 99) if qualifier.endswith("SocVersion") else None
+
+
+def _is_listed(value: Value) -> bool:
+    return type(value) is Symbol and value is not UNLISTED
+
+
+@pointwise
+def _promote(a: Value, b: Value) -> Value:
+    return symbol("dtype", dtypes.promote(a.name, b.name)) if _is_listed(a) and _is_listed(b) else UNKNOWN
+
+
+@pointwise
+def _can_cast(a: Value, b: Value) -> Value:
+    return int(dtypes.can_cast(a.name, b.name)) if _is_listed(a) and _is_listed(b) else UNKNOWN
+
+
+def _category(*names: str) -> Callable[..., Value]:
+    return lambda value, with_bool=0: combine(_is_named, value, (*names, "BOOL") if with_bool == 1 else names)
+
+
+@pointwise
+def _is_named(value: Value, names: Value) -> Value:
+    return int(value.name in names) if _is_listed(value) else UNKNOWN
+
+
+def _key(item: Value) -> Value:
+    return item.values[0] if type(item) is Items and item.values else item
+
+
+def _equal(a: Value, b: Value) -> Value:
+    if type(a) is Items and type(b) is Items and len(a.values) == len(b.values):
+        pairs = (binary("==", x, y) for x, y in zip(a.values, b.values, strict=True))
+        return reduce(lambda x, y: binary("&&", x, y), pairs, 1)
+    return binary("==", a, _key(b))
+
+
+@pointwise
+def _is_member(value: Value, members: Value) -> Value:
+    return int(value in members) if type(value) is Symbol else UNKNOWN
+
+
+def contains(container: Value, value: Value) -> Value:
+    def search(items: Value) -> Value:
+        if type(items) is not Items:
+            return unknown_from(value)
+        if all(type(item) is Symbol for item in items.values):
+            return combine(_is_member, value, frozenset(items.values))
+        return reduce(lambda found, item: binary("||", found, _equal(value, item)), items.values, 0)
+
+    return expand(search, container)
+
+
+def _find(container: Value, value: Value) -> Value:
+    found = contains(container, value)
+    return transform(lambda leaf: (END, _FOUND, unknown_from(leaf))[truth(leaf)], found)
+
+
+def element(container: Value, index: Value) -> Value:
+    """`container[index]`. Every element of a tensor list is one and the same tensor."""
+
+    def pick(items: Value) -> Value:
+        if type(items) is Tensor:
+            return Tensor(items.dtype, items.param)
+        if type(items) is Items and items.values:
+            if type(index) is int and 0 <= index < len(items.values) and not _is_map(items):
+                return items.values[index]
+            return _look_up(items, index) if _is_map(items) else join_all(items.values)
+        return _extent(items) if type(items) is Unknown and items.role == "shape" else unknown_from(items)
+
+    return expand(pick, container)
+
+
+def _is_map(items: Items) -> bool:
+    return items.keyed and all(type(item) is Items and len(item.values) == 2 for item in items.values)
+
+
+def _look_up(items: Items, key: Value) -> Value:
+    result: Value = UNKNOWN
+    for entry in items.values:
+        result = choose(transform(truth, _equal(key, entry)), entry.values[1], result)
+    return result
+
+
+def member(owner: Value, name: str) -> Value:
+    def read(leaf: Value) -> Value:
+        if type(leaf) is Struct:
+            return leaf.fields.get(name, UNKNOWN)
+        if type(leaf) is Items and name in ("first", "second") and len(leaf.values) == 2:
+            return leaf.values[name == "second"]
+        return unknown_from(leaf)
+
+    return expand(read, owner)
+
+
+@lru_cache(maxsize=1 << 10)
+def dtype_of(tensor: Value) -> Value:
+    return expand(lambda leaf: leaf.dtype if type(leaf) is Tensor else leaf if leaf is NULL else UNKNOWN, tensor)
+
+
+def _extent(shape: Unknown) -> Unknown:
+    return unknown(shape.about, "extent")
+
+
+def _of_tensor(tensor: Tensor, name: str) -> Value:
+    if name == "IsEmpty":
+        return 0
+    if name in ("at", "get"):
+        return element(tensor, UNKNOWN)
+    subjects = frozenset([Subject("shape", tensor.param)] if tensor.param else [])
+    if name in ("Size", "Numel"):
+        return unknown(subjects, "extent")
+    if name.endswith("Shape"):
+        return unknown(subjects, "shape")
+    if tensor.param is None:
+        return UNKNOWN
+    if name.startswith("Get") and name.endswith("Format"):
+        return Varying(Subject("format", tensor.param), _ALL_FORMATS)
+    return unknown(frozenset([Subject("value", tensor.param)]))
+
+
+def _of_shape(shape: Unknown, name: str) -> Value:
+    if name in ("GetDimNum", "size", "IsScalar") and len(shape.about) == 1:
+        rank = Varying(Subject("rank", next(iter(shape.about)).param), RANKS)
+        return binary("==", rank, 0) if name == "IsScalar" else rank
+    return _extent(shape) if name in ("GetDim", "GetShapeSize") else unknown_from(shape)
+
+
+def method(receiver: Value, name: str, arguments: list[Value]) -> Value:
+    if name in _PLATFORM:
+        return _PLATFORM[name]
+    if name in ("GetString", "c_str", "begin", "cbegin", "data"):
+        return receiver
+    if name in ("end", "cend"):
+        return END
+    if name == "GetDataType":
+        return dtype_of(receiver)
+    if len(arguments) == 1 and name in ("find", "count", "contains", "at"):
+        return {"find": _find, "at": element}.get(name, contains)(receiver, arguments[0])
+
+    def call(leaf: Value) -> Value:
+        if type(leaf) is Tensor:
+            return _of_tensor(leaf, name)
+        if type(leaf) is Unknown and leaf.role == "shape":
+            return _of_shape(leaf, name)
+        if type(leaf) is Items and name in ("size", "empty"):
+            return len(leaf.values) if name == "size" else int(not leaf.values)
+        return unknown_from(leaf)
+
+    # Nothing is called on a null pointer, so that case need not stay apart.
+    return expand(call, without_null(receiver))
+
+
+def without_null(value: Value) -> Value:
+    present = [leaf for leaf in leaves(value) if leaf is not NULL]
+    return transform(lambda leaf: present[0] if leaf is NULL else leaf, value) if present else value
+
+
+def _private_format(value: Value) -> Value:
+    return contains(Items(_ALL_FORMATS[FORMATS.index("NC1HWC0") :]), value)
+
+
+def _same(value: Value, *_: Value) -> Value:
+    return value
+
+
+def _same_dtype(tensor: Value, *_: Value) -> Value:
+    return Tensor(dtype_of(tensor))
+
+
+def _converted(*arguments: Value) -> Value:
+    return Tensor(arguments[1] if len(arguments) > 1 else UNKNOWN)
+
+
+FUNCTIONS: dict[str, Callable[..., Value]] = {
+    "CheckType": lambda dtype, listed: contains(listed, dtype),
+    "PromoteType": lambda a, b: combine(_promote, a, b),
+    "CanCast": lambda a, b: combine(_can_cast, a, b),
+    "IsFloatingType": _category(*dtypes.FLOATS, *dtypes.SMALL_FLOATS),
+    "IsComplexType": _category(*dtypes.COMPLEXES),
+    "IsIntegralType": _category(*dtypes.INTEGERS),
+    "IsPrivateFormat": _private_format,
+    "find": lambda start, _, value: _find(start, value),
+    "count": lambda start, _, value: contains(start, value),
+    "end": lambda _: END,
+    **dict.fromkeys(("make_pair", "make_tuple", "tuple", "pair", "tie"), lambda *values: Items(values)),
+    **dict.fromkeys(("ToString", "GetPrimaryFormat", "ToOpDataType", "ToAclDataType", "DataType", "string"), _same),
+    **dict.fromkeys(("likely", "unlikely", "move", "begin", "int64_t", "size_t", "int", "ToShapeVector"), _same),
+}
+# Level-0 operators launch kernels and are not followed. These are the ones whose result has a known dtype.
+KERNELS: dict[str, Callable[..., Value]] = {
+    "Contiguous": lambda tensor, *_: without_null(tensor),
+    "Cast": _converted,
+    **dict.fromkeys(("Reshape", "ReFormat", "Transpose", "TransData", "BroadcastTo", "CreateView"), _same_dtype),
+    **dict.fromkeys(("UnsqueezeNd", "SqueezeNd"), _same_dtype),
+    "ConvertToTensor": _converted,
+}

@@ -1,0 +1,175 @@
+"""The contract that an API's code enforces."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from analyzer.contracts.checkout import Place
+from analyzer.contracts.code.diagram import TooComplex, Value, leaves, project, restrict, transform
+from analyzer.contracts.code.interpreter import Interpreter
+from analyzer.contracts.code.library import CHIP
+from analyzer.contracts.code.program import ENTRY_SUFFIX, Program
+from analyzer.contracts.code.source import Function
+from analyzer.contracts.code.trace import Check, Trace
+from analyzer.contracts.code.values import (
+    DTYPE_DOMAIN,
+    FORMATS,
+    NULL,
+    RANKS,
+    UNKNOWN,
+    UNLISTED,
+    Items,
+    Subject,
+    Tensor,
+    Varying,
+    dtype_variable,
+    options,
+    unknown,
+)
+from analyzer.contracts.dtypes import DTYPES
+from analyzer.records.products import PRODUCTS, Product
+
+TENSOR_TYPES = ("aclTensor", "aclTensorList")
+_WITH_DTYPE = (*TENSOR_TYPES, "aclScalar", "aclScalarList", "aclDataType")
+_UNLISTED_BIT = 1 << DTYPE_DOMAIN.index(UNLISTED)
+
+
+def dtypes_of(mask: int) -> frozenset[str]:
+    return frozenset(name for position, name in enumerate(DTYPES) if mask >> position & 1)
+
+
+@dataclass
+class CodeContract:
+    place: Place
+    types: dict[str, str]  # the C type of each parameter, in order
+    trace: Trace = field(default_factory=Trace)
+    accepted: Value = None  # the guard under which some call succeeds; None if the code was too complex to follow
+    _masks: dict[tuple[str, Product], int] = field(default_factory=dict)
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """The diagram variable of each parameter that has a dtype."""
+        return {name: number for number, (name, kind) in enumerate(self.types.items(), 1) if kind in _WITH_DTYPE}
+
+    def fix(self, product: Product, dtypes: dict[str, str] | None = None) -> dict[int, int]:
+        given = {self.numbers[name]: DTYPES.index(dtype) for name, dtype in (dtypes or {}).items()}
+        return {CHIP: PRODUCTS.index(product), **given}
+
+    def accepts(self, product: Product, dtypes: dict[str, str] | None = None) -> bool:
+        """Whether some call with these dtypes may pass. False is certain."""
+        return self.accepted is None or restrict(self.accepted, self.fix(product, dtypes)) != 0
+
+    def _mask(self, param: str, product: Product) -> int:
+        if self.accepted is None or param not in self.numbers:
+            return -1
+        if (param, product) not in self._masks:
+            self._masks[param, product] = project(restrict(self.accepted, self.fix(product)), self.numbers[param])
+        return self._masks[param, product]
+
+    def possible(self, param: str, product: Product) -> frozenset[str]:
+        """The dtypes that are not certainly refused."""
+        return dtypes_of(self._mask(param, product))
+
+    def dtypes(self, param: str, product: Product) -> frozenset[str] | None:
+        """The dtypes that the parameter may have, if the code holds it to a list."""
+        mask = self._mask(param, product)
+        return None if mask & _UNLISTED_BIT else dtypes_of(mask) or None
+
+    def escapes(self, product: Product, param: str | None = None) -> bool:
+        """Whether code that was not followed gets the parameter, or any, and so may refuse more."""
+        relevant = (event for event, params in self.trace.escapes if param is None or param in params)
+        return self.accepted is None or any(event.reached(self.fix(product)) != 0 for event in relevant)
+
+    def dtype_checks(self, param: str) -> list[Check]:
+        number, absent = self.numbers.get(param), DTYPE_DOMAIN.index(NULL)
+        checks = [check for check in self.trace.checks if number in check.dtype_variables and not check.warning]
+        return [check for check in checks if number and _tells_dtypes_apart(check, number, absent)]
+
+    def refusal(self, product: Product, dtypes: dict[str, str]) -> Check | None:
+        """The check that refuses these dtypes: one that needs to know no other, else the last that they reach."""
+        fixed = self.fix(product, dtypes)
+        relevant = {check for param in dtypes for check in self.dtype_checks(param)}
+        reached = []
+        for check in self.trace.checks:
+            if check in relevant and (outcome := restrict(check.test.value, fixed)) != 0 and check.reached(fixed) != 0:
+                if outcome == 1:
+                    return check
+                reached.append(check)
+        return next((check for check in reversed(reached) if check.template), reached[-1] if reached else None)
+
+    def admission(self, param: str, product: Product) -> Check | None:
+        """The check that holds the parameter to its list."""
+        fixed = self.fix(product) | {self.numbers.get(param, -1): DTYPE_DOMAIN.index(UNLISTED)}
+        checks = (check for check in self.dtype_checks(param) if restrict(check.test.value, fixed) != 0)
+        reached = [check for check in checks if check.reached(fixed) != 0]
+        return next((check for check in reached if restrict(check.test.value, fixed) == 1), next(iter(reached), None))
+
+    def limits(self, topic: str, product: Product) -> list[tuple[Check, str, frozenset[int | str]]]:
+        """The checks on one parameter's rank or format alone, with the parameter and the values that each refuses."""
+        found = []
+        for check in self.trace.checks:
+            if check.returns and any(subject.topic == topic for subject in check.subjects):
+                limit = refused_values(check, self.fix(product))
+                if limit and check.reached(self.fix(product)) != 0:
+                    found.append((check, limit[0].param, limit[1]))
+        return found
+
+    def allowed(self, topic: str, param: str, product: Product) -> frozenset[int | str] | None:
+        """The ranks or formats that the unconditional checks leave; None if there is no such check."""
+        refused = [values for check, name, values in self.limits(topic, product) if name == param and not check.conditional]
+        domain: frozenset[int | str] = frozenset(RANKS if topic == "rank" else FORMATS)
+        return domain.difference(*refused) if refused else None
+
+    def places(self, check: Check, fixed: dict[int, int]) -> list[Place]:
+        """The list that a check consults, the test itself, and the call that leads there from the API's own file."""
+        lists = [leaf for value in leaves(restrict(check.test.listed, fixed)) for leaf in options(value)]
+        listed = sorted({leaf.place for leaf in lists if type(leaf) is Items and leaf.place}, key=lambda at: at[1:])
+        test = check.place._replace(line=check.test.line or check.place.line)
+        own = [place for place in (*check.callers, test) if place.file == self.place.file]
+        return [place for place in dict.fromkeys([*listed[:2], test, *own[-1:]]) if place.file]
+
+
+def _tells_dtypes_apart(check: Check, number: int, absent: int) -> bool:
+    first = restrict(check.test.value, {number: 0})
+    return any(restrict(check.test.value, {number: n}) is not first for n in range(len(DTYPE_DOMAIN)) if n != absent)
+
+
+def refused_values(check: Check, fixed: dict[int, int]) -> tuple[Subject, frozenset[int | str]] | None:
+    tests = [leaf for leaf in leaves(restrict(check.test.value, fixed)) if leaf != 0]
+    if len(tests) != 1 or type(tests[0]) is not Varying:
+        return None
+    domain = RANKS if tests[0].subject.topic == "rank" else FORMATS
+    refused = frozenset(value for value, fails in zip(domain, tests[0].table, strict=True) if fails)
+    return (tests[0].subject, refused) if refused else None
+
+
+def _argument(name: str, kind: str, number: int) -> Value:
+    if kind == "aclDataType":
+        return transform(lambda dtype: UNLISTED if dtype is NULL else dtype, dtype_variable(number))
+    if kind in _WITH_DTYPE:
+        tensor = Tensor(dtype_variable(number), name, kind)
+        return transform(lambda dtype: NULL if dtype is NULL else tensor, tensor.dtype)
+    return unknown(frozenset([Subject("value", name)]))
+
+
+def read_code(program: Program, api: str) -> CodeContract | None:
+    path = program.checkout.source_of(api)
+    if path is None:
+        return None
+    try:
+        found = program.file(path).define(api + ENTRY_SUFFIX)
+        entry = next((item for item in found if isinstance(item, Function)), None)
+    except RecursionError:
+        entry = None
+    if entry is None:
+        program.checkout.unread[path] = f"the definition of {api}{ENTRY_SUFFIX} does not parse"
+        return None
+    types = {parameter.name: parameter.type for parameter in entry.parameters[:-2]}
+    interpreter = Interpreter(program, entry.file)
+    contract = CodeContract(Place(program.checkout, path, entry.line), types, interpreter.trace)
+    arguments = [_argument(name, kind, number) for number, (name, kind) in enumerate(types.items(), 1)]
+    try:
+        status, _ = interpreter.enter(entry, [*arguments, UNKNOWN, UNKNOWN], 0)
+        contract.accepted = transform(lambda leaf: int(type(leaf) is not int or leaf == 0), status)
+    except (TooComplex, RecursionError):
+        pass
+    return contract

@@ -1,0 +1,74 @@
+"""What one run of the interpreter saw."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from analyzer.contracts.checkout import Place
+from analyzer.contracts.code.diagram import Value, both, leaves, restrict, transform, variables
+from analyzer.contracts.code.library import CHIP
+from analyzer.contracts.code.values import MAYBE, Subject, about, may_hold, truth
+
+
+class Test(NamedTuple):
+    """A condition on the way to a statement, turned so that it holds there."""
+
+    value: Value
+    line: int
+    listed: Value = None  # the dtype list that it consulted
+
+
+@dataclass(eq=False)
+class Event:
+    place: Place
+    callers: tuple[Place, ...]
+    conditions: tuple[Value, ...]
+
+    def reached(self, fixed: dict[int, int]) -> Value:
+        """The guard under which the statement runs, with some variables fixed."""
+        guard: Value = 1
+        for condition in reversed(self.conditions):
+            if (guard := both(guard, transform(may_hold, restrict(condition, fixed)))) == 0:
+                break
+        return guard
+
+
+@dataclass(eq=False)
+class Check(Event):
+    """A place where the code logs an error or a warning, or gives up."""
+
+    test: Test
+    status: Value = None
+    template: str | None = None
+    arguments: tuple[Value, ...] = ()
+    warning: bool = False
+    returns: bool = False
+    conditional: bool = False  # reached only for some shapes, values or modes
+
+    @cached_property
+    def subjects(self) -> frozenset[Subject]:
+        return about(self.test.value)
+
+    @cached_property
+    def dtype_variables(self) -> set[int]:
+        return variables(self.test.value) - {CHIP}
+
+    def certain(self, fixed: dict[int, int]) -> bool:
+        return all(truth(leaf) != MAYBE for leaf in leaves(restrict(self.test.value, fixed)))
+
+
+@dataclass(eq=False)
+class Promotion(Event):
+    """A call of `PromoteType`."""
+
+    operands: tuple[Value, Value]
+    result: Value
+
+
+@dataclass
+class Trace:
+    checks: list[Check] = field(default_factory=list)
+    promotions: list[Promotion] = field(default_factory=list)
+    # Calls that got an argument and could not be followed, with the parameters that they got.
+    escapes: list[tuple[Event, frozenset[str]]] = field(default_factory=list)
+    files: set[str] = field(default_factory=set)
