@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 from analyzer import __version__
 from analyzer.history.listing import Listing, list_files
-from analyzer.history.packing import mode_bits, pack_report, storable
+from analyzer.history.packing import mode_bits, pack_report
 from analyzer.history.tokens import tokens
 from analyzer.records.report import Case, Finding, Report
+from analyzer.sources.walking import STDIN, printable
 
 _DATE_IN_NAME = r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-_T ]?(\d\d)[-_:]?(\d\d)[-_:]?(\d\d)?)?(?!\d)"
 
@@ -68,8 +69,8 @@ class Entry:
 
 
 def entry_of(report: Report, paths: Sequence[Path], options: str = "", listing: Listing | None = None) -> Entry:
-    files = [path for path in paths if str(path) != "-"]
-    name = storable("+".join(Path(os.path.abspath(path)).name for path in files)) or "stdin"  # noqa: PTH100
+    files = [path for path in paths if str(path) != STDIN]
+    name = printable("+".join(Path(os.path.abspath(path)).name for path in files)) or "stdin"  # noqa: PTH100
     time, dated_by = _time_of(report, name, files, listing)
     cases, findings = [], []
     for place, case in enumerate(report.cases):
@@ -95,7 +96,7 @@ def entry_of(report: Report, paths: Sequence[Path], options: str = "", listing: 
 
 
 def source_key(paths: Sequence[Path]) -> str:
-    return storable("\n".join(sorted(map(os.path.realpath, paths))))
+    return printable("\n".join(sorted(map(os.path.realpath, paths))))
 
 
 def trace_of(case: Case, finding: Finding) -> str:

@@ -9,10 +9,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from analyzer.history.packing import storable
 from analyzer.history.store import reading
 from analyzer.records.errors import TriageError
 from analyzer.records.vocabulary import Category, Cause
+from analyzer.sources.walking import printable
 
 # Pairs of fingerprints that different knowledge gave to one trace.
 _RENAMINGS = """
@@ -66,7 +66,7 @@ class Labels:
 
 def full_fingerprint(store: sqlite3.Connection, start: str) -> str:
     """The fingerprint, current or former, that starts so."""
-    start = storable(start.strip().lower())
+    start = printable(start.strip().lower())
     query = "SELECT DISTINCT fingerprint FROM sightings WHERE substr(fingerprint, 1, ?) = ? ORDER BY 1 LIMIT 4"
     found: list[str] = [row[0] for row in store.execute(query, (len(start), start))]
     if not start or not found:
@@ -79,9 +79,9 @@ def full_fingerprint(store: sqlite3.Connection, start: str) -> str:
 def add_label(store: sqlite3.Connection, fingerprint: str, author: str, fields: dict[str, str | None]) -> StoredLabel:
     """A field that is None keeps the value of the label in force, so adding a link does not drop a cause."""
     current = Labels(store).by_fingerprint.get(fingerprint)
-    row = {name: getattr(current, name, None) if given is None else storable(given) for name, given in fields.items()}
+    row = {name: getattr(current, name, None) if given is None else printable(given) for name, given in fields.items()}
     row = {name: value or None for name, value in row.items()}
-    row |= {"fingerprint": fingerprint, "author": storable(author), "time": _now()}
+    row |= {"fingerprint": fingerprint, "author": printable(author), "time": _now()}
     store.execute(f"INSERT INTO labels ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", list(row.values()))
     return Labels(store).by_fingerprint[fingerprint]
 

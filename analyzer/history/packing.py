@@ -45,8 +45,3 @@ def unpack_report(packed: bytes) -> Report:
 
 def stored_report(store: sqlite3.Connection, run: int) -> Report:
     return unpack_report(store.execute("SELECT report FROM reports WHERE run = ?", (run,)).fetchone()[0])
-
-
-def storable(text: str) -> str:
-    """File names and arguments may hold bytes that are not UTF-8, which SQLite refuses."""
-    return text.encode("utf-8", "backslashreplace").decode()

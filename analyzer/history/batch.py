@@ -1,0 +1,113 @@
+"""Brings the store up to date with a folder of runs."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from analyzer.history.entry import Knowledge, source_key
+from analyzer.history.jobs import Broken, Job, Recipe, Result
+from analyzer.history.listing import Listing, list_files
+from analyzer.history.saving import save
+from analyzer.history.store import open_store, transaction
+from analyzer.records.errors import TriageError
+from analyzer.records.own_output import FOLDER_MARK
+
+ARCHIVES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".gz", ".bz2", ".xz", ".zst", ".7z", ".rar")
+
+Workers = Callable[[Sequence[Job]], Generator[Result]]
+
+
+@dataclass
+class Summary:
+    """The names of ROOT's children, by what became of them."""
+
+    added: list[str] = field(default_factory=list)
+    reanalysed: list[str] = field(default_factory=list)  # with other knowledge
+    updated: list[str] = field(default_factory=list)  # their files had changed
+    duplicate: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    pruned: list[str] = field(default_factory=list)  # logs were deleted, so the stored analysis is the better one
+    not_runs: list[str] = field(default_factory=list)
+    partly_read: list[str] = field(default_factory=list)
+    broken: list[Broken] = field(default_factory=list)
+    changed_verdicts: int = 0
+
+
+def update_history(
+    root: Path, db: Path, recipe: Recipe, workers: Workers, progress: Callable[[int, int], None]
+) -> Summary:
+    """Each run is committed as it arrives, so an interrupted batch resumes where it stopped."""
+    summary = Summary()
+    paths = _runs_in(root, db, summary)
+    knowledge = recipe.knowledge()
+    with open_store(db, create=True) as store:
+        jobs = []
+        for path in paths:
+            listing = list_files([path.resolve()])
+            if reason := _reason_to_skip(store, path, listing, knowledge):
+                getattr(summary, reason).append(path.name)
+            else:
+                jobs.append(Job(path, listing, recipe, knowledge))
+        if jobs:
+            progress(0, len(jobs))
+            with closing(workers(jobs)) as results:
+                for done, result in enumerate(results, 1):
+                    _take(store, result, summary)
+                    progress(done, len(jobs))
+        incomplete = "SELECT sources.path FROM sources JOIN runs ON runs.id = run WHERE unread"
+        partly_read = {row[0] for row in store.execute(incomplete)}
+    summary.partly_read = [path.name for path in paths if partly_read and source_key([path]) in partly_read]
+    for names in vars(summary).values():
+        if isinstance(names, list):
+            names.sort()
+    return summary
+
+
+def _runs_in(root: Path, db: Path, summary: Summary) -> list[Path]:
+    try:
+        # Links last, so that `latest` is not taken for one more run.
+        children = sorted(os.scandir(root.absolute()), key=lambda child: (child.is_symlink(), child.name))
+    except OSError as error:
+        raise TriageError(f"{root}: {error.strerror}; ROOT is a folder that holds runs") from None
+    runs: dict[str, Path] = {}
+    store = os.path.realpath(db)
+    for child in children:
+        real = os.path.realpath(child)
+        if child.name.startswith(".") or real in (store, f"{store}-journal") or os.access(f"{real}/{FOLDER_MARK}", 0):
+            continue
+        if os.path.isdir(real) or child.name.lower().endswith(ARCHIVES):  # noqa: PTH112 (this one never raises)
+            runs.setdefault(real, Path(child.path))
+        else:
+            summary.not_runs.append(child.name)
+    if not runs and not db.exists():
+        raise TriageError(f"{root} holds no folder or archive; to add a single run, use `analyze PATH --db FILE`")
+    return list(runs.values())
+
+
+def _reason_to_skip(store: sqlite3.Connection, path: Path, listing: Listing, knowledge: Knowledge) -> str | None:
+    query = """
+        SELECT listing, files, newest, knowledge.digest, version, options, sources.knowledge = runs.knowledge
+        FROM sources JOIN runs ON runs.id = run JOIN knowledge ON knowledge.id = sources.knowledge
+        WHERE sources.path = ?"""
+    known = store.execute(query, (source_key([path]),)).fetchone()
+    if known is None:
+        return None
+    if known["listing"] is None:  # `analyze --db` added it
+        return None if listing.files else "pruned"
+    if listing.is_pruned_from(Listing(*known[:3])):
+        return "pruned"
+    is_current = known[6] and Knowledge(*known[3:6]) == knowledge
+    return "unchanged" if is_current and known["listing"] == listing.digest else None
+
+
+def _take(store: sqlite3.Connection, result: Result, summary: Summary) -> None:
+    if isinstance(result, Broken):
+        summary.broken.append(result)
+        return
+    with transaction(store):
+        saved = save(store, result)
+    getattr(summary, saved.how).append(result.name)
+    summary.changed_verdicts += saved.changed

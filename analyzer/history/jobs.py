@@ -1,0 +1,72 @@
+"""The work that a batch gives a worker, here or on a cluster."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from analyzer.history.entry import Entry, Knowledge, entry_of
+from analyzer.history.listing import Listing, list_files
+from analyzer.records.errors import TriageError
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How every run of a batch is analysed. Its paths are absolute."""
+
+    patterns: tuple[Path, ...] = ()
+    model: Path | None = None
+    ops_repos: tuple[Path, ...] = ()
+    soc: str | None = None
+    negative_cases: tuple[str, ...] = ()
+
+    def knowledge(self) -> Knowledge:
+        from analyzer.api import knowledge_digest
+
+        repos = self.ops_repos and list_files(self.ops_repos).digest
+        options = {"soc": self.soc, "negative_cases": sorted(self.negative_cases), "ops_repos": repos}
+        given = {name: value for name, value in options.items() if value}
+        return Knowledge(knowledge_digest(self.patterns, self.model), options=json.dumps(given) if given else "")
+
+
+class Job(NamedTuple):
+    path: Path
+    listing: Listing  # taken before the analysis, so that a file written meanwhile counts as a change
+    recipe: Recipe
+    knowledge: Knowledge
+
+
+class Broken(NamedTuple):
+    name: str
+    reason: str
+
+
+Result = Entry | Broken
+
+
+def perform(job: Job) -> Result:
+    from analyzer.api import analyze
+
+    recipe = job.recipe
+    try:
+        report = analyze(
+            [job.path],
+            patterns=recipe.patterns,
+            model=recipe.model,
+            ops_repos=recipe.ops_repos,
+            soc=recipe.soc,
+            negative_cases=recipe.negative_cases,
+        )
+        if report.unread and not report.cases:
+            return Broken(job.path.name, f"{report.unread[0].file}: {report.unread[0].reason}")
+        if report.run.knowledge != job.knowledge.digest:
+            return Broken(job.path.name, "the signatures or the model changed during the batch")
+        return entry_of(report, [job.path], job.knowledge.options, job.listing)
+    except TriageError as error:
+        return Broken(job.path.name, str(error))
+    except Exception as error:  # one run that trips the analyzer must not cost the other 364
+        return Broken(job.path.name, f"the analysis failed: {type(error).__name__}: {error}")
+
+
+def died_on(job: Job) -> Broken:
+    return Broken(job.path.name, "the process that analysed it died each time (out of memory?)")
