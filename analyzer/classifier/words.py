@@ -10,6 +10,9 @@ READ_CHARACTERS = 600
 
 _TOKEN = re.compile(
     r"""(?P<shapeliteral>[\[({]\ ?-?\d+(?:(?:,\ ?|\ )-?\d+)+,?\ ?[\])}]|\(\d+,\)|\b\d+(?:x\d+)+\b)
+      | (?P<rankliteral>\b[0-8]-?[dD]\b)
+      | (?P<diagnosticliteral>:\d+:\d+\)?:\ (?:fatal\ )?error\b)
+      | (?P<subjectliteral>\b(?:OpName:|op)\[\w*\])
       | (?P<addressliteral>\b0x[0-9a-fA-F]+)
       | (?P<urlliteral>\bhttps?://\S+)
       | (?P<pathliteral>(?<![\w/])\.{0,2}(?:/[\w.+-]+)+/)
@@ -46,7 +49,7 @@ class Lexicon:
             for concept, stems in concepts.items()
             for stem in stems.split()
         }
-        self._phrase_starts = {stem.partition("+")[0] for stem in self._meanings if "+" in stem[1:]}
+        self._phrase_starts = {stem.rpartition("+")[0] for stem in self._meanings}
         self._token_words = lru_cache(maxsize=1 << 14)(self._split)
 
     def read(self, message: str) -> list[Word]:
@@ -71,7 +74,10 @@ class Lexicon:
         whole = _stem(token.strip().lower())
         if whole in self._meanings:
             return (self._word(whole),)
-        pieces = [_stem(piece.lower()) for piece in _PIECE.findall(token)]
+        pieces = [_stem(piece.lower()) for piece in _PIECE.findall(token)] or [whole]
+        if len(pieces) > 1 and token[0].isupper() and token.endswith(("Error", "Exception")):
+            # The type of an exception is a word of its own, and no verdict.
+            return Word(whole), *map(self._word, pieces[:-1])
         if len(pieces) > 1 and self._meanings.get(pieces[0], ("", ""))[1] == "prefix":
             return (self._word(pieces[0]),)  # the rest is the name of one operator, which says nothing of the cause
         return tuple(self._word(piece if piece in self._meanings else piece.rstrip("0123456789")) for piece in pieces)
