@@ -30,7 +30,7 @@ def read_baseline(file: Path) -> Baseline:
 
 
 def compare(report: Report, baseline: Baseline) -> Report:
-    earlier, started = baseline.groups, baseline.run and baseline.run.started
+    earlier, started = baseline.groups, baseline.run.started if baseline.run else None
     if baseline.run and baseline.run.digest and baseline.run.digest == report.run.digest:
         # A run is never its own baseline; what that analysis knew of the runs before it still holds.
         earlier, started = [group for group in baseline.groups if group.state == "ongoing"] + baseline.gone, None

@@ -20,10 +20,8 @@ _WRITER = re.compile(rb"\] \[(\d+) (.{1,300}?) \w+\] \[")
 _TTK_FILE = re.compile(rb"Reading testcase file (.+) \.\.\.|It will be set as (.+)")
 _LIST_PACKAGES = """
 from importlib.metadata import distributions
-print("Package Version")
-print("------- -------")
 for package in distributions():
-    print(package.metadata["Name"], package.version)
+    print(str(package.metadata["Name"]).ljust(30), "", package.version)
 """
 
 

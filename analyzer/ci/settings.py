@@ -22,7 +22,7 @@ _LISTS = (*_FOLDER_LISTS, "negative_cases")
 
 
 class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
 class TicketFields(_Table):
@@ -101,8 +101,9 @@ def load_settings(file: Path | None, assignments: Sequence[str] = ()) -> Setting
 
 def _read(file: Path) -> dict[str, Any]:
     try:
-        # Through JSON, so that a version typed as a date is text like any other.
-        values: dict[str, Any] = json.loads(json.dumps(rtoml.loads(file.read_text("utf-8-sig")), default=str))
+        # Through JSON, so that a version typed as a date or a whole number is text like any other.
+        as_json = json.dumps(rtoml.loads(file.read_text("utf-8-sig")), default=str)
+        values: dict[str, Any] = json.loads(as_json, parse_int=str)
     except OSError as error:
         raise TriageError(f"cannot read {file}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -140,7 +141,8 @@ def _checked(values: dict[str, Any], source: str) -> Settings:
     path = [str(part) for part in error["loc"] if part != "[key]"]
     key = ".".join(path)
     if error["type"] != "extra_forbidden" and "[key]" not in error["loc"]:
-        raise TriageError(f"{source}: {key}: {error['msg']}")
+        hint = "; put it in quotes" if error["type"] == "string_type" else ""  # 8.10 would have become 8.1
+        raise TriageError(f"{source}: {key}: {error['msg']}{hint}")
     if path[-1] in _KEYS:
         raise TriageError(f"{source}: the key {key!r} is in the wrong table")
     near = get_close_matches(path[-1].lower(), _KEYS, 1)

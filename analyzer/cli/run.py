@@ -15,7 +15,11 @@ from analyzer.records.errors import TriageError
 # What follows the command's first word is the command's, with or without `--`.
 CONTEXT = {"allow_interspersed_args": False}
 # Python would look in the working folder first, where a project may have an `analyzer` of its own.
-_ANALYZE = "import sys; sys.path[0] = sys.argv.pop(1); from analyzer.cli import main; main()"
+_ANALYZE = """import sys
+sys.path[:] = [*filter(None, sys.path), sys.argv.pop(1)]
+from analyzer.cli import main
+main()
+"""
 
 
 def run(

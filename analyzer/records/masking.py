@@ -6,12 +6,14 @@ The rules are our own: importing detect-secrets alone takes longer than a small 
 import re
 from functools import cache
 
+from ahocorasick_rs import BytesAhoCorasick
+
 MASK = "***"
 
 # A bare `token` or `key` is everyday vocabulary here (`pad_token`, `tiling key`, an attention's `key`),
 # so those names count only with a value that looks like a credential.
 _SURE_NAME = (
-    r"(?:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|secrets?|credentials?|密码|口令|密钥|令牌"
+    r"(?:pass(?:word|wd|phrase)|(?-i:_PASS)|(?:db|user|proxy|ssh)[_-]?pass|[_-]pwd|secrets?|credentials?|密码|口令|密钥|令牌"
     r"|(?:api|access|secret|private|account|app|auth|license|signing|encryption)[_-]?key(?:[_-]?id)?"
     r"|(?:access|auth|api|private|refresh|session|security|job|hf|hub|gh|git[a-z]*|ci|npm|pypi|bot)[_-]?token)"
 )
@@ -35,13 +37,13 @@ _VENDOR_TOKENS = (
     r"AIza[\w-]{30,}",
     r"pypi-Ag[\w-]{20,}",
     r"npm_[A-Za-z0-9]{30,}",
-    r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
+    r"(?<![_-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
 )
 
 # Each rule: the lower-case fragments of which the text must hold one, and a pattern whose `secret` group is masked.
 _RULES: tuple[tuple[str, str], ...] = (
-    ("private key", r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(?P<secret>(?s:.+?))(?=-----END|\Z)"),
-    ("@", r"://(?P<secret>[^/\s:@]*:[^\s@]{0,200}?[^/\s]{0,200}|[^/\s]{1,400})@(?<!/@)(?=[\w\[])"),
+    ("-----begin", r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(?P<secret>(?s:.+?))(?=-----END|\Z)"),
+    ("://", r"://(?P<secret>[^/\s]{1,400}|[^/\s:@]{0,99}:(?!\d+/)[^\s@]{1,200})@(?=[\w\[])"),
     (
         "authorization",
         rf"(?i)authorization{_ASSIGN}{_QUOTE}?(?:(?:bearer|basic|token|digest) +)?(?P<secret>{_BARE}+)",
@@ -49,7 +51,10 @@ _RULES: tuple[tuple[str, str], ...] = (
     ("bearer", rf"(?i)\bbearer +{_CREDENTIAL}"),
     ("cookie", rf"(?i)cookie{_ASSIGN}{_QUOTE}?(?P<secret>[^\n\"']+)"),
     ("pass pwd secret credential key token 密 令", rf"(?i){_SURE_NAME}{_ASSIGN}{_QUOTE}?{_VALUE}"),
-    ("token pwd auth ak= sk= ak: sk: sig _key key=", rf"(?i){_DOUBTFUL_NAME}{_ASSIGN}{_QUOTE}?{_CREDENTIAL}"),
+    (
+        "token pwd auth ak= sk= ak: sk: sig= signature _key key=",
+        rf"(?i){_DOUBTFUL_NAME}{_ASSIGN}{_QUOTE}?{_CREDENTIAL}",
+    ),
     (
         "-pass -secret -key -token _key _token",
         rf"(?i)(?<![\w-])--?[\w-]{{0,30}}?(?:{_SURE_NAME}|token)(?:=|['\",]* +){_QUOTE}?(?!-){_VALUE}",
@@ -62,7 +67,8 @@ _RULES: tuple[tuple[str, str], ...] = (
         rf"(?<![A-Za-z0-9])(?P<secret>{'|'.join(_VENDOR_TOKENS)})",
     ),
 )
-_HINTED = [(hints.split(), pattern) for hints, pattern in _RULES]
+_HINTS = [(hint.encode(), rule) for rule, (hints, _) in enumerate(_RULES) for hint in hints.split()]
+_HINT_FINDER = BytesAhoCorasick([hint for hint, _ in _HINTS])
 
 
 @cache
@@ -75,10 +81,7 @@ def _hide(match: re.Match[str]) -> str:
 
 
 def mask_secrets(text: str) -> str:
-    lowered = text.lower()
-    for hints, pattern in _HINTED:
-        for hint in hints:
-            if hint in lowered:
-                text = _compiled(pattern).sub(_hide, text)
-                break
+    if hits := _HINT_FINDER.find_matches_as_indexes(text.encode(errors="replace").lower(), overlapping=True):
+        for rule in sorted({_HINTS[hint][1] for hint, _, _ in hits}):
+            text = _compiled(_RULES[rule][1]).sub(_hide, text)
     return text

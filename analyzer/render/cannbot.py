@@ -8,6 +8,7 @@ from analyzer.records.own_output import MARK, TICKET_MARK
 from analyzer.records.report import Case, Finding, Report
 from analyzer.records.vocabulary import CATEGORY_NAMES, Lang
 from analyzer.render import overview
+from analyzer.render.inert import clip
 from analyzer.render.markup import code, fenced, prose, verbatim
 from analyzer.render.reproduce import Reproducer, fill
 from analyzer.render.tickets import Ticket, plan_tickets
@@ -59,7 +60,7 @@ class TicketWriter:
 
         return "\n".join(
             [
-                field("确定性问题描述", prose(self._title(ticket))),
+                field("确定性问题描述", prose(clip(self._title(ticket), 300))),
                 f"{TICKET_MARK[self._lang]} {__version__}",
                 field("通路", prose(ticket.path)),
                 given("golden版本"),

@@ -16,7 +16,7 @@ from analyzer.render.words import Words, dotted
 
 WIDTH = 120
 _EXPLAINED = 3  # up to this many problems there is room for all of the reasoning and advice
-_BLOCK_LINES = 72  # further problems get one line each
+_BLOCK_LINES = 64  # further problems get one line each
 _ONE_LINERS = 12
 _LISTED = 3
 _BOLD, _RED, _YELLOW = "1", "1;31", "33"

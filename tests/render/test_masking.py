@@ -1,0 +1,81 @@
+import pytest
+
+from analyzer.records.masking import mask_secrets
+
+S = "s3cr3tV4lu3xyz"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "git clone https://ci:{}@git.example.com/a.git failed",
+        "https://{}@git.example.com/a.git",
+        "proxy http://user:p@ss{}@10.0.0.1:8080",
+        "redis://:ab/{}@cache:6379/0",
+        "GET https://example.com/a?private_token={}&page=2",
+        "https://obs.example.com/x?AccessKeyId=A1&Signature={}%3D",
+        "https://example.com/v1?key={}",
+        "Authorization: Bearer {}",
+        "headers={{'Authorization': 'Basic {}'}}",
+        "X-Auth-Token: {}",
+        "Cookie: session={}; theme=dark",
+        "password={}",
+        "DB_PASSWORD = '{} and more'",
+        'os.environ["HF_TOKEN"] = "{}"',
+        '{{"api_key": "{}"}}',
+        '{{\\"client_secret\\": \\"{}\\"}}',
+        "export MY_SERVICE_TOKEN={}",
+        "DEPLOY_KEY={}",
+        "token: {}",
+        "AWS_SECRET_ACCESS_KEY={}",
+        "ak=AB12 sk={}",
+        "密码：{}",
+        "vllm serve m --api-key {} --port 8000",
+        "['upload', '--token', '{}']",
+        "--password={}",
+        "sshpass -p {} ssh host",
+        "docker login -u ci -p {} registry",
+        "curl -s -u ci:{} https://example.com",
+        "ghp_{0}{0}",
+        "hf_{0}{0}",
+        "sk-{0}{0}",
+        "glpat-{0}{0}",
+        "eyJhbGciOiJIUzI1.eyJzdWIiOiIx.{}",
+        "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
+    ],
+)
+def test_a_secret_is_masked(template):
+    masked = mask_secrets(template.format(S))
+    assert S[2:] not in masked
+    assert "***" in masked
+    assert mask_secrets(masked) == masked
+
+
+def test_a_weak_password_is_a_password_too():
+    assert mask_secrets("login failed: password=hunter, retrying") == "login failed: password=*** retrying"
+
+
+def test_what_surrounds_a_secret_stays():
+    assert (
+        mask_secrets(f"at https://ci:{S}@host/a.git?token={S}&page=2") == "at https://***@host/a.git?token=***&page=2"
+    )
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "tiling key: 10000000000000220332, tilingKey=1000a0012, TILING_KEY=10010001ab",
+        "max_tokens=4096 num_tokens: 12345678 pad_token='<pad>' eos_token_id=151645 token=None",
+        "key: DT_FLOAT16, query=[1, 2], attn_mask=Tensor123456",
+        "EAGER PASS: 100.0% first_pass: ConstantFoldingPass",
+        "GE run pass: MatMulFusionPass failed",
+        "Unexpected token: 'else'",
+        "PWD=/home/CI/ttk2026",
+        "api_key=None, password=None",
+        "fault kernel_name=GatherV2_900015000_high_precision_4f2c9a81d7e3b6054f2c9a81d7e3b605",
+        "task-0123456789abcdef0123456789 at https://example.com/@team/a and http://host:8080/a/b@c",
+        "--max-num-batched-tokens 8192 --tokenizer /models/q2",
+    ],
+)
+def test_ordinary_log_text_is_untouched(line):
+    assert mask_secrets(line) == line
