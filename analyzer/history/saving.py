@@ -91,7 +91,8 @@ def _write(store: sqlite3.Connection, entry: Entry, knowledge: int, old: sqlite3
     findings = [(run, ids[finding.case], *finding[1:]) for finding in entry.findings]
     store.executemany(f"INSERT INTO findings VALUES ({', '.join('?' * 12)})", findings)
     store.execute("INSERT INTO reports VALUES (?, ?)", (run, entry.report))
-    _note_sightings(store, [(finding.trace, finding.fingerprint, knowledge) for finding in entry.findings])
+    sightings = [(finding.trace, finding.fingerprint, knowledge) for finding in entry.findings]
+    store.executemany("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?)", sightings)
     return run
 
 
@@ -99,10 +100,6 @@ def _case_id(store: sqlite3.Connection, name: str, route: str) -> int:
     known = store.execute("SELECT id FROM cases WHERE name = ? AND route = ?", (name, route)).fetchone()
     added = known or [store.execute("INSERT INTO cases (name, route) VALUES (?, ?)", (name, route)).lastrowid]
     return int(added[0])
-
-
-def _note_sightings(store: sqlite3.Connection, sightings: list[tuple[str, str, int]]) -> None:
-    store.executemany("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?)", sightings)
 
 
 def _stored_statuses(store: sqlite3.Connection, run: int) -> dict[str, str]:
@@ -127,11 +124,12 @@ def _keep_earlier_verdicts(store: sqlite3.Connection, old: sqlite3.Row, entry: E
         reanalysis = store.execute("INSERT INTO reanalyses (knowledge) VALUES (?)", (knowledge,)).lastrowid
     rows = [(reanalysis, old["id"], old["knowledge"], name, *was.cells(), *now.cells()) for name, was, now in changes]
     store.executemany(f"INSERT INTO changes VALUES ({', '.join('?' * 14)})", rows)
-    # Where the root moved to another line the trace moved too. This ties it to its old fingerprint and labels.
+    # Where the root moved to another line the trace moved too. It keeps its old fingerprints, and so its labels.
     moved = [
-        (trace_of(now.case, now.finding), was.finding.fingerprint, old["knowledge"])
+        (trace_of(now.case, now.finding), trace_of(was.case, was.finding))
         for _, was, now in changes
-        if now.case and now.finding and was.finding
+        if was.case and was.finding and now.case and now.finding
     ]
-    _note_sightings(store, moved)
+    copy = "INSERT OR IGNORE INTO sightings SELECT ?, fingerprint, knowledge FROM sightings WHERE trace = ?"
+    store.executemany(copy, moved)
     return len(changes)

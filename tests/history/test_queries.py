@@ -1,0 +1,161 @@
+import csv
+import io
+import random
+
+import pytest
+from lxml import html
+
+from analyzer.records.errors import TriageError
+from analyzer.records.report import Case
+from tests.history.helpers import add, add_story, ask, cli, finding
+
+QUERIES = ("runs", "groups", "flaky", "changed", "unknown", "labels", "trends")
+
+
+def states(db, *options):
+    return {group["fingerprint"]: group["state"] for group in ask(db, "groups", *options)}
+
+
+@pytest.mark.parametrize(
+    ("stories", "expected"),
+    [
+        (["..x"], "new"),
+        ([".xx"], "ongoing"),
+        (["xx."], "fixed"),
+        (["x..x"], "came back"),
+        (["x.x."], "fixed"),
+        (["xs"], "ongoing"),
+        (["xy"], "ongoing"),  # another failure may hide it
+        (["x  ", "..."], "ongoing"),
+        (["x x", "..."], "ongoing"),
+        (["x..", "x  "], "ongoing"),
+        (["x..", "x ."], "fixed"),
+        (["x..", ".xx"], "ongoing"),  # it only moved
+        (["x..", "..x"], "came back"),
+    ],
+)
+def test_states(db, stories, expected):
+    add_story(db, **dict(zip("ab", stories, strict=False)))
+    assert states(db)["x"] == expected
+
+
+def test_states_agree_with_a_plain_replay(db):
+    chance = random.Random(3)
+    stories = {f"c{n}": "".join(chance.choices(f"....s {'abcdefgh'[n % 8]}", k=12)) for n in range(16)}
+    add_story(db, **stories)
+    expected = {}
+    for mark in "abcdefgh":
+        failing = set()
+        for day in range(12):
+            was_open = bool(failing)
+            failing -= {name for name, story in stories.items() if story[day] == "."}
+            failing |= {name for name, story in stories.items() if story[day] == mark}
+            if failing and not was_open:
+                expected[mark] = "came back" if mark in expected else "new" if day == 11 else "ongoing"
+            elif was_open and not failing:
+                expected[mark] = "fixed"
+    assert states(db) == expected
+
+
+def test_a_pass_without_the_failing_mode_fixes_nothing(db):
+    for day in range(1, 7):
+        add(db, day, {"a": finding("x", modes=["dyn"]) if day % 2 else "passed"})
+    assert (states(db), ask(db, "flaky")) == ({"x": "ongoing"}, [])
+    assert ask(db, "diff", "day5", "day6")[-1]["change"] == "mode not run"
+    add(db, 7, {"a": Case(name="a", status="passed", modes={"eager": "passed", "dyn": "passed"})})
+    assert [(group["state"], group["fixed_in"]) for group in ask(db, "groups")] == [("fixed", "day7")]
+
+
+def test_a_pass_on_another_product_fixes_nothing(db):
+    for day in range(1, 7):
+        add(db, day, {"a": "x" if day % 2 else "passed"}, soc="Ascend950DT_9582" if day % 2 else "Ascend910B3")
+    assert (states(db), ask(db, "flaky")) == ({"x": "ongoing"}, [])
+    assert states(db, "--soc", "a2") == {}
+
+
+def test_flaky_is_not_broken_once_or_back_once(db):
+    add_story(
+        db,
+        flaky=".a..a......",
+        slow=".bb..bb..bb.",
+        once="....c......",
+        regression=".....dddddd",
+        comeback=".eee...eee.",
+    )
+    assert [(row["case"], row["flips"]) for row in ask(db, "flaky")] == [("slow", 6), ("flaky", 4)]
+    assert {group["fingerprint"] for group in ask(db, "groups") if group["flaky"]} == {"a", "b"}
+
+
+def test_outages_and_cascades_make_no_case_flaky(db):
+    for day in range(1, 8):
+        outage = {f"c{n}": "passed" if day % 2 else "x" for n in range(12)}
+        add(db, day, outage | {"victim": "passed" if day % 2 else finding("y", caused_by="c0")})
+    assert ask(db, "flaky") == []
+
+
+def test_diff(db):
+    add(db, 1, {"same": "x", "mended": "y", "breaks": "passed", "shifts": "x", "old": "passed"}, versions={"CANN": "8"})
+    add(db, 2, {"same": "x", "mended": "passed", "breaks": "z", "shifts": "z", "young": "x"}, versions={"CANN": "9"})
+    assert [
+        (row["change"], row["subject"], row["before"], row["after"]) for row in ask(db, "diff", "day1", "day2")
+    ] == [
+        ("version", "CANN", "8", "9"),
+        ("new problem", "z", "0 failed", "2 failed"),
+        ("gone problem", "y", "1 failed", "0 failed"),
+        ("added", "young", None, "failed"),
+        ("broke", "breaks", "passed", "failed"),
+        ("fails differently", "shifts", "failed", "failed"),
+        ("fixed", "mended", "failed", "passed"),
+        ("not run", "old", "passed", None),
+    ]
+    assert ask(db, "diff", "previous", "2026-01-02") == ask(db, "diff", ask(db, "runs")[0]["id"], "latest")
+    with pytest.raises(TriageError, match="2 runs answer"):
+        ask(db, "diff", "2026-01", "latest")
+
+
+def test_case_show_and_trends(db):
+    add_story(db, abs=".x x", neg="..xs")
+    assert [(row["run"], row["status"]) for row in ask(db, "case", "abs")] == [
+        ("day1", "passed"),
+        ("day2", "failed"),
+        ("day4", "failed"),
+    ]
+    shown = ask(db, "show", "x")
+    assert (shown["group"]["count"], shown["group"]["operators"], shown["run"]) == (3, ["Abs", "Neg"], "day4")
+    assert [row["cases"] for row in shown["occurrences"]] == [["abs"], ["neg"], ["abs"]]
+    assert "console.log:1" in cli("history", "show", "x", "--db", db)
+    assert [row["operator"] for row in ask(db, "trends", "--by", "operator")] == ["Abs", "Neg", "Abs"]
+    with pytest.raises(TriageError, match="nearest"):
+        ask(db, "case", "ab")
+
+
+@pytest.mark.parametrize("cases", [{}, {"a": "passed"}, {"a": "x"}, {"a": finding("x", "", caused_by="b")}])
+def test_every_query_answers_on_a_sparse_history(db, cases):
+    add(db, 1, cases)
+    for query in (*QUERIES, "diff latest day1"):
+        for format in ("text", "csv", "json"):
+            assert cli("history", *query.split(), "--db", db, "--format", format).strip()
+    assert "Failure trends" in cli("history", "report", "--db", db, "--lang", "en")
+
+
+def test_log_text_stays_text(db):
+    name = "=cmd()\x1b[2J<script>alert(1)</script>"
+    for day in range(1, 6):
+        add(db, day, {name: finding("x", f"::error::{name}") if day % 2 else "passed"})
+    cli("label", "x", "--link", "javascript:alert(1)", "--note", name, "--db", db)
+    for query in (*([query] for query in QUERIES), ["show", "x"], ["case", name], ["diff", "day1", "day2"]):
+        text = cli("history", *query, "--db", db)
+        assert "\x1b" not in text
+        assert not any(line.lstrip().startswith("::") for line in text.split("\n"))
+        table = csv.reader(io.StringIO(cli("history", *query, "--db", db, "--format", "csv")))
+        assert not any(cell.startswith("=") for row in table for cell in row)
+    page = html.fromstring(cli("history", "report", "--db", db, "--lang", "zh"))
+    assert page.xpath("//script | //a | //*[@src]") == []
+    assert len(page.xpath("//svg")) == 3
+    assert "<script>" in page.get_element_by_id("flaky").text_content()
+
+
+def test_output_never_replaces_the_store(db):
+    add(db, 1, {})
+    with pytest.raises(TriageError, match="one of the inputs"):
+        cli("history", "runs", "--db", db, "--output", db)
