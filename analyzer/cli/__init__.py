@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from analyzer.cli import analyze, batch, history, label, patterns, run, schema
+from analyzer.cli import analyze, batch, evaluate, events, history, label, patterns, run, schema
 from analyzer.records.errors import TriageError
 
 app = typer.Typer(
@@ -18,6 +18,8 @@ app.command()(analyze.analyze)
 app.command(context_settings=run.CONTEXT)(run.run)
 app.command()(batch.batch)
 app.command()(label.label)
+app.command()(evaluate.evaluate)
+app.command()(events.events)
 app.command()(schema.schema)
 app.add_typer(history.app, name="history")
 app.add_typer(patterns.app, name="patterns")

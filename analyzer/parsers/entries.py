@@ -25,7 +25,9 @@ _LAYOUT = re.compile(
     r"|(?:el)?if .*:$|(?:warnings|logger|logging|self|torch\.testing)\.[\w.]+\(|print\(|f?[\"'].*[\"'][,)]*$)))"
 )
 _EXCEPTION_NAME = re.compile(r"[A-Za-z_][\w.]*(?::|$)")
-_SAYS_ERROR = re.compile(r"(?:^|: |\] ?)(?:[Ff]atal )?(?:[Ee]rror|ERROR)\]? ?:|\bERROR\b|^FAILED |^Fatal |^terminate called")
+_SAYS_ERROR = re.compile(
+    r"(?:^|: |\] ?)(?:[Ff]atal )?(?:[Ee]rror|ERROR)\]? ?:|\bERROR\b|^FAILED |^Fatal |^terminate called"
+)
 _TRAILER_PID = re.compile(r"\(PID:(\d{1,10}),")
 _HINT_GOES_ON = re.compile(r"\s*(?:\d\.|[-*] )|\s{4,}[^\[]*$")
 
@@ -140,7 +142,11 @@ class EntryParser:
 
     def _follow_traceback(self, event: Event, layout: re.Match[str], writer: _Writer) -> None:
         shape = layout.lastgroup
-        crashed = writer.last is not None and writer.last.line >= event.line - 4 and "most recent call first" in writer.last.message
+        crashed = (
+            writer.last is not None
+            and writer.last.line >= event.line - 4
+            and "most recent call first" in writer.last.message
+        )
         writer.in_hint = False
         if shape == "chain":
             writer.chained = True

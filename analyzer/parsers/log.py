@@ -29,7 +29,9 @@ class Vocabulary:
     """The literals that the caller's knowledge cares about."""
 
     def __init__(self, alarms: list[str], versions: list[str]) -> None:
-        self.markers = Markers([*alarms, *versions, *_TTK_BLOCK_SIGNS, 'file "', "traceback", "above exception", "___ "])
+        self.markers = Markers(
+            [*alarms, *versions, *_TTK_BLOCK_SIGNS, 'file "', "traceback", "above exception", "___ "]
+        )
         self.version = re.compile("|".join(map(re.escape, versions)) or "(?!)")
 
 
@@ -65,6 +67,8 @@ class LogParser:
         self._parse_fragment()
         if self._ttk:
             self._ttk.close()
+            self._parsed.eager_runs_first = self._ttk.has_graph_runner
+            self._parsed.pids = frozenset(map(int, self._ttk.pids))
         self._parsed.events.sort(key=lambda event: event.line)
 
     def _read_head(self, block: bytes) -> None:

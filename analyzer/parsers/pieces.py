@@ -15,7 +15,9 @@ _BREAK = re.compile(
     r"|(?<=\[LINE:\d\])\s|(?<=\[LINE:\d\d\])\s|(?<=\[LINE:\d{3}\])\s|(?<=\[LINE:\d{4}\])\s|(?<=call last\):)\s"
 )
 # _BREAK is slow, and few lines need it.
-_MAY_BREAK = re.compile(r"\r|\\n|\[ERROR\]|\[Error\]|\[PID|\[LINE:|E[0-9A-Z]\d{4}[:)]|most recent|Cause:|Solution:|, line ")
+_MAY_BREAK = re.compile(
+    r"\r|\\n|\[ERROR\]|\[Error\]|\[PID|\[LINE:|E[0-9A-Z]\d{4}[:)]|most recent|Cause:|Solution:|, line "
+)
 
 
 def pieces(line: str) -> Iterator[str]:

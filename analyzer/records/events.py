@@ -69,5 +69,7 @@ class ParsedFile:
     digest: str = ""
     is_log: bool = True  # false for tables and version listings, which are never cases of their own
     is_ttk: bool = False
+    eager_runs_first: bool = False  # true of the newer ttk, whose graph modes follow a successful eager call
+    pids: frozenset[int] = frozenset()  # of the ttk processes that wrote it
     first_time: str | None = None
     problem: str | None = None  # why it could not be read to its end

@@ -11,7 +11,9 @@ from analyzer.records.vocabulary import Mode
 WRAP = 80  # e2e's result table breaks a cell after this many characters
 MAX_CELL = 1 << 18  # of a longer cell, this much of each end is parsed
 
-_ITEM = re.compile(r"(?P<share>[\d.]+(?:e-?\d+)?) ?%|(?P<sizes>\d+(?: vs \d+)+)|(?P<token>[A-Z][A-Za-z]*(?:_[A-Z\d]+)*)")
+_ITEM = re.compile(
+    r"(?P<share>[\d.]+(?:e-?\d+)?) ?%|(?P<sizes>\d+(?: vs \d+)+)|(?P<token>[A-Z][A-Za-z]*(?:_[A-Z\d]+)*)"
+)
 _NOT_RUN = re.compile(r"(?:DYN|CST|BIN|STC)_(?:OFF|UNSUPPORTED)|None")
 _NOT_COMPARED = frozenset({"SUPPRESSED", "MANUAL_DATA_PREPARED", "COMPILE_ONLY", "SKIP", "EXECUTED"})
 _JOINT = re.compile(r" \| (?:plog: )?|\n|(?<=^GRAPH_EXEC_FAILURE): |(?<=^ACLNN_EXECUTE_FAILED): ")

@@ -37,6 +37,8 @@ class RecordParser:
         self.file, self.events = file, events
         self._writers: dict[bytes, tuple[str | None, str]] = {}
         self._working_on: dict[int, tuple[str, Mode | None]] = {}
+        self.has_graph_runner = False
+        self.pids: set[bytes] = set()
         self._validating = False
         self._echoing: str | None = None
         self._last_progress: tuple[str, int, str] | None = None
@@ -52,8 +54,11 @@ class RecordParser:
             body = "\n".join(strip_prefixes(row).rest for row in body.split("\n"))
         case, phase = self._writers.get(writer) or self._writers.setdefault(writer, _case_and_phase(writer))
         pid: int | None = int(pid_text)
+        self.pids.add(pid_text)
         time = record[:23].decode("latin-1").replace(",", ".")
         mode = mode_and_route(phase)[0] if case else None
+        if source == b"graph_runner.py":
+            self.has_graph_runner = True
 
         if level != "info":
             if not case:

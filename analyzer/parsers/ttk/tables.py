@@ -105,7 +105,9 @@ class _Table:
         if self.route == "aclnn":
             self.mode_columns = {"precision": "aclnn"}
         is_validation = "fail_reason" in columns and "status" in columns
-        self.status_column = "precision_status" if "precision_status" in columns else "status" if is_validation else None
+        self.status_column = (
+            "precision_status" if "precision_status" in columns else "status" if is_validation else None
+        )
         verdicts = (self.status_column, *self.mode_columns)
         self.last_verdict_column = max((at for at, name in enumerate(columns) if name in verdicts), default=0)
         self.context = {
@@ -143,9 +145,14 @@ class _Table:
 
         status = cell(self.status_column or "")
         cells = {mode: cell(column) for column, mode in self.mode_columns.items() if row.get(column)}
-        data: dict[str, Any] = {"route": self.route, "status": status, "cells": cells, "metrics": cell("precision_metrics")}
+        data: dict[str, Any] = {
+            "route": self.route,
+            "status": status,
+            "cells": cells,
+            "metrics": cell("precision_metrics"),
+        }
         extra = [cell(column) for column in ("fail_reason",) if row.get(column)]
-        if cells and all(value.value in _CRASH_FILLERS for value in cells.values()) or status.value in _CRASH_FILLERS:
+        if (cells and all(value.value in _CRASH_FILLERS for value in cells.values())) or status.value in _CRASH_FILLERS:
             # A dead worker's row fills every mode, run or not, and keeps the detail in its first result column.
             cells.clear()
             extra = [cell(column) for column in ("precision", "dyn_tiling_time_us") if row.get(column)]

@@ -1,0 +1,137 @@
+"""The Python API: from paths to a report."""
+
+import gc
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import rtoml
+
+from analyzer import __version__
+from analyzer.cases.assembly import assemble
+from analyzer.classifier.model import Model, load_model
+from analyzer.diagnosis.clues import Reader
+from analyzer.diagnosis.findings import FindingWriter
+from analyzer.diagnosis.groups import build_groups
+from analyzer.diagnosis.judge import Judge
+from analyzer.diagnosis.run_facts import describe_run, soc_of
+from analyzer.knowledge.versions import VERSION_MARKERS
+from analyzer.parsers.files import Parsed, parse_files
+from analyzer.parsers.log import Vocabulary
+from analyzer.records.errors import TriageError
+from analyzer.records.paths import PATTERNS
+from analyzer.records.products import product_of
+from analyzer.records.report import Report, Unread
+from analyzer.records.vocabulary import Lang
+from analyzer.signatures.library import Library, load_library
+from analyzer.signatures.schema import EXPLAINING_ROLES
+from analyzer.sources.walking import File, list_files, printable
+
+AnyPath = str | os.PathLike[str]
+Progress = Callable[[int, int], None]
+
+
+def analyze(
+    paths: AnyPath | Iterable[AnyPath],
+    *,
+    lang: Lang = "en",
+    ops_repos: Sequence[AnyPath] = (),
+    soc: str | None = None,
+    patterns: Sequence[AnyPath] = (),
+    model: AnyPath | None = None,
+    negative_cases: Sequence[str] = (),
+    surroundings: bool = False,
+    exclude: Sequence[AnyPath] = (),
+    progress: Progress | None = None,
+) -> Report:
+    """Diagnose one run. docs/python-api.md describes the arguments.
+
+    Raises TriageError for a wrong argument, or when no input could be read.
+    """
+    roots = _paths([paths] if isinstance(paths, str | os.PathLike) else paths)
+    if lang not in ("en", "zh"):
+        raise TriageError(f"lang must be en or zh, not {lang!r}")
+    if soc and not product_of(soc):
+        raise TriageError(f"unknown SoC {soc!r}: use a2, a3, 950, 910, 310p, 310b or a full name such as Ascend910B3")
+    files = list_files(roots, _paths([*exclude, *ops_repos, *patterns, *filter(None, [model])], unless=roots))
+    library, classifier = load_library(_paths(patterns)), load_model(Path(model) if model else None)
+    report = diagnose(files, Reader(library, classifier), lang, _paths(ops_repos), soc, negative_cases, progress)
+    report.run.inputs = sorted(printable(root.absolute().name if root.name != "-" else "stdin") for root in roots)
+    report.run.knowledge = _digest(library, classifier)
+    if not report.cases:
+        reasons = "; ".join(f"{each.file}: {each.reason}" for each in report.unread[:3])
+        where = printable(", ".join(map(str, roots))) or "the input"
+        raise TriageError(f"no log or result table could be read in {where}" + (f" ({reasons})" if reasons else ""))
+    if surroundings:
+        from analyzer.diagnosis.surroundings import add_surroundings
+
+        add_surroundings(report, files)
+    return report
+
+
+def diagnose(
+    files: list[File],
+    reader: Reader,
+    lang: Lang = "en",
+    ops_repos: Sequence[Path] = (),
+    soc: str | None = None,
+    negative_cases: Sequence[str] = (),
+    progress: Progress | None = None,
+) -> Report:
+    settler = None
+    if ops_repos:
+        from analyzer.contracts.settle import Settler
+
+        settler = Settler(ops_repos)
+    with _collector_paused():
+        parsed = read_events(files, reader.library, progress)
+        record = assemble(parsed.files)
+        soc = soc or soc_of(record)
+        judge = Judge(record, reader, FindingWriter(lang, soc, settler), lang, negative_cases)
+        cases = [case for case in map(judge.case, record.cases) if case]
+        run = describe_run(record, parsed.files, soc)
+        run.binary_files = parsed.binaries
+        problems = sorted({(file.name, file.problem) for file in parsed.files if file.problem})
+        unread = [Unread(file=name, reason=reason) for name, reason in problems]
+        return Report(lang=lang, run=run, cases=cases, groups=build_groups(cases), unread=unread)
+
+
+def read_events(files: list[File], library: Library | None, progress: Progress | None = None) -> Parsed:
+    alarms: list[str] = rtoml.load(PATTERNS / "alarms.toml")["words"]
+    signatures = library.signatures.values() if library else ()
+    anchors = [a for s in signatures if s.role in EXPLAINING_ROLES or s.role == "context" for a in s.anchors]
+    vocabulary = Vocabulary(alarms + anchors, list(VERSION_MARKERS))
+    done, total = [0], sum(file.size for file in files)
+    return parse_files(files, vocabulary, partial(_advance, done, total, progress) if progress else lambda _: None)
+
+
+def knowledge_digest(patterns: Sequence[AnyPath] = (), model: AnyPath | None = None) -> str:
+    """Changes whenever the signatures, the model or the release do."""
+    return _digest(load_library(_paths(patterns)), load_model(Path(model) if model else None))
+
+
+def _digest(library: Library, model: Model) -> str:
+    return f"{__version__}-{library.digest[:8]}-{model.digest[:8]}"
+
+
+def _advance(done: list[int], total: int, progress: Progress, count: int) -> None:
+    done[0] += count
+    progress(done[0], total)
+
+
+def _paths(paths: Iterable[AnyPath], unless: Sequence[Path] = ()) -> list[Path]:
+    return [path for path in map(Path, paths) if path not in unless]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """An analysis makes many objects and no cycles; collecting would only walk them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

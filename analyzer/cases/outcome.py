@@ -1,0 +1,127 @@
+"""What ttk's cells and verdicts say of each mode, before any error is read."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from analyzer.cases.metrics import failed_outputs
+from analyzer.cases.record import CaseRecord
+from analyzer.parsers.ttk.cells import read_cell
+from analyzer.records.events import Cell, Event
+from analyzer.records.vocabulary import MODES, Mode, ModeStatus
+
+CLEARLY_WRONG_BELOW = 99.0  # per cent; no default standard passes with fewer matching elements
+SKIPS = frozenset({"SKIP", "COMPILE_ONLY", "MANUAL_DATA_PREPARED", "VALID", "NONE"})
+
+
+@dataclass(slots=True)
+class Outcome:
+    status: str | None = None  # ttk's; NONE for an empty cell
+    verdict: Event | None = None
+    modes: dict[Mode, ModeStatus] = field(default_factory=dict)
+    cells: dict[Mode, Event] = field(default_factory=dict)  # `message` is the cell
+    wrong: list[Mode] = field(default_factory=list)  # gave values that differ from the golden
+    metrics: dict[Mode, list[dict[str, Any]]] = field(default_factory=dict)
+    columns: dict[str, Event] = field(default_factory=dict)  # the other verdicts: determinism, memory, timing
+    compared: bool = False
+    kernels: list[str] = field(default_factory=list)  # that eager launched
+
+    @property
+    def ttk_saw_no_failure(self) -> bool:
+        return self.status == "PASS" or self.status in SKIPS
+
+
+def _shown(event: Event, cell: Cell, mode: Mode | None = None) -> Event:
+    return Event("result", event.file, cell.line, cell.text, cell.value, mode=mode, in_cell=True)
+
+
+def read_outcome(case: CaseRecord) -> Outcome:
+    outcome = Outcome()
+    metrics = ""
+    for event in case.events:
+        data = event.data
+        if not data or event.kind not in ("result", "finished"):
+            continue
+        status = data.get("status")
+        if status is not None:
+            status = (status if event.kind == "finished" else status.value) or "NONE"
+            # A failure in any file stands.
+            if outcome.status is None or (outcome.ttk_saw_no_failure and status != "PASS" and status not in SKIPS):
+                outcome.status, outcome.verdict = status, event
+        if event.kind == "finished":
+            continue
+        for mode, cell in data["cells"].items():
+            known = outcome.cells.get(mode)
+            if read_cell(cell.value).ran and (not known or _badness(cell.value) > _badness(known.message)):
+                outcome.cells[mode] = _shown(event, cell, mode)
+        if data.get("metrics") and data["metrics"].value and "False" not in metrics:
+            metrics = data["metrics"].value
+            outcome.columns["metrics"] = _shown(event, data["metrics"])
+        _read_other_verdicts(event, data, outcome)
+    if outcome.status is None and not outcome.cells:
+        _read_comparisons_alone(case, outcome)
+    _judge_modes(case, outcome, metrics)
+    return outcome
+
+
+def _badness(value: str) -> tuple[bool, float]:
+    reading = read_cell(value)
+    is_error = bool(reading.errors) and reading.errors != ("NO_OUTPUT",)
+    return is_error or bool(reading.sizes) or not all(reading.verdicts), -min(reading.shares, default=101.0)
+
+
+def _read_other_verdicts(event: Event, data: dict[str, Any], outcome: Outcome) -> None:
+    outcome.kernels = outcome.kernels or data.get("kernels", [])
+    for key in ("deterministic", "memory_status", "perf_status"):
+        if data.get(key) and data[key].value == "FAIL":
+            outcome.columns.setdefault(key, _shown(event, data[key]))
+    for key in ("golden_dtypes", "golden_shapes"):
+        if key in data and key not in outcome.columns:
+            outcome.columns[key] = _shown(event, data[key])
+    for mode, cell in data.get("memory", {}).items():
+        if "OOB" in cell.value or "FAIL" in cell.value.split(","):
+            outcome.columns["memory_status"] = _shown(event, cell, mode)
+
+
+def _read_comparisons_alone(case: CaseRecord, outcome: Outcome) -> None:
+    """Only a compare log was given: the shares are all that there is."""
+    if any(event.kind in ("inputs", "phase") and event.line > 1 for event in case.events):
+        return
+    for event in case.of_kind("compared"):
+        mode = event.mode or ("aclnn" if case.route in ("aclnn", None) else "cst")
+        known = outcome.cells.get(mode)
+        if read_cell(event.message).ran and (not known or _badness(event.message) > _badness(known.message)):
+            outcome.cells[mode] = event
+    if outcome.cells and not any(event.level == "error" for event in case.events):
+        worst = max(outcome.cells.values(), key=lambda event: _badness(event.message))
+        is_bad, negative_share = _badness(worst.message)
+        outcome.status, outcome.verdict = "FAIL" if is_bad or -negative_share < CLEARLY_WRONG_BELOW else "PASS", worst
+
+
+def _judge_modes(case: CaseRecord, outcome: Outcome, metrics: str) -> None:
+    readings = {mode: read_cell(outcome.cells[mode].message) for mode in MODES if mode in outcome.cells}
+    if "eager" in readings and readings["eager"].errors == ("NO_OUTPUT",):
+        if len(readings) > 1 or outcome.ttk_saw_no_failure:  # eager was switched off, or returns nothing
+            del readings["eager"], outcome.cells["eager"]
+    outcome.metrics = failed_outputs(metrics, list(readings)) if metrics else {}
+    outcome.compared = any(reading.compared for reading in readings.values())
+    trusts_pass = outcome.status == "PASS" and case.route != "geir"
+    below: list[Mode] = []
+    for mode, reading in readings.items():
+        if reading.errors:
+            outcome.modes[mode] = "failed"
+        elif reading.sizes or not all(reading.verdicts) or outcome.metrics.get(mode):
+            outcome.modes[mode] = "failed"
+            outcome.wrong.append(mode)
+        elif not reading.compared:
+            if outcome.cells[mode].message.startswith("SUPPRESSED") and case.route != "kernel":
+                outcome.modes[mode] = "unknown"
+        elif trusts_pass or mode in outcome.metrics or min(reading.shares, default=100.0) >= 100:
+            outcome.modes[mode] = "passed"
+        else:
+            outcome.modes[mode] = "unknown"
+            below.append(mode)
+    nothing_else_failed = outcome.status == "FAIL" and "failed" not in outcome.modes.values()
+    if nothing_else_failed and len(below) == 1:
+        outcome.modes[below[0]] = "failed"
+    clearly = [mode for mode in below if min(readings[mode].shares) < CLEARLY_WRONG_BELOW]
+    outcome.wrong += clearly or (below if nothing_else_failed else [])

@@ -1,0 +1,1 @@
+"""Chooses each failure's root, applies the rules of blame, and builds the report."""

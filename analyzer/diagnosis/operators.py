@@ -1,0 +1,71 @@
+"""Tells whether two names, of a torch function, an aclnn API or a kernel, mean one operator."""
+
+import re
+from functools import cache, lru_cache
+from typing import Any
+
+import rtoml
+
+from analyzer.records.events import Event
+from analyzer.records.paths import PATTERNS
+
+_NAMESPACE = re.compile(
+    r"^(?:.*?\b(?:aten|npu|prims)(?:\.|::))?(?:(?:torch\w*|nn|functional|Tensor|ops|tf|linalg|special|fft)\.)*"
+)
+_DECORATION = re.compile(r"^(?:aclnn(?:Inner)?(?:Inplace)?|_*npu_|te_)|GetWorkspaceSize$")
+_WORD = re.compile(r"[Vv]\d+$|[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])")
+_HASH_OR_NUMBER = re.compile(r"-?\d+|[0-9a-f]{12,}")
+
+
+@cache
+def _knowledge() -> dict[str, Any]:
+    return rtoml.load(PATTERNS / "operators.toml")
+
+
+@lru_cache(maxsize=4096)
+def operator_name(api: str) -> str:
+    """As tickets write it: torch.real and aclnnReal are both Real."""
+    dotted = _NAMESPACE.sub("", api).split(".")
+    name = dotted[0] if "aten" in api or dotted[-1] in ("default", "out") else dotted[-1]
+    return "".join(word[:1].upper() + word[1:] for word in _DECORATION.sub("", name).split("_")) or api
+
+
+def kernel_operator(kernel: str) -> str:
+    """2_0_11_GatherV2 and GatherV2_7869a97190b9_high_performance_10 are both GatherV2."""
+    parts = kernel.rpartition("/")[2].removeprefix("te_").split("_")
+    if capitalised := [part for part in parts if part[:1].isupper()]:
+        return capitalised[0].removesuffix("AiCore").removesuffix("AiCpu")
+    while parts and _HASH_OR_NUMBER.fullmatch(parts[0]):
+        del parts[0]
+    end = next((index for index, part in enumerate(parts) if _HASH_OR_NUMBER.fullmatch(part)), len(parts))
+    return "_".join(parts[:end]) or kernel
+
+
+@lru_cache(maxsize=4096)
+def _stems(name: str) -> frozenset[str]:
+    """The name with each run of its suffixes taken off, and the families of those."""
+    stem = "".join(_WORD.findall(operator_name(name))).lower()
+    stems = {stem}
+    ending = re.compile(rf"(?<=\w\w)(?:v?\d+|[ds]|{'|'.join(_knowledge()['suffixes'])})$")
+    while (shorter := ending.sub("", stem)) != stem:
+        stems.add(stem := shorter)
+    return frozenset(stems.union(*(family for family in _knowledge()["families"] if not stems.isdisjoint(family))))
+
+
+def same_operator(one: str, other: str) -> bool:
+    return not _stems(one).isdisjoint(_stems(other))
+
+
+def is_auxiliary(name: str) -> bool:
+    return not _stems(name).isdisjoint(_knowledge()["auxiliary"])
+
+
+@lru_cache(maxsize=4096)
+def _activity(frame: str) -> str | None:
+    patterns: dict[str, str] = _knowledge()["frames"]
+    return next((activity for activity, pattern in patterns.items() if re.search(pattern, frame)), None)
+
+
+def activity_of(frame: Event) -> str | None:
+    """A key of the `frames` table."""
+    return _activity(f"{frame.origin.rpartition(' ')[0]} {frame.message.rpartition(':')[0]}")

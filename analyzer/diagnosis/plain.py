@@ -1,0 +1,96 @@
+"""Finds the independent failures in a log that has no cases and modes to divide it."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from analyzer.cases.failures import shifted
+from analyzer.diagnosis.clues import Reader, Weight
+from analyzer.diagnosis.roots import REFINABLE, Verdict, reach_verdict
+from analyzer.records.events import ENTRY_KINDS, Event
+from analyzer.records.vocabulary import Cause
+
+QUIET_SECONDS = 5
+QUIET_LINES = 100
+CLASSIFIED = 300  # distinct messages of one log that the classifier reads
+
+# After any failure, other processes wait, lose their peers and die.
+_AFTERMATH: frozenset[Cause] = frozenset({"timeout", "communication", "process_crash", "device_unavailable", "unknown"})
+# After these, nothing that the process says can be trusted.
+_FATAL: frozenset[Cause] = frozenset({"kernel_fault", "device_unavailable"})
+
+
+def incidents(entries: list[Event]) -> Iterator[list[Event]]:
+    """Runs of entries, divided where a new traceback starts or the log falls quiet."""
+    current: list[Event] = []
+    report, last_time, quiet_after = None, "", ""
+    for entry in entries:
+        if entry.time and entry.time[:19] != last_time:
+            is_new = bool(quiet_after) and entry.time > quiet_after
+            last_time, quiet_after = entry.time[:19], shifted(entry.time, QUIET_SECONDS)
+        else:
+            is_new = not entry.time and bool(current) and entry.line - current[-1].line > QUIET_LINES
+        is_new |= entry.kind == "exception" and report not in (None, entry.report)
+        if is_new and current:
+            yield current
+            current, report = [], None
+        current.append(entry)
+        if entry.kind == "exception":
+            report = entry.report
+    if current:
+        yield current
+
+
+def plain_verdicts(events: list[Event], reader: Reader) -> list[Verdict]:
+    verdicts: list[Verdict] = []
+    seen: set[str] = set()
+    budget = CLASSIFIED
+    for incident in incidents([event for event in events if event.kind in ENTRY_KINDS]):
+        if all(entry.message in seen for entry in incident):
+            continue
+        seen.update(entry.message for entry in incident)
+        clues = reader.clues(incident, max(budget, 0))
+        budget -= len({clue.meaning for clue in clues if not clue.meaning.matches and clue.event.level == "error"})
+        if verdict := reach_verdict(clues, reader.model):
+            _add(verdicts, verdict)
+    return verdicts
+
+
+def _add(verdicts: list[Verdict], new: Verdict) -> None:
+    if not verdicts:
+        verdicts.append(new)
+        return
+    index = next((at for at, known in enumerate(islice(verdicts, 200)) if _same(known, new)), None)
+    if index is None and _explains(new, verdicts[-1]):
+        index = len(verdicts) - 1
+    if index is not None:
+        known = verdicts[index]
+        if new.weight > known.weight:
+            verdicts[index], known, new = new, new, known
+        known.absorb(new)
+    elif (new.weight >= Weight.CAUSE and new.cause not in _AFTERMATH and verdicts[-1].cause not in _FATAL) or (new.weight >= Weight.SYMPTOM and new.cause == "kernel_fault" and verdicts[-1].cause not in _FATAL):
+        verdicts.append(new)
+    elif new.weight <= Weight.HINT:
+        verdicts[-1].absorb(new)
+
+
+def _same(known: Verdict, new: Verdict) -> bool:
+    if known.cause != new.cause or known.cause == "unknown":
+        return False
+    if known.cause in _FATAL or known.cause in _AFTERMATH:
+        return True
+    apis = {known.facts.get("api"), new.facts.get("api")} - {None}
+    both_exact = known.signature and new.signature and min(known.weight, new.weight) >= Weight.CAUSE
+    return len(apis) < 2 and (known.problem == new.problem or not both_exact)
+
+
+def _explains(new: Verdict, known: Verdict) -> bool:
+    """Whether a later report gives the reason that an earlier one lacked."""
+    if known.weight < Weight.HINT or (known.cause == "unknown" and known.weight != Weight.FOREIGN):
+        return new.weight > known.weight
+    if known.weight >= Weight.LIKELY or new.weight <= known.weight:
+        return False
+    if new.cause in _AFTERMATH:
+        return known.cause in ("process_crash", "unknown") or known.weight == Weight.GUESS
+    return (
+        known.cause in REFINABLE or known.weight <= Weight.GUESS or (known.cause in _AFTERMATH and bool(new.signature))
+    )

@@ -1,0 +1,43 @@
+"""What the logs say about the run as a whole."""
+
+import hashlib
+
+from analyzer.cases.record import RunRecord
+from analyzer.knowledge.versions import compatibility_notes, versions_in
+from analyzer.records.events import ParsedFile
+from analyzer.records.masking import mask_secrets
+from analyzer.records.report import Run
+
+
+def describe_run(record: RunRecord, files: list[ParsedFile], soc: str | None) -> Run:
+    versions: dict[str, str] = {}
+    # A version file or listing outranks a path in a traceback.
+    logs = {file.name for file in files if file.first_time}
+    for line in sorted(record.version_lines, key=lambda line: line.file in logs):
+        versions = versions_in(line.file, line.message) | versions
+    settings = {key: mask_secrets(value) for key, value in record.settings.items()}
+    flags = {f"--{name}": settings[name] for name in ("dl", "plugin") if name in settings}
+    if "online" in settings:
+        flags["-b"] = "false"
+    ticket = {name: mask_secrets(value) for name, value in record.ticket.items()}
+    times = [time for time in (record.started, *(case.started for case in record.cases)) if time]
+    contents = sorted(f"{file.size} {file.digest}" for file in files if file.size)
+    return Run(
+        started=min(times, default=None),
+        soc=soc,
+        table=settings.get("table"),
+        command=ticket.get("复现命令"),
+        flags=flags,
+        ticket=ticket,
+        versions=versions,
+        version_notes=compatibility_notes(versions)[1],
+        files=sum(not file.problem for file in files),
+        bytes=sum(file.size for file in files),
+        digest=hashlib.sha256("\n".join(contents).encode()).hexdigest()[:16],
+    )
+
+
+def soc_of(record: RunRecord) -> str | None:
+    return record.settings.get("soc") or next(
+        (case.context["soc"] for case in record.cases if "soc" in case.context), None
+    )

@@ -1,0 +1,53 @@
+"""Sentences in both languages, from `patterns/wording/`."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import rtoml
+
+from analyzer.records.paths import PATTERNS
+from analyzer.records.vocabulary import Lang
+
+Text = dict[Lang, str]
+Values = Mapping[str, "str | int | Text"]
+LANGS: tuple[Lang, ...] = ("en", "zh")
+
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+@cache
+def _template(key: str) -> Text:
+    found: Any = _sentences()
+    for part in key.split("."):
+        found = found[part]
+    return found  # type: ignore[no-any-return]
+
+
+@cache
+def _sentences() -> dict[str, Any]:
+    return {key: value for file in (PATTERNS / "wording").glob("*.toml") for key, value in rtoml.load(file).items()}
+
+
+@cache
+def _parts(template: str) -> list[str]:
+    return _PLACEHOLDER.split(template)
+
+
+def has_values(template: str, values: Values) -> bool:
+    return all(name in values for name in _parts(template)[1::2])
+
+
+def fill(template: str, values: Values, lang: Lang) -> str:
+    parts = _parts(template).copy()
+    for index in range(1, len(parts), 2):
+        value = values.get(parts[index], "?")
+        parts[index] = value[lang] if isinstance(value, dict) else str(value)
+    text = "".join(parts)
+    return text[0].upper() + text[1:] if template.startswith("{") and text.startswith("the ") else text
+
+
+def say(key: str, values: Values | None = None, /, **more: "str | int | Text") -> Text:
+    template, values = _template(key), {**values, **more} if values and more else values or more
+    return {lang: fill(template[lang], values, lang) for lang in LANGS}

@@ -1,0 +1,1 @@
+"""Scores the analysis against labelled logs."""

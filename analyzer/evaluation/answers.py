@@ -1,0 +1,74 @@
+"""Analyses each labelled log by itself, and keeps its first finding."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from analyzer.api import diagnose
+from analyzer.classifier.model import load_model
+from analyzer.diagnosis.clues import Reader
+from analyzer.records.errors import TriageError
+from analyzer.records.vocabulary import Cause
+from analyzer.signatures.library import load_library
+from analyzer.sources.walking import list_files
+
+
+class Label(BaseModel):
+    file: str
+    cause: Cause | Literal["none"]
+    also_ok: list[Cause | Literal["none"]] = []
+    root_lines: list[int] = []
+
+
+def read_labels(folder: Path) -> list[Label]:
+    file = folder / "labels.jsonl"
+    try:
+        lines = file.read_text("utf-8-sig").split("\n")
+    except (OSError, ValueError) as error:
+        raise TriageError(f"{file}: {getattr(error, 'strerror', error)}") from None
+    labels = []
+    for number, line in enumerate(lines, 1):
+        try:
+            labels += [Label.model_validate_json(line)] if line.strip() else []
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise TriageError(f"{file}:{number}: {' '.join(map(str, first['loc'][:1]))} {first['msg']}") from None
+    if not labels:
+        raise TriageError(f"{file}: no labels")
+    return labels
+
+
+def collect_answers(folder: Path, patterns: Sequence[Path] = (), model: Path | None = None) -> list[dict[str, Any]]:
+    """A row for each log and each of: everything, signatures alone, the classifier alone."""
+    labels, library, classifier = read_labels(folder), load_library(patterns), load_model(model)
+    readers = {
+        "combined": Reader(library, classifier),
+        "signatures": Reader(library, None),
+        "classifier": Reader(None, classifier),
+    }
+    return [_answer(name, reader, folder, label) for name, reader in readers.items() for label in labels]
+
+
+def _answer(system: str, reader: Reader, folder: Path, label: Label) -> dict[str, Any]:
+    report = diagnose(list_files([folder / "logs" / label.file]), reader)
+    if report.unread:
+        raise TriageError(f"{label.file}: {report.unread[0].reason}")
+    finding = next((finding for case in report.cases for finding in case.findings), None)
+    answer = finding.cause if finding else "none"
+    ranked = list(dict.fromkeys([answer, *(reading.cause for reading in finding.ranking)] if finding else [answer]))
+    accepted = {label.cause, *label.also_ok}
+    has_root = label.cause not in ("none", "unknown")
+    return {
+        "system": system,
+        "file": label.file,
+        "label": label.cause,
+        "answer": answer,
+        "confidence": finding.confidence if finding else None,
+        "line": finding.root.line if finding else None,
+        "right": answer in accepted,
+        "exact": answer == label.cause,
+        "top3": not accepted.isdisjoint(ranked[:3]),
+        "root": bool(finding and finding.root.line in label.root_lines) if has_root else None,
+    }

@@ -1,0 +1,32 @@
+"""Reads given lines of the input again, to show evidence amid its surroundings."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from analyzer.sources.blocks import blocks
+from analyzer.sources.streams import Stream, streams
+from analyzer.sources.walking import STDIN, File
+
+
+def read_lines(files: list[File], wanted: dict[str, set[int]]) -> Iterator[tuple[str, int, bytes]]:
+    """File name, number and content of each wanted line. Pipes cannot be read twice, and give none."""
+    archives = {name[:end] for name in wanted for end, character in enumerate(name) if character == "/"}
+    for file in files:
+        if file.path != STDIN and file.size and (file.name in wanted or file.name in archives or file.is_sole_input):
+            for stream in streams(file, lambda _: None):
+                if stream.name in wanted and stream.kind == "text":
+                    with suppress(Exception):  # the first reading has already reported the damage
+                        yield from _lines(stream, sorted(wanted[stream.name], reverse=True))
+
+
+def _lines(stream: Stream, numbers: list[int]) -> Iterator[tuple[str, int, bytes]]:
+    before = 0
+    for block in blocks(stream.head, stream.read):
+        count = block.count(b"\n")
+        lines = block.split(b"\n") if numbers[-1] <= before + count else []
+        while numbers and numbers[-1] <= before + count:
+            number = numbers.pop()
+            yield stream.name, number, lines[number - before]
+        if not numbers:
+            return
+        before += count
