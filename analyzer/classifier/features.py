@@ -26,17 +26,16 @@ def length_factor(features: set[str]) -> float:
 
 def extract(lexicon: Lexicon, message: str, origin: str = "") -> set[str]:
     words = lexicon.read(message)
-    stems = [word.stem for word in words]
-    features = {f"{PAIR}{first} {second}" for first, second in pairwise(stems)}
-    for stem in stems:
-        features.update(_spelling(stem))
-    concepts = [word.concept for word in words if word.concept and word.part != "joint"]
-    features.update(CONCEPT + concept for concept in concepts)
-    features.update(f"{CONCEPT}{first}>{second}" for first, second in pairwise(concepts))
-    features.update(_grammar(words))
+    main = _main_clauses(words)
+    features = {*_concepts(main), *_grammar(main)}
+    for word in words:
+        features.update(_spelling(word.stem))
+    for first, second in pairwise(words):
+        features.add(f"{PAIR}{first.stem} {second.stem}")
+        if first.concept or second.concept:
+            features.add(f"{PAIR}{first.concept or first.stem}~{second.concept or second.stem}")
     if origin:
-        for word in lexicon.read(_SOURCE_FILE.sub("", origin)):
-            features.add(ORIGIN + (word.concept or word.stem))
+        features.update(ORIGIN + (word.concept or word.stem) for word in lexicon.read(_SOURCE_FILE.sub("", origin)))
     return features
 
 
@@ -48,17 +47,23 @@ def _spelling(stem: str) -> tuple[str, ...]:
     return WORD + stem, *(LETTERS + marked[start : start + 4] for start in runs)
 
 
-def _grammar(words: list[Word]) -> Iterator[str]:
+def _concepts(main: list[Word]) -> Iterator[str]:
+    concepts = [word.concept for word in main if word.concept and word.part != "joint"]
+    yield from (CONCEPT + concept for concept in concepts)
+    yield from (f"{CONCEPT}{first}>{second}" for first, second in pairwise(concepts))
+    yield f"{CONCEPT}any verdict {any(word.part == 'verdict' for word in main)}"
+
+
+def _grammar(main: list[Word]) -> Iterator[str]:
     """What the complaint is about: in "when dtype is int4, dim 1 must be even", a dimension and not a dtype."""
-    main = _main_clauses(words)
-    topics = [word.concept for word in main if word.part == "topic"]
+    spoken = [word.concept or word.stem for word in main if word.part != "joint"] or [""]
+    yield f"{GRAMMAR}last {spoken[-1]}"
+    yield f"{GRAMMAR}length {len(spoken).bit_length()}"
+    yield f"{GRAMMAR}first {next((word.concept for word in main if word.part == 'topic'), '')}"
     verdicts = [index for index, word in enumerate(main) if word.part == "verdict"]
-    kinds = {main[index].concept for index in verdicts}
-    for topic in set(topics):
-        yield f"{GRAMMAR}main {topic}"
-        yield from (f"{GRAMMAR}{topic}+{kind}" for kind in kinds)
-    yield from (f"{GRAMMAR}alone {kind}" for kind in kinds if not topics)
-    yield f"{GRAMMAR}first {topics[0] if topics else ''}"
+    subjects = {word.concept for word in main if word.part in ("topic", "theme")} or {""}
+    for verdict in {main[index].concept for index in verdicts} or {""}:
+        yield from (f"{GRAMMAR}{subject}+{verdict}" for subject in subjects)
     for index in verdicts[:4]:
         verdict = main[index].concept
         before = _nearest_topic(main[max(index - 12, 0) : index][::-1])

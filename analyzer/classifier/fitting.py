@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 from scipy.sparse import csr_matrix
-from scipy.special import log_softmax
+from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from analyzer.classifier import features
@@ -21,14 +22,14 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 MAX_FEATURES = 50_000  # 54 bytes each
-REGULARISATION = 1.0
+PENALTY = 2.0
 # A kind with a larger value is cheaper for the model to lean on. Concepts carry over to unseen wording; letters less.
 KIND_VALUES = {
     features.WORD: 1.0,
-    features.PAIR: 0.7,
-    features.LETTERS: 0.4,
-    features.CONCEPT: 1.0,
-    features.GRAMMAR: 1.0,
+    features.PAIR: 0.6,
+    features.LETTERS: 0.5,
+    features.CONCEPT: 1.3,
+    features.GRAMMAR: 0.7,
     features.ORIGIN: 0.7,
 }
 
@@ -62,20 +63,25 @@ def tabulate(lexicon: Lexicon, examples: Sequence[Example]) -> Table:
 
 
 def fit(matrix: csr_matrix, labels: Integers, weights: Floats) -> LinearSVC:
-    machine = LinearSVC(C=REGULARISATION, dual=True, tol=0.05, max_iter=200, intercept_scaling=0.3, random_state=0)
+    machine = LinearSVC(C=PENALTY, dual=True, tol=0.01, max_iter=200, intercept_scaling=0.3, random_state=0)
     with warnings.catch_warnings():
         # Contradictory labels from a history keep it from converging, and the scores then say how good it is.
         warnings.simplefilter("ignore", ConvergenceWarning)
         return machine.fit(matrix, labels, sample_weight=weights)
 
 
+def calibrated(margins: Floats, sharpness: float) -> Floats:
+    """A sigmoid of each label's margin, scaled to sum to 1. A softmax is too sure when two labels both fit."""
+    return np.asarray(normalize(expit(sharpness * margins), norm="l1"))
+
+
 def fit_sharpness(margins: Floats, labels: Integers) -> float:
-    """Temperature scaling: the factor on held-out margins whose softmax has the least log loss."""
+    """The factor that gives held-out margins the least log loss."""
 
     def loss(sharpness: float) -> float:
-        return float(-log_softmax(sharpness * margins, axis=1)[np.arange(len(labels)), labels].mean())
+        return float(-np.log(calibrated(margins, sharpness)[np.arange(len(labels)), labels]).mean())
 
-    return round(float(minimize_scalar(loss, bounds=(0.5, 20), method="bounded").x), 3)
+    return round(float(minimize_scalar(loss, bounds=(0.5, 12), method="bounded").x), 2)
 
 
 def export(machine: LinearSVC, table: Table, sharpness: float) -> tuple[bytes, float]:

@@ -24,6 +24,7 @@ FORMAT = 1  # raise it when the featuriser or the layout of the files changes
 HEADER_FILE, WEIGHTS_FILE = "model.json", "weights.bin"
 MAX_FILE_BYTES = 16 << 20
 _ROW_BYTES = 2 * len(LABELS)
+_LARGEST_EXPONENT = 50
 
 
 def little_endian(numbers: "array[int]") -> "array[int]":
@@ -57,6 +58,8 @@ class Model:
             for role in NAMING_ROLES
             for agree in (True, False)
         }
+        # The (message, label) pairs from a history that it was trained on, besides the built-in examples.
+        self.learnt = [(str(message), label) for message, label in header["learnt"] if label in LABELS]
         self._lexicon = Lexicon(header["lexicon"])
         self._keys = little_endian(array("I", weights[: 4 * count]))
         self._row = lru_cache(maxsize=1 << 16)(self._find_row)
@@ -67,10 +70,9 @@ class Model:
         rows = little_endian(array("h", b"".join(map(self._row, features))))
         factor = self._step * length_factor(features)
         scores = [start + factor * sum(rows[index :: len(LABELS)]) for index, start in enumerate(self._intercepts)]
-        best = max(scores)
-        odds = [math.exp(score - best) for score in scores]
-        total = sum(odds)
-        return {label: value / total for label, value in zip(LABELS, odds, strict=True)}
+        chances = [1 / (1 + math.exp(min(-score, _LARGEST_EXPONENT))) for score in scores]
+        total = sum(chances)
+        return {label: chance / total for label, chance in zip(LABELS, chances, strict=True)}
 
     def with_signature(self, probabilities: Mapping[str, float], cause: str, role: str) -> dict[str, float]:
         """The distribution once a signature has named `cause`. The other causes share the rest, as the words rank them.
@@ -78,7 +80,7 @@ class Model:
         A cascade that names a cause counts as a wrapper.
         """
         named = self._reliability[role if role in NAMING_ROLES else "wrapper", words_agree(probabilities, cause)]
-        others = {other: probabilities[other] + 1e-9 for other in CAUSES if other != cause}
+        others: dict[str, float] = {other: probabilities[other] + 1e-9 for other in CAUSES if other != cause}
         share = (1 - named) / sum(others.values())
         return {label: named if label == cause else share * others.get(label, 0.0) for label in LABELS}
 

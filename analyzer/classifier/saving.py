@@ -8,6 +8,19 @@ from analyzer.classifier.model import HEADER_FILE, WEIGHTS_FILE, Model
 from analyzer.records.errors import TriageError
 
 
+def require_replaceable(folder: Path) -> None:
+    """Other programs also call their files model.json and weights.bin."""
+    header = folder / HEADER_FILE
+    try:
+        if folder.exists() and not folder.is_dir():
+            raise TriageError(f"{folder} is not a folder")
+        taken = header.exists() or (folder / WEIGHTS_FILE).exists()
+        if taken and not (header.is_file() and b'"weights_crc32"' in header.read_bytes()):
+            raise TriageError(f"{folder} holds a {HEADER_FILE} or {WEIGHTS_FILE} that `train` did not write")
+    except OSError as error:
+        raise TriageError(f"cannot read {folder}: {error.strerror}") from None
+
+
 def save_model(model: Model, folder: Path) -> None:
     """Both files are written in full before either replaces its predecessor."""
     header = json.dumps(model.header, indent=1, ensure_ascii=False) + "\n"

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from analyzer.cli import analyze, batch, evaluate, events, history, label, patterns, run, schema
+from analyzer.cli import analyze, batch, evaluate, events, history, label, patterns, run, schema, train
 from analyzer.records.errors import TriageError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app.command()(analyze.analyze)
 app.command(context_settings=run.CONTEXT)(run.run)
 app.command()(batch.batch)
 app.command()(label.label)
+app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(events.events)
 app.command()(schema.schema)
