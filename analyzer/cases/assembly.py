@@ -92,7 +92,8 @@ def _run_order(case: CaseRecord) -> tuple[bool, str, str, int]:
 
 def _ttk_case(name: str, events: list[Event], run: RunRecord, files: dict[str, ParsedFile]) -> CaseRecord:
     case = CaseRecord(name, events)
-    routes, times, pids = [], [], {}
+    routes, times = [], []
+    pids: dict[int, None] = {}
     for event in events:
         if event.data and event.kind in ("inputs", "definition", "result"):
             routes.append(event.data.get("route"))

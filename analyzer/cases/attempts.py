@@ -75,7 +75,7 @@ def _without_old_comparisons(events: list[Event]) -> list[Event]:
     start = min((event.logged or "" for event in others if event.kind in ("phase", "inputs")), default="")
     current = {event.pid for event in others if event.pid}
     if not current:
-        current = {max((e for e in events if e.kind in _COMPARISON), key=lambda event: event.logged or "").pid}
+        current = {max((e for e in events if e.kind in _COMPARISON), key=lambda event: event.logged or "").pid or 0}
     if pids <= current and not start:
         return events
     return [

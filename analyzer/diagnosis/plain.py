@@ -67,7 +67,9 @@ def _add(verdicts: list[Verdict], new: Verdict) -> None:
         if new.weight > known.weight:
             verdicts[index], known, new = new, new, known
         known.absorb(new)
-    elif (new.weight >= Weight.CAUSE and new.cause not in _AFTERMATH and verdicts[-1].cause not in _FATAL) or (new.weight >= Weight.SYMPTOM and new.cause == "kernel_fault" and verdicts[-1].cause not in _FATAL):
+    elif (new.weight >= Weight.CAUSE and new.cause not in _AFTERMATH and verdicts[-1].cause not in _FATAL) or (
+        new.weight >= Weight.SYMPTOM and new.cause == "kernel_fault" and verdicts[-1].cause not in _FATAL
+    ):
         verdicts.append(new)
     elif new.weight <= Weight.HINT:
         verdicts[-1].absorb(new)

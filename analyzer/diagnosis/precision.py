@@ -63,8 +63,8 @@ def precision_verdict(case: CaseRecord, outcome: Outcome, mode: Mode | None) -> 
         problem="size" if kind == "size" else "values",
         facts=facts,
         modes=[mode] if mode else [],
-        summary=say(f"precision.{kind}.summary", values),  # type: ignore[arg-type]
-        advice=[say(f"precision.{kind}.advice", values), say("precision.common.dump")],  # type: ignore[arg-type]
+        summary=say(f"precision.{kind}.summary", values),
+        advice=[say(f"precision.{kind}.advice", values), say("precision.common.dump")],
         context=[event for event in (cell, outcome.columns.get("metrics") if metrics else None, *lines[1:3]) if event],
     )
     if not lines and kind != "size":

@@ -80,7 +80,9 @@ def shape_of(message: str) -> str:
 def choose_root(clues: list[Clue]) -> Clue | None:
     root = None
     for clue in clues:
-        if (clue.weight > (root.weight if root else Weight.NOTHING) and (not root or _may_replace(root, clue))) or (root and clue.weight == root.weight and _says_more(clue, root)):
+        if (clue.weight > (root.weight if root else Weight.NOTHING) and (not root or _may_replace(root, clue))) or (
+            root and clue.weight == root.weight and _says_more(clue, root)
+        ):
             root = clue
     return root
 

@@ -13,7 +13,8 @@ from analyzer.sources.walking import File
 
 # A header row, perhaps under a title: short cells, of which one is the case's or the API's name.
 _TABLE = re.compile(
-    rb'(?im)^(?:\xef\xbb\xbf)?(?:[\w" ]{0,40}[,;\t|])*[" ]*(?:testcase[_ ]name|api_name|op_name)[" ]*(?:[,;\t|][\w" ,;\t|]*|)\r?$'
+    rb'(?im)^(?:\xef\xbb\xbf)?(?:[\w" ]{0,40}[,;\t|])*[" ]*(?:testcase[_ ]name|api_name|op_name)[" ]*'
+    rb'(?:[,;\t|][\w" ,;\t|]*|)\r?$'
     rb'|^(?:\xef\xbb\xbf)?(?:[^,;\t\n{:]{0,40}[,;\t])*[" ]*testcase[_ ]name[" ]*[,;\t\r]'
 )
 

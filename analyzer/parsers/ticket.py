@@ -4,10 +4,17 @@ import re
 
 from analyzer.records.events import Event
 
-_FIELDS = "确定性问题描述|通路|golden版本|golden链接|cann版本|ttk版本|用例链接|用例名|错误码|复现命令|开发责任人|PL|迁移来源|附件下载链接"
-_ANALYSIS = r"CANNBot\w*分析|(?:失败|根因|原因|问题|初步)分析|失败根因\w*|定位建议|定位结论|(?i:(?:root[ -]cause )?analysis|root cause)"
+_FIELDS = (
+    "确定性问题描述|通路|golden版本|golden链接|cann版本|ttk版本|用例链接|用例名|错误码|复现命令"
+    "|开发责任人|PL|迁移来源|附件下载链接"
+)
+_ANALYSIS = (
+    r"CANNBot\w*分析|(?:失败|根因|原因|问题|初步)分析|失败根因\w*|定位建议|定位结论"
+    r"|(?i:(?:root[ -]cause )?analysis|root cause)"
+)
 _HEADING = re.compile(
-    rf"(?<![^\s*#])(?:(?P<field>{_FIELDS})|(?P<analysis>{_ANALYSIS})|(?P<log>问题现象))\** ?[:：]\**|(?P<case>【用例[^】\n]*】)"
+    rf"(?<![^\s*#])(?:(?P<field>{_FIELDS})|(?P<analysis>{_ANALYSIS})|(?P<log>问题现象))\** ?[:：]\**"
+    r"|(?P<case>【用例[^】\n]*】)"
 )
 _NOT_NEWLINE = re.compile(r"[^\n]+")
 

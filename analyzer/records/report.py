@@ -75,20 +75,20 @@ class Finding(Record):
     confidence: float = Field(description="The probability that `cause` is right")
     ranking: list[Reading] = []
     modes: list[Mode] = []
-    api: str | None = Field(None, description="The aclnn API that failed")
-    codes: list[str] = Field([], description="Error codes, the most telling first")
+    api: str | None = Field(default=None, description="The aclnn API that failed")
+    codes: list[str] = Field(default=[], description="Error codes, the most telling first")
     facts: dict[str, str] = {}
-    evidence: list[Evidence] = Field([], description="The root first, then context")
-    summary: str = Field("", description="What broke, in one sentence")
-    reasoning: list[str] = Field([], description="Why this owner: a sentence for each rule that fired")
-    missing: list[str] = Field([], description="Deciding evidence that is absent, and how to get it")
+    evidence: list[Evidence] = Field(default=[], description="The root first, then context")
+    summary: str = Field(default="", description="What broke, in one sentence")
+    reasoning: list[str] = Field(default=[], description="Why this owner: a sentence for each rule that fired")
+    missing: list[str] = Field(default=[], description="Deciding evidence that is absent, and how to get it")
     advice: list[str] = []
-    translation: Wording | None = Field(None, description="The same sentences in the other language")
+    translation: Wording | None = Field(default=None, description="The same sentences in the other language")
     caused_by: str | None = None
     fingerprint: str
-    signature: str | None = Field(None, description="The signature that matched the root; null if none did")
-    message: str = Field("", description="The root without prefixes, pid and time: what signatures match")
-    surroundings: list[Line] = Field([], description="The log lines around the evidence, when asked for")
+    signature: str | None = Field(default=None, description="The signature that matched the root; null if none did")
+    message: str = Field(default="", description="The root without prefixes, pid and time: what signatures match")
+    surroundings: list[Line] = Field(default=[], description="The log lines around the evidence, when asked for")
     drift: list[Drift] = []
     label: Label | None = None
 
@@ -106,19 +106,19 @@ class Finding(Record):
 
 class Case(Record):
     name: str
-    api: str | None = Field(None, description="The API under test")
-    operator: str | None = Field(None, description="The operator under test, as tickets name it: Real")
+    api: str | None = Field(default=None, description="The API under test")
+    operator: str | None = Field(default=None, description="The operator under test, as tickets name it: Real")
     status: Status
     modes: dict[Mode, ModeStatus] = {}
     findings: list[Finding] = []
-    route: Route | None = Field(None, description="The ttk subcommand; null for a plain log")
-    ttk_status: str | None = Field(None, description="What ttk itself said")
-    notes: dict[Lang, list[str]] = Field({}, description="Why the status is not ttk's, and other remarks")
+    route: Route | None = Field(default=None, description="The ttk subcommand; null for a plain log")
+    ttk_status: str | None = Field(default=None, description="What ttk itself said")
+    notes: dict[Lang, list[str]] = Field(default={}, description="Why the status is not ttk's, and other remarks")
     dtypes: str | None = None
     shapes: str | None = None
     device: str | None = None
-    started: str | None = Field(None, description="Local time, as 2026-11-10 20:03:21.102")
-    inputs: dict[str, str] = Field({}, description="A failed case's row of the case table, by column")
+    started: str | None = Field(default=None, description="Local time, as 2026-11-10 20:03:21.102")
+    inputs: dict[str, str] = Field(default={}, description="A failed case's row of the case table, by column")
 
 
 class Separator(Record):
@@ -139,9 +139,9 @@ class Group(Record):
     operators: list[str] = []
     modes: list[Mode] = []
     separators: list[Separator] = []
-    state: Literal["new", "ongoing"] | None = Field(None, description="Against a baseline or the history")
+    state: Literal["new", "ongoing"] | None = Field(default=None, description="Against a baseline or the history")
     first_seen: str | None = None
-    known_issue: str | None = Field(None, description="The link of a known issue or a label")
+    known_issue: str | None = Field(default=None, description="The link of a known issue or a label")
 
 
 class Unread(Record):
@@ -152,20 +152,24 @@ class Unread(Record):
 class Run(Record):
     """What the logs say about the run as a whole."""
 
-    inputs: list[str] = Field([], description="The names of the analysed paths")
-    started: str | None = Field(None, description="The earliest time in the logs")
+    inputs: list[str] = Field(default=[], description="The names of the analysed paths")
+    started: str | None = Field(default=None, description="The earliest time in the logs")
     soc: str | None = None
-    table: str | None = Field(None, description="ttk's -i")
-    command: str | None = Field(None, description="The true command line, where a ticket or `run` kept it")
-    flags: dict[str, str] = Field({}, description="ttk options recovered from the log, such as --dl and --plugin")
-    ticket: dict[str, str] = Field({}, description="The header fields of a pasted ticket, by their Chinese names")
+    table: str | None = Field(default=None, description="ttk's -i")
+    command: str | None = Field(default=None, description="The true command line, where a ticket or `run` kept it")
+    flags: dict[str, str] = Field(
+        default={}, description="ttk options recovered from the log, such as --dl and --plugin"
+    )
+    ticket: dict[str, str] = Field(
+        default={}, description="The header fields of a pasted ticket, by their Chinese names"
+    )
     versions: dict[str, str] = {}
     version_notes: dict[Lang, list[str]] = {}
     files: int = 0
     binary_files: int = 0
     bytes: int = 0
-    digest: str = Field("", description="Equal for two analyses of the same run, whatever the knowledge")
-    knowledge: str = Field("", description="A digest of the signatures and the model that gave the verdicts")
+    digest: str = Field(default="", description="Equal for two analyses of the same run, whatever the knowledge")
+    knowledge: str = Field(default="", description="A digest of the signatures and the model that gave the verdicts")
 
 
 class Assignee(Record):
@@ -190,8 +194,8 @@ class Report(Record):
     lang: Lang = "en"
     run: Run = Field(default_factory=Run)
     cases: list[Case] = []
-    groups: list[Group] = Field([], description="Most important first")
-    gone: list[Group] = Field([], description="The baseline's groups that this run does not have")
+    groups: list[Group] = Field(default=[], description="Most important first")
+    gone: list[Group] = Field(default=[], description="The baseline's groups that this run does not have")
     unread: list[Unread] = []
     owners: Owners = Field(default_factory=Owners)
 

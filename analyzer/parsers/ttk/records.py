@@ -17,7 +17,8 @@ _LEVELS: dict[bytes, Level] = {b"ERROR": "error", b"CRITICAL": "error", b"WARNIN
 _SETTING = re.compile(
     r"Command: ttk (?P<route>\S+) -i (?P<table>.+)|Device Platform: (?P<soc>\S+)"
     r"|Framework API mode: backend=(?P<backend>\w+)|NPU deterministic level(?:=| set to )(?P<dl>\d)"
-    r"|CustomPluginManager initialized with plugin_path: (?P<plugin>.+)|\[E2E\] eager aclnn compile mode: (?P<online>online)"
+    r"|CustomPluginManager initialized with plugin_path: (?P<plugin>.+)"
+    r"|\[E2E\] eager aclnn compile mode: (?P<online>online)"
 )
 _MAIN_SUBJECT = re.compile(
     r"Process (?P<name>.+?) (?:exited unexpectedly|lost connection|Timeout)(?:.*\(last stage: (?P<stage>\w+)\))?"
