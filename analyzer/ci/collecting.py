@@ -19,7 +19,9 @@ _CANN_LOG = re.compile(r"(?:plog|device(?:-app)?)-(\d+)_")
 _WRITER = re.compile(rb"\] \[(\d+) (.{1,300}?) \w+\] \[")
 _TTK_FILE = re.compile(rb"Reading testcase file (.+) \.\.\.|It will be set as (.+)")
 _LIST_PACKAGES = """
+import platform
 from importlib.metadata import distributions
+print("Python version:", platform.python_version())
 for package in distributions():
     print(str(package.metadata["Name"]).ljust(30), "", package.version)
 """

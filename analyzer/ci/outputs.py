@@ -72,18 +72,18 @@ def write_tickets(report: Report, folder: Path, lang: Lang, inputs: Sequence[Pat
     """Afterwards the folder holds this run's tickets only: an earlier run's would be filed again."""
     from analyzer.render.ticket_files import ticket_files
 
-    files = {name: encoded(content) for name, content in ticket_files(report, lang).items()}
     try:
         folder.mkdir(parents=True, exist_ok=True)
         earlier = _listed(folder)
         ours = {*earlier, folder / FOLDER_MARK, folder / _SHARED_LIST}
         others = [file for file in folder.iterdir() if file not in ours]
-        _refuse_foreign(file for file in others if file.name in files and file.read_bytes() != files[file.name])
+        shared = bool(others)
+        files = {name: encoded(content) for name, content in ticket_files(report, lang, marked=shared).items()}
+        _refuse_foreign(file for file in others if file.name in files)
         named = {path.resolve() for path in inputs}
         for file in earlier:
             if file.name not in files and file.resolve() not in named:
                 file.unlink()
-        shared = any(file.name not in files for file in others)
         (folder / (FOLDER_MARK if shared else _SHARED_LIST)).unlink(missing_ok=True)
     except OSError as error:
         raise TriageError(f"cannot write to {folder}: {error.strerror}") from None

@@ -1,11 +1,13 @@
 """One analysis with everything around it: settings, history, baseline, and the files that it leaves."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from analyzer.ci import outputs
 from analyzer.ci.settings import Settings
+from analyzer.records.masking import with_names_masked
 from analyzer.records.report import Report
 from analyzer.records.vocabulary import Lang
 
@@ -49,9 +51,10 @@ class Step:
             model=self.model,
             negative_cases=settings.negative_cases,
             surroundings=self.surroundings or self.report_dir is not None,
-            exclude=[*self.exclude, *filter(None, [self.db, self.baseline])],
+            exclude=[*filter(os.path.exists, filter(None, [*self.exclude, self.db, self.baseline]))],
             progress=progress,
         )
+        report = with_names_masked(report)
         if self.db:
             from analyzer.history.recording import record_run
 

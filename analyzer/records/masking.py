@@ -5,8 +5,12 @@ The rules are our own: importing detect-secrets alone takes longer than a small 
 
 import re
 from functools import cache
+from typing import TYPE_CHECKING
 
 from ahocorasick_rs import BytesAhoCorasick
+
+if TYPE_CHECKING:
+    from analyzer.records.report import Report
 
 MASK = "***"
 
@@ -67,6 +71,8 @@ _RULES: tuple[tuple[str, str], ...] = (
         rf"(?<![A-Za-z0-9])(?P<secret>{'|'.join(_VENDOR_TOKENS)})",
     ),
 )
+# One line of a private key's body, which a report may quote without the line that opens the key.
+_KEY_LINE = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?!(?:.*/){6})[A-Za-z0-9+/=]+"
 _HINTS = [(hint.encode(), rule) for rule, (hints, _) in enumerate(_RULES) for hint in hints.split()]
 _HINT_FINDER = BytesAhoCorasick([hint for hint, _ in _HINTS])
 
@@ -84,4 +90,24 @@ def mask_secrets(text: str) -> str:
     if hits := _HINT_FINDER.find_matches_as_indexes(text.encode(errors="replace").lower(), overlapping=True):
         for rule in sorted({_HINTS[hint][1] for hint, _, _ in hits}):
             text = _compiled(_RULES[rule][1]).sub(_hide, text)
+    if len(text) >= 64 and len(last := text.rstrip()[-80:].rpartition(" ")[2]) in (64, 70, 76):
+        text = text.replace(last, MASK) if _compiled(_KEY_LINE).fullmatch(last) else text
     return text
+
+
+def with_names_masked(report: "Report") -> "Report":
+    """A file or a case may be named after a URL or a token. Masked names keep a digest, to stay distinct."""
+    names = {*report.run.inputs, *(item.file for item in report.unread), *(case.name for case in report.cases)}
+    names |= {line.file for case in report.cases for finding in case.findings for line in finding.evidence}
+    secret = [name for name in names if mask_secrets(name) != name]
+    if not secret:
+        return report
+    from hashlib import sha256
+    from json import dumps
+
+    def quoted(name: str) -> str:
+        return dumps(name, ensure_ascii=False)[1:-1]
+
+    masked = {quoted(name): quoted(f"{mask_secrets(name)}~{sha256(name.encode()).hexdigest()[:4]}") for name in secret}
+    any_name = "|".join(map(re.escape, sorted(masked, key=len, reverse=True)))
+    return report.model_validate_json(re.sub(any_name, lambda match: masked[match.group()], report.model_dump_json()))

@@ -15,6 +15,7 @@ _OPENINGS = (
     rf'\{{\s*"[$\w]+":\s*"{MARK}"',
     r'\s*\{\s*"schema_version":\s*\d+,\s*"(?:lang|drift|contracts)"',
     r".*\boperator_at_fault\b.*\bfingerprint\b.*\bnext_step\b",
+    rf"testcase_name,.*,{MARK}",
     *TEXT_TITLE.values(),
     *(rf"(?:确定性问题描述|Problem):.*\n(?:.*\n){{0,12}}{mark}" for mark in TICKET_MARK.values()),
 )

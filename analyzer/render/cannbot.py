@@ -1,11 +1,10 @@
 """The CANNBot ticket: its fields, the symptom, and the three-part analysis."""
 
 import re
-from itertools import zip_longest
 
 from analyzer import __version__
 from analyzer.records.own_output import MARK, TICKET_MARK
-from analyzer.records.report import Case, Finding, Report
+from analyzer.records.report import Case, Finding, Line, Report
 from analyzer.records.vocabulary import CATEGORY_NAMES, Lang
 from analyzer.render import overview
 from analyzer.render.inert import clip
@@ -16,7 +15,9 @@ from analyzer.render.words import Words
 
 SEPARATOR = "\n\n" + "-" * 80 + "\n\n"
 _NAMED_CASES = 10
-_MOST_ADVICE = 8
+_FRAME = re.compile(r'File "(?:[^"]*/)?([^"/]+)", line (\d+),? ?(.*)')
+_TTK_HEADER = re.compile(r"^[\d :,-]{23} \[[A-Z]+\] \[.*?\]: ")
+_STEPS = "①②③④⑤⑥⑦⑧⑨⑩"
 
 # The header's fields by their Chinese names, which are also the keys of `Run.ticket`.
 _FIELDS = {
@@ -112,13 +113,19 @@ class TicketWriter:
 
     def _causes(self, ticket: Ticket, findings: list[Finding]) -> str:
         words, lang, group = self._words, self._lang, ticket.group
-        sentences = [self._blame(ticket.finding, ticket.case), *self._explanation(ticket.finding)]
-        sentences += [item.text[lang] for item in group.separators if item.operator == ticket.case.operator]
+        wording, summary = ticket.finding.worded(lang), ticket.finding.worded(lang).summary
+        if ticket.finding.codes:
+            summary = summary.rstrip(".。") + words("with_codes", codes="/".join(ticket.finding.codes))
+        sentences = [self._blame(ticket.finding, ticket.case), summary, *wording.reasoning, *wording.missing]
+        # The modes are already in the reasoning and the evidence.
+        separators = (item for item in group.separators if item.feature != "mode")
+        sentences += [item.text[lang] for item in separators if item.operator == ticket.case.operator]
         for other in findings[1:]:
             modes = "/".join(other.modes).upper()
             opening = words("other_in_modes", modes=modes) if modes else words["other_finding"]
-            summary, *reasons = self._explanation(other)
-            sentences += [opening + summary, *reasons, self._blame(other, ticket.case, side=True)]
+            wording = other.worded(lang)
+            owner = words("side_owner", owner=CATEGORY_NAMES[other.category][lang])
+            sentences += [opening + wording.summary.rstrip(".。") + owner, *wording.missing]
         if len(ticket.cases) > 1:
             sentences.append(words("same_problem", n=len(ticket.cases), name=ticket.case.name))
         if ticket.victims:
@@ -126,18 +133,14 @@ class TicketWriter:
         text = words["space"].join(prose(self._closed(sentence)) for sentence in dict.fromkeys(sentences))
         return text + (f" {words['known']}{words['colon']}{_link(group.known_issue)}" if group.known_issue else "")
 
-    def _explanation(self, finding: Finding) -> list[str]:
-        wording = finding.worded(self._lang)
-        return [wording.summary, *wording.reasoning, *wording.missing]
-
-    def _blame(self, finding: Finding, case: Case, side: bool = False) -> str:
+    def _blame(self, finding: Finding, case: Case) -> str:
         words = self._words
         owner, cause = CATEGORY_NAMES[finding.category][self._lang], overview.cause_name(finding.cause, words)
-        if side:
-            return words("side_owner", owner=owner)
         blame = {True: "blame_operator", False: "blame_cleared", None: "blame_open"}[finding.operator_at_fault]
         if finding.category == "unknown":
             blame = "blame_unknown"
+        elif finding.category == "operator" and case.operator and not finding.operator_at_fault:
+            blame = "blame_suspected"
         elif not case.operator:
             blame = "blame_plain" if finding.operator_at_fault is not None else "blame_plain_open"
         certainty = overview.certainty(finding, words)
@@ -148,8 +151,8 @@ class TicketWriter:
 
     def _evidence(self, case: Case, findings: list[Finding]) -> list[str]:
         words = self._words
-        quoted = {line.text.strip(): line for finding in findings for line in overview.quoted_lines(finding)}.values()
-        lines = [f"{code(line.text)} ({prose(overview.place(line))})" for line in quoted]
+        quoted = {_gist(line, finding): line for finding in findings for line in overview.quoted_lines(finding)}
+        lines = [f"{code(text)} ({prose(overview.place(line))})" for text, line in quoted.items()]
         verdicts = {"passed": "PASS", "failed": "FAIL", "unknown": "?"}
         if modes := [f"{mode.upper()} {verdicts[status]}" for mode, status in case.modes.items()]:
             lines.append(words["modes"] + words["colon"] + words["comma"].join(modes))
@@ -159,11 +162,24 @@ class TicketWriter:
         return lines
 
     def _advice(self, findings: list[Finding]) -> str:
-        """Each finding's best advice comes before any finding's second best."""
-        ranks = zip_longest(*(finding.worded(self._lang).advice for finding in findings))
-        advice = list(dict.fromkeys(item for rank in ranks for item in rank if item))[:_MOST_ADVICE]
-        steps = [chr(ord("①") + n) + self._words["space"] + prose(item.rstrip(".。")) for n, item in enumerate(advice)]
+        each = max(2, len(_STEPS) // len(findings))
+        advice = dict.fromkeys(
+            overview.brief(item) for finding in findings for item in finding.worded(self._lang).advice[:each]
+        )
+        steps = [
+            mark + self._words["space"] + prose(item.rstrip(".。")) for mark, item in zip(_STEPS, advice, strict=False)
+        ]
         return self._words["semicolon"].join(steps) + (self._words["stop"] if steps else "")
+
+
+def _gist(line: Line, finding: Finding) -> str:
+    """The part of a line that matters. The symptom has the error records whole."""
+    if line is finding.root and finding.message and finding.message in line.text:
+        return finding.message
+    if frame := _FRAME.search(line.text):
+        return frame.expand(r"\1:\2 \3").strip()
+    text = _TTK_HEADER.sub("", line.text).strip()
+    return re.sub(" {2,}", " ", text).strip("| ") if text.startswith("| ") else text
 
 
 def _link(value: str) -> str:

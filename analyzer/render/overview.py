@@ -1,5 +1,6 @@
 """What every format says about a run and its groups, worded once. The strings are raw: each format escapes them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +10,6 @@ from analyzer.records.vocabulary import CATEGORY_NAMES, CAUSE_NAMES, Category, C
 from analyzer.render.words import Words, dotted
 
 STATUS_ORDER: tuple[Status, ...] = ("failed", "unverified", "expected_failure", "skipped", "passed")
-_BLAME = {True: "at_fault", False: "cleared", None: "undecided"}
 Row = tuple[str, str]  # the key of a label in `Words`, and its text
 
 
@@ -36,7 +36,7 @@ class Problem:
 
     @property
     def blame(self) -> str:
-        return self.words[_BLAME[self.finding.operator_at_fault]]
+        return blame(self.finding, self.words)
 
     @property
     def certainty(self) -> str:
@@ -56,6 +56,10 @@ class Problem:
         since = group.state == "ongoing" and group.first_seen and words("since", time=group.first_seen[:10])
         return dotted([group.state and words[group.state], since or None, group.known_issue and words["known"]])
 
+    @property
+    def steps(self) -> list[str]:
+        return [brief(step) for step in self.wording.advice]
+
     def scope(self, names: int) -> str:
         """Which cases, operators and modes the problem touches."""
         group, words = self.group, self.words
@@ -63,7 +67,12 @@ class Problem:
         return dotted([words.some(group.cases, names), victims, words.some(group.operators, 5), "/".join(group.modes)])
 
     def remarks(self) -> Iterator[Row]:
-        yield from (("pattern", separator.text[self.words.lang]) for separator in self.group.separators[:3])
+        group, words = self.group, self.words
+        named = len(group.operators) > 1
+        if patterns := [
+            (f"{s.operator}{words['colon']}" if named else "") + s.text[words.lang] for s in group.separators
+        ]:
+            yield "pattern", dotted(patterns[:3])
         if self.group.known_issue:
             yield "known", self.group.known_issue
         if self.assignee:
@@ -153,25 +162,35 @@ def root_message(finding: Finding) -> str:
     return finding.message or finding.root.text.strip()
 
 
+def brief(sentence: str) -> str:
+    """Advice with its long lists cut short; the root line has them whole."""
+    return re.sub(r"\[((?:\w+, ?){2})(?:\w+, ?){4,}\w*\]", r"[\1…]", sentence)
+
+
 def cause_name(cause: Cause, words: Words) -> str:
     return CAUSE_NAMES[cause][words.lang]
+
+
+def blame(finding: Finding, words: Words) -> str:
+    if finding.operator_at_fault is None:
+        return words["suspected" if finding.category == "operator" else "undecided"]
+    return words["at_fault" if finding.operator_at_fault else "cleared"]
 
 
 def certainty(finding: Finding, words: Words) -> str:
     if finding.label:
         return words("labelled", author=finding.label.author or "?")
-    return f"{words['confidence']} {finding.confidence:.0%}"
+    return words("n_confidence", p=finding.confidence)
 
 
 def verdict(finding: Finding, words: Words) -> str:
     """Cause, owner, the operator's part and confidence, on one line."""
     owner = CATEGORY_NAMES[finding.category][words.lang]
-    blame = _BLAME[finding.operator_at_fault]
     return dotted(
         [
             cause_name(finding.cause, words),
             words["owner"].lower() + words["colon"] + owner,
-            None if finding.operator_at_fault and finding.category == "operator" else words[blame],
+            None if finding.operator_at_fault and finding.category == "operator" else blame(finding, words),
             certainty(finding, words),
         ]
     )

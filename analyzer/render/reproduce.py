@@ -13,6 +13,7 @@ Option = list[str]  # a flag with its values, as typed
 _LAUNCHER = ["python3", "-m", "ttk"]
 _ROUTES = get_args(Route)
 _INPUT = {"-i", "--input"}
+_DEVICES = {"--devices", "--device-whitelist"}
 _MODE_FLAGS: dict[Mode, tuple[str, ...]] = {
     "cst": ("-c", "--const"),
     "dyn": ("-d", "--dynamic"),
@@ -50,6 +51,10 @@ def _value(option: Option) -> str:
     return option[1] if len(option) > 1 else option[0][len(_flag(option)) :].removeprefix("=")
 
 
+def _spelt(flag: str, value: str) -> Option:
+    return [flag, value] if flag == "--plugin" else [f"{flag}={value}" if value else flag]
+
+
 def _quote(word: str) -> str:
     # shlex would also quote Chinese, which no shell needs.
     word = plain(word)
@@ -83,7 +88,7 @@ def _split(command: str) -> tuple[list[str], str | None, list[Option]]:
 class Reproducer:
     def __init__(self, run: Run) -> None:
         self._launcher, self._route, self._given = _split(run.command or "")
-        self._recovered = [[f"{flag}={value}" if value else flag] for flag, value in run.flags.items()]
+        self._recovered = [_spelt(flag, value) for flag, value in run.flags.items()]
         self._table = next((_value(option) for option in self._given if _flag(option) in _INPUT), None)
         self._logged_table = run.table
 
@@ -94,6 +99,8 @@ class Reproducer:
         # A command line for another route says nothing about this case.
         given = self._route == case.route
         options = self._given if given else self._recovered
+        if not given and case.device and case.device.isdigit() and not _DEVICES & set(map(_flag, options)):
+            options = [*options, [f"--device-whitelist={case.device}"]]
         dropped = _BATCH_ONLY | ({"--sheet"} if table else set())
         if not any("xpu" in line.text.lower() for finding in case.findings for line in finding.evidence[:1]):
             dropped |= {"--xpu-perf"}  # fatal wherever the third-party device is not configured

@@ -20,8 +20,9 @@ _BLOCK_LINES = 64  # further problems get one line each
 _ONE_LINERS = 12
 _LISTED = 3
 _BOLD, _RED, _YELLOW = "1", "1;31", "33"
-# A piece is one wide character with any closing punctuation, or a word; `::` must never come to open a line.
-_PIECE = r"(?:[^\s\u2e80-\uffef]+|.)(?:[，。；：、）]|\s*::\S*)*\s*"
+# A piece is one wide character with any closing punctuation, a word, or an item of a list of dtypes.
+# `::` must never come to open a line.
+_PIECE = r"(?:[^\s\u2e80-\uffef]+?(?:,(?=[A-Z])|(?![^\s\u2e80-\uffef]))|.)(?:[，。；：、）]|\s*::\S*)*\s*"
 
 
 def _columns(text: str) -> int:
@@ -95,10 +96,11 @@ def _add_problem(page: _Page, problem: Problem, explained: bool) -> None:
         rows = [("cases", problem.scope(3)), *problem.remarks()]
         rows += [("why", sentence) for sentence in wording.reasoning[:3]]
         rows += [("missing", sentence) for sentence in wording.missing[:2]]
-        page.rows([*rows, *(("next", sentence) for sentence in wording.advice[:3])], 3)
+        page.rows([*rows, *(("next", sentence) for sentence in problem.steps[:3])], 3)
     else:
-        page.rows([("cases", problem.scope(1)), *dict(problem.remarks()).items()], 1)
-        page.rows([("next", sentence) for sentence in wording.advice[:1]], 2)
+        remarks = dict(problem.remarks())
+        page.rows([("cases", dotted([problem.scope(1), remarks.pop("pattern", None)])), *remarks.items()], 1)
+        page.rows([("next", sentence) for sentence in problem.steps[:1]], 2)
 
 
 def _tail(path: str, limit: int) -> str:
@@ -113,7 +115,8 @@ def _add_problems(page: _Page, problems: list[Problem]) -> None:
     if shown < len(problems):
         page.add()
     for problem in problems[shown : shown + _ONE_LINERS]:
-        line = dotted([problem.cause, problem.owner, problem.size, problem.state, problem.wording.summary])
+        cases = page.words.some(problem.group.cases, 1)
+        line = dotted([problem.cause, problem.owner, problem.state, clip(cases, 50), problem.wording.summary])
         page.add(line, lead=f"{problem.number}. ", most=1)
     if rest := problems[shown + _ONE_LINERS :]:
         page.add(overview.left_out(rest, page.words))

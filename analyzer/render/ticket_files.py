@@ -11,13 +11,13 @@ from analyzer.render.inert import is_formula, plain
 from analyzer.render.tickets import has_row, needs_only_rerun, plan_tickets
 
 
-def case_table(cases: list[Case]) -> str:
-    """A table for `ttk -i`. All the cases are of one route."""
+def case_table(cases: list[Case], marked: bool) -> str:
+    """A table for `ttk -i`, of one route. `marked` adds an empty column that names it as ours, which ttk ignores."""
     subject = "op_name" if cases[0].route in ("kernel", "geir") else "api_name"
     rows = [
         {"testcase_name": "", subject: case.api or "", **case.inputs} | {"testcase_name": case.name} for case in cases
     ]
-    columns = list(dict.fromkeys(column for row in rows for column in row))
+    columns = list(dict.fromkeys(column for row in rows for column in row)) + ([MARK] if marked else [])
     table = io.StringIO()
     writer = csv.writer(table)
     for cells in [columns, *([row.get(column, "") for column in columns] for row in rows)]:
@@ -26,18 +26,18 @@ def case_table(cases: list[Case]) -> str:
     return "\ufeff" + table.getvalue()
 
 
-def ticket_files(report: Report, lang: Lang) -> dict[str, str]:
+def ticket_files(report: Report, lang: Lang, marked: bool = False) -> dict[str, str]:
     writer = TicketWriter(report, lang)
     files = {}
     for ticket in plan_tickets(report):
         files[f"问题单_{ticket.stem}.txt"] = writer.text(ticket)
         if ticket.table:
-            files[ticket.table] = case_table([case for case in ticket.cases if has_row(case)])
+            files[ticket.table] = case_table([case for case in ticket.cases if has_row(case)], marked)
     reruns = [case for case in report.cases if needs_only_rerun(case)]
     for route in dict.fromkeys(case.route for case in reruns):  # ttk takes one route at a time
         cases = [case for case in reruns if case.route == route]
         if rows := [case for case in cases if has_row(case)]:
-            files[f"重跑用例集_{route}.csv"] = case_table(rows)
+            files[f"重跑用例集_{route}.csv"] = case_table(rows, marked)
         if names := [plain(case.name) for case in cases if not has_row(case)]:
             files[f"重跑用例名_{route}.txt"] = f"# {MARK}\n-t {','.join(names)}"
     return files

@@ -39,9 +39,11 @@ _PHRASES = {
     "known": ("known", "已知问题"),
     "labelled": ("verdict by {author}", "由 {author} 人工判定"),
     "at_fault": ("operator at fault", "被测算子有责"),
+    "suspected": ("not proven", "尚未确证"),
     "cleared": ("operator cleared", "非被测算子缺陷"),
     "undecided": ("operator not ruled out", "尚不能排除被测算子"),
     "confidence": ("confidence", "置信度"),
+    "n_confidence": ("confidence {p:.0%}", "置信度{p:.0%}"),
     "problem": ("Problem", "问题"),
     "problems": ("Problems", "问题"),
     "cause": ("Cause", "根因"),
@@ -93,6 +95,10 @@ _PHRASES = {
     "log_title": ("[{kind}][{subject}] {subject} fails", "[{kind}][{subject}]{subject}存在 {kind}"),
     "case_heading": ("[Case {name}]", "【用例 {name}】"),
     "blame_operator": ("A defect of {operator} ({cause}, {certainty})", "{operator}算子缺陷（{cause}，{certainty}）"),
+    "blame_suspected": (
+        "Probably a defect of {operator} ({cause}, {certainty}), though the logs do not prove it",
+        "疑似{operator}算子缺陷（{cause}，{certainty}），日志尚不足以确证",
+    ),
     "blame_cleared": (
         "Category: {owner} ({cause}, {certainty}), not a defect of {operator}",
         "{owner}（{cause}，{certainty}），非{operator}算子缺陷",
@@ -106,7 +112,8 @@ _PHRASES = {
     "blame_unknown": ("The logs do not show who must act ({cause})", "责任方待定（{cause}），现有日志不足以判定"),
     "other_in_modes": ("The failure in {modes} is a separate problem: ", "{modes}模式失败是另一独立问题："),
     "other_finding": ("There is also a separate problem: ", "另有一独立问题："),
-    "side_owner": ("Its category: {owner}", "其类别：{owner}"),
+    "side_owner": (" (category: {owner})", "，属{owner}"),
+    "with_codes": (" (error code {codes})", "（错误码{codes}）"),
     "same_problem": ("{n:,} cases fail in this way; {name} is shown", "共{n:,}个用例因此失败，此处以{name}为例"),
     "victims": (
         "The fault also broke later cases of the same process, which only need a rerun: {names}",

@@ -52,7 +52,7 @@ def test_an_unread_file_shows_in_every_format(name):
 def test_every_format_speaks_the_other_language(name):
     run = report(case("a", finding(translation=Wording(lang="zh", summary="出了问题。"))))
     content = render(run, name, "zh")
-    assert "出了问题。" in content
+    assert "出了问题" in content
     assert "happened" not in content
 
 
@@ -62,7 +62,7 @@ def test_a_known_issue_is_shown_with_its_link(name):
     run.groups[0].known_issue = "https://example.com/issues/7"
     content = render(run, name, "en")
     assert "https://example.com/issues/7" in content
-    assert "Problem f1 happened." in content
+    assert "Problem f1 happened" in content
 
 
 def test_junit_has_a_test_case_for_each_case_and_only_what_jenkins_allows():

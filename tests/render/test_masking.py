@@ -41,6 +41,7 @@ S = "s3cr3tV4lu3xyz"
         "sk-{0}{0}",
         "glpat-{0}{0}",
         "eyJhbGciOiJIUzI1.eyJzdWIiOiIx.{}",
+        "MIIE+/Ab{0}{0}{0}{0}",
         "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
     ],
 )

@@ -74,7 +74,7 @@ def test_victims_and_environment_failures_only_need_a_rerun():
     assert names(files[TABLE]) == ["culprit"]
     assert "victim" in files[TICKET]
     assert [name.split("_")[1] for name in files if name.startswith("问题单_")] == ["Add", "Abs", "Sin"]
-    assert "另一独立问题：Problem e happened." in files["问题单_Sin_torchair_功能失败-EZ1001.txt"]
+    assert "另一独立问题：Problem e happened，属环境问题。" in files["问题单_Sin_torchair_功能失败-EZ1001.txt"]
 
 
 def test_fields_that_nothing_gives_stay_empty():
