@@ -10,10 +10,11 @@ from pathlib import Path
 from analyzer.history.entry import Knowledge, source_key
 from analyzer.history.jobs import Broken, Job, Recipe, Result
 from analyzer.history.listing import Listing, list_files
-from analyzer.history.saving import save
+from analyzer.history.saving import knowledge_id, save
 from analyzer.history.store import open_store, transaction
 from analyzer.records.errors import TriageError
 from analyzer.records.own_output import FOLDER_MARK
+from analyzer.sources.walking import printable
 
 ARCHIVES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".gz", ".bz2", ".xz", ".zst", ".7z", ".rar")
 
@@ -44,18 +45,13 @@ def update_history(
     paths = _runs_in(root, db, summary)
     knowledge = recipe.knowledge()
     with open_store(db, create=True) as store:
-        jobs = []
-        for path in paths:
-            listing = list_files([path.resolve()])
-            if reason := _reason_to_skip(store, path, listing, knowledge):
-                getattr(summary, reason).append(path.name)
-            else:
-                jobs.append(Job(path, listing, recipe, knowledge))
+        planned = (_plan(store, Job(path, list_files([path.resolve()]), recipe, knowledge), summary) for path in paths)
+        jobs = {printable(job.path.name): job for job in planned if job}
         if jobs:
             progress(0, len(jobs))
-            with closing(workers(jobs)) as results:
+            with closing(workers(list(jobs.values()))) as results:
                 for done, result in enumerate(results, 1):
-                    _take(store, result, summary)
+                    _take(store, jobs[printable(result.name)], result, summary)
                     progress(done, len(jobs))
         incomplete = "SELECT sources.path FROM sources JOIN runs ON runs.id = run WHERE unread"
         partly_read = {row[0] for row in store.execute(incomplete)}
@@ -87,27 +83,42 @@ def _runs_in(root: Path, db: Path, summary: Summary) -> list[Path]:
     return list(runs.values())
 
 
-def _reason_to_skip(store: sqlite3.Connection, path: Path, listing: Listing, knowledge: Knowledge) -> str | None:
+def _last_seen(store: sqlite3.Connection, job: Job) -> tuple[sqlite3.Row | None, bool]:
+    """What the store knows of the path, and whether files have been deleted from it since."""
     query = """
-        SELECT listing, files, newest, knowledge.digest, version, options, sources.knowledge = runs.knowledge
+        SELECT listing, files, newest, knowledge.digest, version, options,
+               runs.digest AS run_digest, sources.knowledge = runs.knowledge AS gave_verdicts
         FROM sources JOIN runs ON runs.id = run JOIN knowledge ON knowledge.id = sources.knowledge
         WHERE sources.path = ?"""
-    known = store.execute(query, (source_key([path]),)).fetchone()
-    if known is None:
-        return None
-    if known["listing"] is None:  # `analyze --db` added it
-        return None if listing.files else "pruned"
-    if listing.is_pruned_from(Listing(*known[:3])):
-        return "pruned"
-    is_current = known[6] and Knowledge(*known[3:6]) == knowledge
-    return "unchanged" if is_current and known["listing"] == listing.digest else None
+    seen = store.execute(query, (source_key([job.path]),)).fetchone()
+    return seen, bool(seen) and job.listing.is_pruned_from(Listing(*seen[:3]))
 
 
-def _take(store: sqlite3.Connection, result: Result, summary: Summary) -> None:
-    if isinstance(result, Broken):
-        summary.broken.append(result)
-        return
+def _plan(store: sqlite3.Connection, job: Job, summary: Summary) -> Job | None:
+    """The job, unless it has been done."""
+    seen, is_pruned = _last_seen(store, job)
+    if not seen or seen["listing"] != job.listing.digest or Knowledge(*seen[3:6]) != job.knowledge:
+        return job
+    if is_pruned:
+        summary.pruned.append(job.path.name)
+    elif seen["gave_verdicts"]:
+        summary.unchanged.append(job.path.name)
+    else:
+        return job
+    return None
+
+
+def _take(store: sqlite3.Connection, job: Job, result: Result, summary: Summary) -> None:
     with transaction(store):
-        saved = save(store, result)
-    getattr(summary, saved.how).append(result.name)
-    summary.changed_verdicts += saved.changed
+        seen, is_pruned = _last_seen(store, job)
+        # If only dumps were deleted, the same logs were read and the digest is the same.
+        if seen and is_pruned and (isinstance(result, Broken) or result.digest != seen["run_digest"]):
+            tried = (job.listing.digest, knowledge_id(store, job.knowledge), source_key([job.path]))
+            store.execute("UPDATE sources SET listing = ?, knowledge = ? WHERE path = ?", tried)
+            summary.pruned.append(result.name)
+        elif isinstance(result, Broken):
+            summary.broken.append(result)
+        else:
+            saved = save(store, result)
+            getattr(summary, saved.how).append(result.name)
+            summary.changed_verdicts += saved.changed

@@ -26,7 +26,7 @@ def run_on_cluster(jobs: Sequence[Job], address: str, tell: Callable[[str], None
         raise TriageError("--scheduler needs Dask: pip install 'cann-triage[dask]'") from None
     dask: Any = distributed  # its client has no type annotations
     try:
-        client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = dask.Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise TriageError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:

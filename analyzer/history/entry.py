@@ -56,7 +56,7 @@ class Entry:
     digest: str
     name: str
     path: str | None
-    listing: Listing | None
+    listing: Listing
     time: str
     dated_by: str
     soc: str | None
@@ -71,7 +71,12 @@ class Entry:
 def entry_of(report: Report, paths: Sequence[Path], options: str = "", listing: Listing | None = None) -> Entry:
     files = [path for path in paths if str(path) != STDIN]
     name = printable("+".join(Path(os.path.abspath(path)).name for path in files)) or "stdin"  # noqa: PTH100
-    time, dated_by = _time_of(report, name, files, listing)
+    # A listing taken after the analysis cannot vouch for what was read, so it gets no digest.
+    listing = listing or list_files(files)._replace(digest="")
+    time, dated_by = _time_of(report, name, listing)
+    digest = report.run.digest
+    if dated_by == "name":  # two nights may well give the same table
+        digest = sha256(f"{digest} {time}".encode()).hexdigest()[:16]
     cases, findings = [], []
     for place, case in enumerate(report.cases):
         passed = mode_bits(mode for mode, status in case.modes.items() if status == "passed")
@@ -79,7 +84,7 @@ def entry_of(report: Report, paths: Sequence[Path], options: str = "", listing: 
         if case.status == "failed":
             findings += [_row(place, position, case, finding) for position, finding in enumerate(case.findings)]
     return Entry(
-        digest=report.run.digest,
+        digest=digest,
         name=name,
         path=source_key(files) or None,
         listing=listing,
@@ -126,13 +131,13 @@ def _row(place: int, position: int, case: Case, finding: Finding) -> FindingRow:
     )
 
 
-def _time_of(report: Report, name: str, files: Sequence[Path], listing: Listing | None) -> tuple[str, str]:
+def _time_of(report: Report, name: str, listing: Listing) -> tuple[str, str]:
     """A result table holds no time, so a run that has nothing else is dated by its name, else by its files."""
     if report.run.started:
         return report.run.started, "logs"
     if date := re.search(_DATE_IN_NAME, name):
         with suppress(ValueError):
             return str(datetime.strptime("".join(date.groups("00")), "%Y%m%d%H%M%S")), "name"
-    if newest := (listing or list_files(files)).newest:
-        return datetime.fromtimestamp(newest / 1e9).isoformat(" ", "milliseconds"), "files"
+    if listing.newest:
+        return datetime.fromtimestamp(listing.newest / 1e9).isoformat(" ", "milliseconds"), "files"
     return datetime.now().isoformat(" ", "milliseconds"), "import"

@@ -19,7 +19,7 @@ class Saved(NamedTuple):
 
 
 def save(store: sqlite3.Connection, entry: Entry) -> Saved:
-    knowledge = _knowledge_id(store, entry.knowledge)
+    knowledge = knowledge_id(store, entry.knowledge)
     old = _same_run(store, entry)
     if old is None:
         saved = Saved(_write(store, entry, knowledge, None), "added")
@@ -35,12 +35,12 @@ def save(store: sqlite3.Connection, entry: Entry) -> Saved:
         else:
             saved = Saved(old["id"], "updated" if old["path"] == entry.path else "duplicate")
     if entry.path:
-        source = (entry.path, saved.run, knowledge, *(entry.listing or (None, None, None)))
+        source = (entry.path, saved.run, knowledge, *entry.listing)
         store.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?)", source)
     return saved
 
 
-def _knowledge_id(store: sqlite3.Connection, knowledge: Knowledge) -> int:
+def knowledge_id(store: sqlite3.Connection, knowledge: Knowledge) -> int:
     store.execute("INSERT OR IGNORE INTO knowledge (digest, version, options) VALUES (?, ?, ?)", knowledge)
     query = "SELECT id FROM knowledge WHERE (digest, version, options) = (?, ?, ?)"
     return int(store.execute(query, knowledge).fetchone()[0])
@@ -61,7 +61,7 @@ def _same_run(store: sqlite3.Connection, entry: Entry) -> sqlite3.Row | None:
         return old
     query = "SELECT runs.*, listing FROM sources JOIN runs ON runs.id = run WHERE sources.path = ?"
     last: sqlite3.Row | None = store.execute(query, (entry.path,)).fetchone()
-    if last and (last["last_start"] in _starts(entry) or (entry.listing and entry.listing.digest == last["listing"])):
+    if last and (last["last_start"] in _starts(entry) or entry.listing.digest == last["listing"] != ""):
         return last
     return None
 

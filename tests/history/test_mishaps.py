@@ -1,0 +1,71 @@
+"""Real processes: killed, interrupted, racing each other, and out of disk."""
+
+import os
+import resource
+import signal
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from tests.history.helpers import batch, contents, run_count, start, wait_until
+
+
+def is_gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def batch_under_way(month, db, **options):
+    client = start("batch", month, "--db", db, "--workers", 1, **options)
+    wait_until(lambda: run_count(db) >= 2)
+    return client, psutil.Process(client.pid).children(recursive=True)
+
+
+def assert_resumes(month, month_db, db):
+    kept, whole = contents(db)[0], contents(month_db)
+    assert 0 < len(kept) < 30
+    assert kept == {run: whole[0][run] for run in kept}
+    assert len(batch(month, db)["unchanged"]) == len(kept)
+    assert contents(db) == whole
+
+
+@pytest.mark.parametrize("how", ["kill", "ctrl-c"])
+def test_a_stopped_batch_leaves_no_workers_and_resumes(month, month_db, db, how):
+    client, workers = batch_under_way(month, db, start_new_session=True)
+    if how == "kill":
+        client.kill()
+    else:
+        os.killpg(client.pid, signal.SIGINT)
+    errors = client.communicate()[1]
+    assert client.returncode != 0
+    assert "Traceback" not in errors
+    assert workers
+    wait_until(lambda: all(map(is_gone, workers)))
+    assert_resumes(month, month_db, db)
+
+
+def test_a_worker_that_dies_is_replaced(month, month_db, db):
+    client, children = batch_under_way(month, db)
+    [worker] = [child for child in children if "--multiprocessing-fork" in child.cmdline()]
+    worker.kill()
+    assert "30 added" in client.communicate()[0]
+    assert contents(db) == contents(month_db)
+
+
+def test_two_batches_write_at_once(month, month_db, db):
+    clients = [start("batch", month, "--db", db, "--workers", 1) for _ in range(2)]
+    assert [(client.communicate()[1], client.returncode) for client in clients] == [("", 0)] * 2
+    assert contents(db) == contents(month_db)
+
+
+def test_a_full_disk_loses_nothing(month, month_db, db):
+    room = month_db.stat().st_size * 3 // 4
+    client = start(
+        "batch", month, "--db", db, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+    )
+    errors = client.communicate()[1]
+    assert (client.returncode, errors.count("\n")) == (2, 1)
+    assert "cannot use the history" in errors
+    assert_resumes(month, month_db, db)
