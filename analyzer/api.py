@@ -19,7 +19,7 @@ from analyzer.diagnosis.judge import Judge
 from analyzer.diagnosis.run_facts import describe_run, soc_of
 from analyzer.knowledge.versions import VERSION_MARKERS
 from analyzer.parsers.files import Parsed, parse_files
-from analyzer.parsers.log import Vocabulary
+from analyzer.parsers.picking import Markers
 from analyzer.records.errors import TriageError
 from analyzer.records.paths import PATTERNS
 from analyzer.records.products import product_of
@@ -102,9 +102,9 @@ def read_events(files: list[File], library: Library | None, progress: Progress |
     alarms: list[str] = rtoml.load(PATTERNS / "alarms.toml")["words"]
     signatures = library.signatures.values() if library else ()
     anchors = [a for s in signatures if s.role in EXPLAINING_ROLES or s.role == "context" for a in s.anchors]
-    vocabulary = Vocabulary(alarms + anchors, list(VERSION_MARKERS))
+    markers = Markers(alarms + anchors, list(VERSION_MARKERS))
     done, total = [0], sum(file.size for file in files)
-    return parse_files(files, vocabulary, partial(_advance, done, total, progress) if progress else lambda _: None)
+    return parse_files(files, markers, partial(_advance, done, total, progress) if progress else lambda _: None)
 
 
 def knowledge_digest(patterns: Sequence[AnyPath] = (), model: AnyPath | None = None) -> str:

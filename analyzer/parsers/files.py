@@ -5,7 +5,8 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from analyzer.parsers.log import LogParser, Vocabulary
+from analyzer.parsers.log import LogParser
+from analyzer.parsers.picking import Markers
 from analyzer.records.events import ParsedFile
 from analyzer.sources.blocks import blocks
 from analyzer.sources.streams import Stream, describe, read_whole, streams
@@ -25,10 +26,10 @@ class Parsed:
     binaries: int = 0
 
 
-def parse_files(files: list[File], vocabulary: Vocabulary, advance: Callable[[int], None]) -> Parsed:
+def parse_files(files: list[File], markers: Markers, advance: Callable[[int], None]) -> Parsed:
     parsed = Parsed()
     for stream in _all_streams(files, advance):
-        result = None if stream.kind == "binary" else parse_stream(stream, vocabulary)
+        result = None if stream.kind == "binary" else parse_stream(stream, markers)
         if result:
             parsed.files.append(result)
         else:
@@ -41,14 +42,14 @@ def _all_streams(files: list[File], advance: Callable[[int], None]) -> Iterator[
         yield from streams(file, advance)
 
 
-def parse_stream(stream: Stream, vocabulary: Vocabulary) -> ParsedFile | None:
+def parse_stream(stream: Stream, markers: Markers) -> ParsedFile | None:
     """None for a workbook that is not ttk's."""
     parsed = ParsedFile(stream.name, problem=stream.problem, is_log=stream.kind == "text")
     try:
         if stream.kind == "workbook" or (stream.kind == "text" and _looks_like_table(stream.head)):
             return parsed if _parse_table(stream, parsed) or stream.kind == "text" else None
         if stream.kind == "text":
-            _parse_log(stream, parsed, vocabulary)
+            _parse_log(stream, parsed, markers)
     # A damaged archive fails in the middle of a read, with whichever error its library likes.
     except Exception as error:
         parsed.problem = describe(error)
@@ -73,8 +74,8 @@ def _parse_table(stream: Stream, parsed: ParsedFile) -> bool:
     return any(found)
 
 
-def _parse_log(stream: Stream, parsed: ParsedFile, vocabulary: Vocabulary) -> None:
-    parser = LogParser(parsed, vocabulary)
+def _parse_log(stream: Stream, parsed: ParsedFile, markers: Markers) -> None:
+    parser = LogParser(parsed, markers)
     # The head, the size and the end tell one run's log from another's, at no cost on a large one.
     checksum, tail = zlib.crc32(stream.head), b""
     try:

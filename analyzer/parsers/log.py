@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from analyzer.parsers import sifting
 from analyzer.parsers.entries import EntryParser
+from analyzer.parsers.picking import TTK_BLOCK, VERSION, LinePicker, Markers
 from analyzer.parsers.prefixes import time_in
-from analyzer.parsers.sifting import LinePicker, Markers
 from analyzer.records.events import MAX_TEXT, Event, ParsedFile
 
 if TYPE_CHECKING:
@@ -20,25 +20,14 @@ MAX_HELD = 16 << 20
 _TTK_HEADER = re.compile(rb",\d\d\d \[([A-Z]+)\] \[(\d{1,10}) ([^\n]{1,600}?)\] \[([^\[\]:\n]+)(?::\d+)?\]: ?")
 _TTK_STAMP = len(b"2026-11-10 20:03:33")
 _TICKET_SIGNS = tuple(sign.encode() for sign in ("问题现象", "复现命令", "确定性问题描述", "实际失败分析", "【用例"))
-_TTK_BLOCK_SIGNS = ("precision_status:", "gold: ", "realindex:", "| status ", "result summary", "summary (device total")
 _SOC = re.compile(rb"(?:soc version is |SocVersion = |SOC_VERSION\[)(Ascend\w+)")
 _DIGITS = dict.fromkeys(b"0123456789")
 
 
-class Vocabulary:
-    """The literals that the caller's knowledge cares about."""
-
-    def __init__(self, alarms: list[str], versions: list[str]) -> None:
-        self.markers = Markers(
-            [*alarms, *versions, *_TTK_BLOCK_SIGNS, 'file "', "traceback", "above exception", "___ "]
-        )
-        self.version = re.compile("|".join(map(re.escape, versions)) or "(?!)")
-
-
 class LogParser:
-    def __init__(self, parsed: ParsedFile, vocabulary: Vocabulary) -> None:
-        self._parsed, self._vocabulary = parsed, vocabulary
-        self._picker = LinePicker(vocabulary.markers)
+    def __init__(self, parsed: ParsedFile, markers: Markers) -> None:
+        self._parsed = parsed
+        self._picker = LinePicker(markers)
         self._entries = EntryParser(parsed.name, parsed.events)
         self._ttk: RecordParser | None = None
         self._ticket: TicketFilter | None = None
@@ -118,18 +107,13 @@ class LogParser:
 
     def _parse_text(self, span: bytes, first: int) -> None:
         events = self._parsed.events
-        for number, line in self._picker.lines(sifting.without_burst_repeats(span), first):
-            if not line:
-                self._entries.feed(number, line)
-                continue
-            lowered = line.lower()
-            if self._vocabulary.version.search(lowered):
+        for number, line, reasons in self._picker.lines(sifting.without_floods(span), first):
+            if reasons & VERSION:
                 self._keep(Event("version", self._parsed.name, number, line[:MAX_TEXT], line[:MAX_TEXT]), events)
-            if line[0] != "[" or not line.startswith("[ERROR] "):
-                if self._fragment and number > self._fragment[-1][0] + 1:
-                    self._parse_fragment()
-                if self._fragment or any(sign in lowered for sign in _TTK_BLOCK_SIGNS):
-                    self._fragment.append((number, line))
+            if self._fragment and number > self._fragment[-1][0] + 1:
+                self._parse_fragment()
+            if self._fragment or reasons & TTK_BLOCK:
+                self._fragment.append((number, line))
             count = len(events)
             self._entries.feed(number, line)
             if not self._ttk and len(events) > count and events[-1].kind != "plog":

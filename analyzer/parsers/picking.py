@@ -1,0 +1,88 @@
+"""Picks the lines of a span that hold a marker, without visiting the others in Python."""
+
+from collections.abc import Iterable, Iterator
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+from analyzer.parsers.sifting import NUMBERS
+from analyzer.records.events import MAX_MESSAGE
+
+FOLLOWING_LINES = 6  # a message can run on in lines that hold no marker
+LONG_LINE = 1 << 15
+WORTH_A_DFA = 1 << 18  # it scans faster, and takes longer to build than a small log to scan
+
+# Why a line was picked.
+ALARM, VERSION, TTK_BLOCK = 1, 2, 4
+
+_LAYOUT = ('file "', "traceback", "above exception", "___ ")
+_TTK_BLOCK = ("precision_status:", "gold: ", "realindex:", "| status ", "| mode ", "result summary", "(device total")
+
+
+class Markers:
+    """Literals, in any letter case, that make a line worth parsing."""
+
+    def __init__(self, alarms: Iterable[str], versions: Iterable[str] = ()) -> None:
+        reasons: dict[bytes, int] = {}
+        for reason, literals in ((ALARM, alarms), (ALARM, _LAYOUT), (VERSION, versions), (TTK_BLOCK, _TTK_BLOCK)):
+            for literal in literals:
+                word = literal.lower().encode()
+                reasons[word] = reasons.get(word, 0) | reason
+        self._words, self.reasons = list(reasons), list(reasons.values())
+        self._automaton = BytesAhoCorasick(self._words, implementation=Implementation.NoncontiguousNFA)
+        self._scanned = 0
+
+    def find(self, text: bytes) -> list[tuple[int, int, int]]:
+        """Marker, start and end of each hit, in the order of their ends."""
+        if self._scanned < WORTH_A_DFA <= self._scanned + len(text):
+            self._automaton = BytesAhoCorasick(self._words, implementation=Implementation.DFA)
+        self._scanned += len(text)
+        return self._automaton.find_matches_as_indexes(text.lower(), overlapping=True)
+
+
+class LinePicker:
+    """Gives each line that holds a marker, and a few after it, with its number and the reasons."""
+
+    def __init__(self, markers: Markers) -> None:
+        self._markers = markers
+        self._follow_until = 0
+
+    def lines(self, span: bytes, first: int) -> Iterator[tuple[int, str, int]]:
+        """`span` starts with the newline before line `first`."""
+        hits, reason_of, size = self._markers.find(span), self._markers.reasons, len(span)
+        hits.append((0, size, size))
+        at, start, number = 0, 0, first
+        while start < size:
+            if number > self._follow_until:
+                if hits[at][1] == size:
+                    return
+                skipped, start = start, span.rfind(b"\n", start, hits[at][1] + 1)
+                number += span.count(b"\n", skipped, start)
+            end = span.find(b"\n", start + 1)
+            end = size if end < 0 else end
+            first_hit, reasons = at, 0
+            while hits[at][1] < end:
+                reasons |= reason_of[hits[at][0]]
+                at += 1
+            if reasons & ~VERSION:
+                self._follow_until = number + FOLLOWING_LINES
+            if end - start <= LONG_LINE:
+                yield number, span[start + 1 : end].decode("utf-8", "replace"), reasons
+            else:
+                for window in _windows(span, start + 1, end, (hit[1] for hit in hits[first_hit:at])):
+                    yield number, window.decode("utf-8", "replace"), reasons
+            start, number = end, number + 1
+
+
+def _windows(span: bytes, start: int, end: int, hits: Iterable[int]) -> Iterator[bytes]:
+    """The distinct stretches of a very long line that surround its markers."""
+    seen: set[bytes] = set()
+    for hit in hits:
+        if hit < start:
+            continue
+        left = max(start, hit - 200)
+        left = max(left, span.rfind(b"\r", left, hit) + 1)
+        start = min(end, hit + 2 * MAX_MESSAGE)
+        shape = span[hit : hit + 200].translate(None, NUMBERS)
+        if shape not in seen:
+            seen.add(shape)
+            yield span[left:start]
