@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from analyzer.cli import analyze, batch, evaluate, events, history, label, patterns, run, schema, train
+from analyzer.cli import analyze, batch, contracts, evaluate, events, explain, history, label, patterns, run, schema, train
 from analyzer.records.errors import TriageError
 
 app = typer.Typer(
@@ -16,6 +16,8 @@ app = typer.Typer(
 )
 app.command()(analyze.analyze)
 app.command(context_settings=run.CONTEXT)(run.run)
+app.command()(contracts.audit)
+app.command()(contracts.contract)
 app.command()(batch.batch)
 app.command()(label.label)
 app.command()(train.train)
@@ -23,6 +25,7 @@ app.command()(evaluate.evaluate)
 app.command()(events.events)
 app.command()(schema.schema)
 app.add_typer(history.app, name="history")
+app.command()(explain.explain)
 app.add_typer(patterns.app, name="patterns")
 
 

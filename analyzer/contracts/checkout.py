@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +14,17 @@ from analyzer.records.report import Line
 
 MAX_FILE_BYTES = 2 << 20
 EXPERIMENTAL = "experimental"
-_PROMOTION_PAGES = ("deduction_relationship.md", "互推导关系.md", "TensorScalar互推导关系.md")
-_SKIPPED = {"tests", "test", "examples", "op_kernel", "op_kernel_aicpu", "op_graph", "build", "build_out", "third_party"}
+_SKIPPED = {
+    "tests",
+    "test",
+    "examples",
+    "op_kernel",
+    "op_kernel_aicpu",
+    "op_graph",
+    "build",
+    "build_out",
+    "third_party",
+}
 _ENTRY = re.compile(rb"(aclnn\w+?)GetWorkspaceSize\s*\([^;{}]*\)\s*(?://[^\n]*\s*)?([;{])")
 _DOC_SECTION = re.compile(rb"#[ \t]*(aclnn\w+?)GetWork[Ss]pace[Ss]ize")
 _DEEPEST = 8
@@ -95,13 +104,16 @@ class Checkout:
 
     def quote(self, path: str, line: int) -> Line:
         """The line, and the rest of a C++ statement or comment list that it leaves open."""
-        lines = self.read(path).split(b"\n", line + 8)[line - 1 : line + 8]
+        lines = _lines(self.read(path))[line - 1 : line + 10]
         taken = []
         for raw in lines:
-            taken.append(raw.decode("utf-8", "replace").strip())
-            if path.endswith(".md") or not taken[-1].endswith((",", "(", "= {", "=", "、", "&&", "||")):
+            text = raw.decode("utf-8", "replace").strip()
+            code = text.partition("//")[0].rstrip()
+            if path.endswith(".md") or (code and not code.endswith((",", "(", "= {", "=", "、", "&&", "||"))):
+                taken.append(text)
                 break
-        return Line(file=path, line=line, text=" ".join(taken)[:1000])
+            taken.append(code if taken else code or text)
+        return Line(file=path, line=line, text=" ".join(filter(None, taken))[:1000])
 
     @cached_property
     def pages(self) -> dict[str, str]:
@@ -139,7 +151,13 @@ class Checkout:
         return self.sources.get(api)
 
     def promotion_pages(self) -> list[str]:
-        pages = [path for name in _PROMOTION_PAGES for path in self._by_name.get(name, ())]
+        return self._shared_pages("deduction_relationship.md", "互推导关系.md", "TensorScalar互推导关系.md")
+
+    def conversion_pages(self) -> list[str]:
+        return self._shared_pages("conversion_relationship.md", "互转换关系.md")
+
+    def _shared_pages(self, *names: str) -> list[str]:
+        pages = [path for name in names for path in self._by_name.get(name, ())]
         return [path for path in pages if "/en/" not in path] or pages
 
     def beside(self, path: str) -> list[str]:
@@ -168,6 +186,11 @@ class Checkout:
             key=lambda path: (posixpath.commonpath([path, by]).count("/"), path.startswith("common/")),
             default=None,
         )
+
+
+@lru_cache(maxsize=8)
+def _lines(data: bytes) -> list[bytes]:
+    return data.split(b"\n")
 
 
 def _is_page(path: str) -> bool:

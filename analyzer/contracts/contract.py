@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from analyzer.contracts.checkout import Checkout
 from analyzer.contracts.code.program import Program
-from analyzer.contracts.code.reading import TENSOR_TYPES, CodeContract, read_code
+from analyzer.contracts.code.reading import TENSOR_TYPES, WITH_DTYPE, CodeContract, read_code
 from analyzer.contracts.doc.model import Declared, Doc, DocParam
 from analyzer.contracts.doc.page import read_doc
 from analyzer.contracts.doc.promotion import PromotionTable, read_promotion_tables
@@ -26,12 +26,19 @@ class Param:
     def is_tensor(self) -> bool:
         return self.type in TENSOR_TYPES
 
+    @property
+    def has_dtype(self) -> bool:
+        """An integer attribute has none, whatever its row says. With no source, the row is all there is to go by."""
+        return self.type in WITH_DTYPE or (not self.type and bool(self.doc and self.doc.dtype_text.strip("-")))
+
     @cached_property
     def header_dtypes(self) -> frozenset[str] | None:
         return self.header.dtypes if self.header else None
 
     def declared(self, product: Product) -> Declared:
-        return self.doc.declared[product] if self.doc else Declared()
+        declared = self.doc.declared[product] if self.doc else Declared()
+        # For a dtype attribute, one name is the type of the attribute itself.
+        return Declared() if self.type == "aclDataType" and len(declared.dtypes or ()) < 2 else declared
 
 
 @dataclass
@@ -86,7 +93,9 @@ def _join(doc: Doc | None, header: list[HeaderParam], code: CodeContract | None)
     params = []
     for name, kind in types.items():
         row = rows[in_doc[name]] if name in in_doc else None
-        params.append(Param(row.name if row else name, name, kind, row, header[in_header[name]] if name in in_header else None))
+        params.append(
+            Param(row.name if row else name, name, kind, row, header[in_header[name]] if name in in_header else None)
+        )
     return params
 
 

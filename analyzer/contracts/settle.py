@@ -1,18 +1,157 @@
 """Settles an argument rejection with the contract of the API that made it."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from analyzer.contracts.checkout import Checkout
-from analyzer.contracts.settlement import Settlement
+from analyzer.contracts.code.diagram import Value, both, transform
+from analyzer.contracts.code.reading import CodeContract
+from analyzer.contracts.code.values import dtype_variable
+from analyzer.contracts.contract import Contract, Contracts
+from analyzer.contracts.dtypes import dtype_named, ordered, words
+from analyzer.contracts.judge_dtypes import DtypeJudge
+from analyzer.contracts.judge_shapes import judge_other
+from analyzer.contracts.messages import Match, matches, printing_line
+from analyzer.contracts.settlement import Settlement, settlement_of
+from analyzer.contracts.verdict import Verdict, where
+from analyzer.records.products import PRODUCTS, Product, product_of
 
 __all__ = ["Settlement", "Settler"]
+
+_WRAPPER = re.compile(r"call aclnn\w+ failed|aclnn\w+ (?:call )?failed|^\s*$")
+_STATUS = re.compile(r"(?<!\d)[1-5]\d{5}(?!\d)")
 
 
 class Settler:
     def __init__(self, repos: Sequence[Path]) -> None:
-        self._checkouts = [Checkout(repo) for repo in repos]
+        self._contract = cache(Contracts([Checkout(repo) for repo in repos]).read)
 
     def settle(self, api: str, message: str, soc: str | None, case_dtypes: str | None = None) -> Settlement | None:
-        known = any(checkout.doc_of(api) or checkout.source_of(api) for checkout in self._checkouts)
-        return Settlement() if known else None
+        """None if no checkout knows the API. `case_dtypes` is the cell of a ttk case: `('float16','int8')`."""
+        contract = self._contract(api.removesuffix("GetWorkspaceSize"))
+        if contract is None:
+            return None
+        product = product_of(soc) if soc else None
+        rejection = _Rejection(contract, message, case_dtypes or "")
+        return settlement_of(contract.api, rejection.verdicts(product), inferred=product is None)
+
+
+class _Rejection:
+    def __init__(self, contract: Contract, message: str, case_dtypes: str) -> None:
+        self.contract = contract
+        self.message = message
+        self.case = [dtype_named(word) for word in words(case_dtypes)]
+        self.matches = self._candidates(contract.code) if contract.code else []
+
+    def _candidates(self, code: CodeContract) -> list[Match]:
+        """A message prints the name that the checking function uses; failing that, take it for the parameter's."""
+        found = list(matches(code, self.message))
+
+        def names_a_subject(match: Match) -> bool:
+            spelt = {word for value, text in match.printed if type(value) is str for word in words(text)}
+            subjects = {subject.param for subject in match.check.subjects}
+            subjects |= {name for name, number in code.numbers.items() if number in match.check.dtype_variables}
+            return bool(spelt) and all(
+                any(word in (name, self.contract.param(name).name) for name in subjects) for word in spelt
+            )
+
+        return [match for match in found if match.fits_names()] or list(filter(names_a_subject, found))
+
+    def verdicts(self, product: Product | None) -> dict[Product, Verdict]:
+        contract, code = self.contract, self.contract.code
+        products = [product] if product else contract.products or list(PRODUCTS)
+        if code is None:
+            verdict = Verdict(places=[contract.doc.place] if contract.doc else []).because(
+                "no_source", api=contract.api
+            )
+            return dict.fromkeys(products, verdict)
+        if not self.matches:
+            return {each: self._without_check(code, each) for each in products}
+        fitting = {each: found for each in PRODUCTS if (found := self._fitting(code, each))}
+        if not any(each in fitting for each in products):
+            return {products[0]: self._versions_differ(code, products, list(fitting))}
+        return {each: self._agreed(code, each, fitting[each]) for each in products if each in fitting}
+
+    def _fitting(self, code: CodeContract, product: Product) -> list[tuple[Match, Value]]:
+        return [(match, calls) for match in self.matches if (calls := match.calls(code, product)) != 0]
+
+    def _agreed(self, code: CodeContract, product: Product, fitting: list[tuple[Match, Value]]) -> Verdict:
+        """One line can check several parameters in turn. Decide only if it makes no difference which it was."""
+        narrowed = [(match, both(calls, self._case_guard(code))) for match, calls in fitting]
+        narrowed = [(match, calls) for match, calls in narrowed if calls != 0] or fitting
+        first, *others = [self._judge(code, product, match, calls) for match, calls in narrowed[:8]]
+        if any(other.decided and other.category != first.category for other in others):
+            return Verdict(places=first.places, facts=first.facts).because("several_checks")
+        return first
+
+    def _judge(self, code: CodeContract, product: Product, match: Match, calls: Value) -> Verdict:
+        contract, check, doc = self.contract, match.check, self.contract.doc
+        if doc is None:
+            verdict = Verdict().because("no_doc", api=contract.api).advise("read_check", where=where(check.place))
+        elif not doc.supports(product):
+            verdict = Verdict(places=[doc.at(doc.support.get(product, (False, 1))[1])])
+            verdict.because("unsupported", api=contract.api, soc=product)
+        elif check.dtype_variables and not check.subjects:
+            printed = [name for _, text in match.printed for word in words(text) if (name := dtype_named(word))]
+            verdict = DtypeJudge(contract, doc, code, product, check, calls, printed).judge()
+        else:
+            verdict = judge_other(contract, doc, code, product, match)
+        verdict.places += [*code.places(check, code.fix(product)), check.place]
+        if check.place.file:
+            verdict.facts["printed_at"] = where(check.place)
+        return verdict
+
+    def _case_arguments(self, code: CodeContract) -> dict[str, str]:
+        """The case's dtypes by parameter, if they line up with all the tensors or with the inputs."""
+        tensors = [param for param in self.contract.params if param.is_tensor]
+        inputs = [param for param in tensors if not re.search(r"^(out|result|y$)|Out$", param.name)]
+        lined_up = next((params for params in (tensors, inputs) if len(params) == len(self.case)), [])
+        return {param.code_name: dtype for param, dtype in zip(lined_up, self.case, strict=False) if dtype}
+
+    def _case_guard(self, code: CodeContract) -> Value:
+        guard: Value = 1
+        for name, dtype in self._case_arguments(code).items():
+            variable = dtype_variable(code.numbers[name])
+            guard = both(guard, transform(lambda leaf, wanted=dtype: int(leaf.name == wanted), variable))  # type: ignore[misc]
+        return guard
+
+    def _without_check(self, code: CodeContract, product: Product) -> Verdict:
+        api = self.contract.api
+        if not _WRAPPER.search(self.message):
+            place = printing_line(code, self.message)
+            if place is None:
+                return Verdict().because("no_line", api=api)
+            verdict = Verdict(places=[place], facts={"printed_at": where(place)})
+            return verdict.because("rule_not_stated").advise("read_check", where=where(place))
+        arguments = self._case_arguments(code)
+        invalid_parameter = set(_STATUS.findall(self.message)) <= {"161002"}
+        if invalid_parameter and arguments and code.accepts(product) and not code.accepts(product, arguments):
+            for check in filter(None, [code.refusal(product, arguments)]):
+                calls = both(check.reached(code.fix(product)), self._case_guard(code))
+                verdict = self._judge(code, product, Match(check, []), calls)
+                verdict.facts.pop("printed_at", None)
+                verdict.reasons.insert(0, ("settle.from_case", {"value": ", ".join(arguments.values())}))
+                return verdict
+        return Verdict().because("no_reason", api=api).advise("get_reason")
+
+    def _versions_differ(self, code: CodeContract, products: list[Product], others: list[Product]) -> Verdict:
+        by_distance = defaultdict(list)
+        for product in products:
+            for match in self.matches:
+                if match.check.reached(code.fix(product)) != 0 and (lists := match.lists(code, product)):
+                    by_distance[len(lists[0] ^ lists[1])].append((product, match, *lists))
+        verdict = Verdict(facts={"versions": "differ"})
+        if by_distance:
+            product, match, logged, own = by_distance[min(by_distance)][0]
+            log_only, checkout_only = (", ".join(ordered(extra)) or "-" for extra in (logged - own, own - logged))
+            verdict.because("versions_differ", soc=product, log_only=log_only, checkout_only=checkout_only)
+        else:
+            product, match = products[0], self.matches[0]
+            verdict.because("would_not_print", soc=", ".join(products))
+        verdict.places += code.places(match.check, code.fix(product))
+        if others:
+            verdict.because("fits_other", others=", ".join(others))
+        return verdict.advise("match_versions")

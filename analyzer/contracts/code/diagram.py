@@ -10,11 +10,17 @@ from typing import Any
 
 Value = Any
 _EVERY = (1 << 62) - 1
-_MAX_PAIRS = 30_000
+_MAX_PAIRS = 20_000
 
 
 class TooComplex(Exception):
     """The code relates more arguments, or runs longer, than is worth following."""
+
+
+class Meter:
+    """The work asked for so far, whether or not a cache saved it, so that a budget cuts at the same place each run."""
+
+    pairs = 0
 
 
 class Branch:
@@ -65,15 +71,21 @@ def _transform(function: Callable[[Value], Value], value: Branch) -> Value:
     return visit(value)
 
 
-def combine(function: Callable[[Value, Value], Value], left: Value, right: Value, absorbing: int | None = None) -> Value:
+def combine(
+    function: Callable[[Value, Value], Value], left: Value, right: Value, absorbing: int | None = None
+) -> Value:
     """Apply `function` to both values everywhere. With `absorbing`, it is `and` (0) or `or` (1) on guards."""
     if type(left) is Branch or type(right) is Branch:
-        return _combine(function, left, right, absorbing)
+        result, pairs = _combine(function, left, right, absorbing)
+        Meter.pairs += pairs
+        return result
     return function(left, right)
 
 
 @lru_cache(maxsize=1 << 13)
-def _combine(function: Callable[[Value, Value], Value], left: Value, right: Value, absorbing: int | None) -> Value:
+def _combine(
+    function: Callable[[Value, Value], Value], left: Value, right: Value, absorbing: int | None
+) -> tuple[Value, int]:
     done: dict[tuple[Value, Value], Value] = {}
 
     def visit(a: Value, b: Value) -> Value:
@@ -108,7 +120,7 @@ def _combine(function: Callable[[Value, Value], Value], left: Value, right: Valu
             raise TooComplex
         return _node(top, masks)
 
-    return visit(left, right)
+    return visit(left, right), len(done)
 
 
 def both(left: Value, right: Value) -> Value:
@@ -142,8 +154,10 @@ def leaves(value: Value) -> tuple[Value, ...]:
     return value.leaves
 
 
-def variables(value: Value) -> set[int]:
-    return {node.variable for node in _nodes(value) if type(node) is Branch}
+def variables(value: Value, ignoring: int = 0) -> set[int]:
+    """The variables that the value depends on, other than by being one of the integers in the mask `ignoring`."""
+    branches = (node for node in _nodes(value) if type(node) is Branch)
+    return {node.variable for node in branches if sum(1 for mask, _ in node.edges if mask & ~ignoring) > 1}
 
 
 def restrict(value: Value, fixed: Mapping[int, int]) -> Value:

@@ -9,9 +9,9 @@ from analyzer.contracts.code.diagram import Branch, Value, leaves, transform
 from analyzer.contracts.code.operators import binary, negate
 from analyzer.contracts.code.program import Program
 from analyzer.contracts.code.source import Constant, Definition, SourceFile
-from analyzer.contracts.code.statements import Frame, Statements, is_uncertain
+from analyzer.contracts.code.statements import Alias, Frame, Statements, is_uncertain
 from analyzer.contracts.code.syntax import Name, Node
-from analyzer.contracts.code.values import NO, UNKNOWN, YES, Struct, Unknown, choose, truth, unknown_from
+from analyzer.contracts.code.values import NO, UNKNOWN, YES, Items, Struct, Tensor, Unknown, choose, truth, unknown_from
 
 THIS = "this"
 
@@ -52,7 +52,8 @@ class Expressions(Statements):
         qualifier, name = node.value
         variables = self.frame.variables
         if name in variables and not qualifier:
-            return variables[name]
+            value = variables[name]
+            return self.run(value.target) if type(value) is Alias else value
         if type(owner := variables.get(THIS)) is Struct and name in owner.fields:
             return owner.fields[name]
         if (known := library.enumerator(node.value)) is not None:
@@ -123,7 +124,9 @@ class Expressions(Statements):
     def store(self, target: Node, value: Value) -> None:
         variables = self.frame.variables
         if target.kind == "name":
-            if target.value.name in variables:
+            if type(current := variables.get(target.value.name)) is Alias:
+                self.store(current.target, value)
+            elif current is not None:
                 variables[target.value.name] = value
             elif THIS in variables:
                 self.store(Node("field", target.value.name, (Node("name", Name("", THIS)),)), value)
@@ -134,7 +137,12 @@ class Expressions(Statements):
             if any(type(leaf) is Struct for leaf in leaves(owner)):
                 self.store(target.kids[0], transform(lambda leaf: _with_field(leaf, target.value, value), owner))
         elif target.kind == "index":
-            self.forget(target.kids[0])
+            items, index = self.run(target.kids[0]), self.run(target.kids[-1])
+            if type(items) is Items and not items.keyed and type(index) is int and 0 <= index < len(items.values):
+                values = (*items.values[:index], value, *items.values[index + 1 :])
+                self.store(target.kids[0], replace(items, values=values))
+            elif not any(type(leaf) is Tensor for leaf in leaves(items)):
+                self.forget(target.kids[0])
         elif target.kind == "call" and target.value.name == "tie":
             for position, part in enumerate(target.kids):
                 self.store(part, library.element(value, position))

@@ -5,18 +5,20 @@ from typing import Any
 
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code import library
-from analyzer.contracts.code.diagram import TooComplex, Value, leaves
+from analyzer.contracts.code.diagram import Branch, Meter, TooComplex, Value, leaves
 from analyzer.contracts.code.expressions import THIS
 from analyzer.contracts.code.objects import SELF, Lambda, Objects
 from analyzer.contracts.code.operators import binary
 from analyzer.contracts.code.program import Program
 from analyzer.contracts.code.source import Function, Macro, SourceFile, StructType
 from analyzer.contracts.code.statements import Frame, is_uncertain
-from analyzer.contracts.code.syntax import Node
+from analyzer.contracts.code.syntax import Name, Node
 from analyzer.contracts.code.trace import Check, Event, Promotion, Test, Trace
 from analyzer.contracts.code.values import UNKNOWN, YES, Items, Struct, Tensor, Unknown, unknown_from
 
-_MAX_CALLS = 30_000
+_MAX_CALLS = 6_000
+_MAX_PAIRS = 250_000
+_OWNER, _RESULT = Node("name", Name("", "<owner>")), "<result>"
 _IGNORED = ("OP_LOGD", "OP_LOGI", "L2_DFX", "DFX_", "CREATE_EXECUTOR", "GetCurrentPlatformInfo", "DEPRECATED_")
 _PASTED_MACROS = ("CHECK_NOT_NULL", "CHECK_SHAPE_ALL_EQUAL")
 _MUTATORS = ("insert", "erase", "clear", "resize", "assign", "pop_back", "swap", "emplace", "SetDim", "AppendDim")
@@ -43,6 +45,7 @@ class Interpreter(Objects):
         self._active = []
         self._types = {}
         self._calls = 0
+        self._last_pair = Meter.pairs + _MAX_PAIRS
         self._retyped: set[str] = set()
         self._runners: dict[str, Callable[[Node], Value]] = {
             name[4:]: getattr(self, name) for name in dir(self) if name.startswith("run_")
@@ -51,6 +54,9 @@ class Interpreter(Objects):
     def run(self, node: Node) -> Value:
         value = self._runners[node.kind](node)
         return UNKNOWN if value is None else value
+
+    def exhausted(self) -> bool:
+        return self._calls > _MAX_CALLS or Meter.pairs > self._last_pair
 
     def _here(self, line: int) -> tuple[Place, tuple[Place, ...], tuple[Value, ...]]:
         frame = self.frame
@@ -71,7 +77,7 @@ class Interpreter(Objects):
     def run_call(self, node: Node) -> Value:
         qualifier, name = node.value
         self._calls += 1
-        if self._calls > _MAX_CALLS:
+        if self._calls > 2 * _MAX_CALLS:
             raise TooComplex
         if name.startswith(_IGNORED):
             return UNKNOWN
@@ -137,9 +143,11 @@ class Interpreter(Objects):
 
     def run_method(self, node: Node) -> Value:
         name, target = node.value, node.kids[0]
-        if name in ("CreateView", "ConvertToTensor"):
+        if name in ("CreateView", "ConvertToTensor", "AllocTensorList"):
             return self._kernel(name, node.kids[1:])
         receiver, *arguments = [self.run(kid) for kid in node.kids]
+        if type(receiver) is Branch and any(type(leaf) is Struct for leaf in leaves(receiver)):
+            return self._dispatch(node, receiver, arguments)
         if type(receiver) is Struct:
             if method := self.member_function(receiver.type, name, arguments):
                 return self.invoke(method, node, arguments, target)
@@ -159,6 +167,22 @@ class Interpreter(Objects):
         elif type(receiver) is Unknown and not name.startswith(("Alloc", "Set", "Update", "Abandon")):
             self.escape(node.line, arguments)
         return library.method(receiver, name, arguments)
+
+    def _dispatch(self, node: Node, receiver: Value, arguments: list[Value]) -> Value:
+        """Call a method of an object whose class depends on the chip or on a dtype."""
+
+        def call(owner: Value) -> None:
+            method = self.member_function(owner.type, node.value, arguments) if type(owner) is Struct else None
+            if method is None:
+                self.escape(node.line, arguments)
+                return
+            self.frame.variables[_OWNER.value.name] = owner
+            result = self.invoke(method, node, arguments, _OWNER)
+            self.frame.variables[_RESULT] = result
+
+        self.frame.variables[_RESULT] = UNKNOWN
+        self.for_each_leaf(receiver, node.line, call)
+        return self.frame.variables.pop(_RESULT, UNKNOWN)
 
     def _log(self, macro: str, node: Node) -> None:
         if macro == "_FAIL_":

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from functools import cache, lru_cache, reduce
 
 from analyzer.contracts import dtypes
+from analyzer.contracts.checkout import Place
 from analyzer.contracts.code.diagram import Value, combine, leaves, transform, variable
 from analyzer.contracts.code.operators import binary, pointwise
+from analyzer.contracts.code.syntax import Name
 from analyzer.contracts.code.values import (
     FORMATS,
     NULL,
@@ -28,7 +30,6 @@ from analyzer.contracts.code.values import (
     unknown,
     unknown_from,
 )
-from analyzer.contracts.code.syntax import Name
 from analyzer.records.products import PRODUCTS
 
 CHIP = 0  # the diagram variable for the product; parameters follow from 1
@@ -121,8 +122,14 @@ def contains(container: Value, value: Value) -> Value:
 
 
 def _find(container: Value, value: Value) -> Value:
-    found = contains(container, value)
-    return transform(lambda leaf: (END, _FOUND, unknown_from(leaf))[truth(leaf)], found)
+    """An iterator: the entry of a map, or just that something was found."""
+
+    def search(items: Value) -> Value:
+        if type(items) is Items and items.keyed and _is_map(items):
+            return _entry(items, value)
+        return transform(lambda leaf: (END, _FOUND, unknown_from(leaf))[truth(leaf)], contains(items, value))
+
+    return expand(search, container)
 
 
 def element(container: Value, index: Value) -> Value:
@@ -132,9 +139,9 @@ def element(container: Value, index: Value) -> Value:
         if type(items) is Tensor:
             return Tensor(items.dtype, items.param)
         if type(items) is Items and items.values:
-            if type(index) is int and 0 <= index < len(items.values) and not _is_map(items):
-                return items.values[index]
-            return _look_up(items, index) if _is_map(items) else join_all(items.values)
+            if _is_map(items):
+                return member(_entry(items, index), "second")
+            return join_all(items.values) if items.grown else expand(lambda at: _at(items, at), index)
         return _extent(items) if type(items) is Unknown and items.role == "shape" else unknown_from(items)
 
     return expand(pick, container)
@@ -144,11 +151,28 @@ def _is_map(items: Items) -> bool:
     return items.keyed and all(type(item) is Items and len(item.values) == 2 for item in items.values)
 
 
-def _look_up(items: Items, key: Value) -> Value:
-    result: Value = UNKNOWN
+def _at(items: Items, index: Value) -> Value:
+    return items.values[index] if type(index) is int and 0 <= index < len(items.values) else join_all(items.values)
+
+
+def _entry(items: Items, key: Value) -> Value:
+    result: Value = END
     for entry in items.values:
-        result = choose(transform(truth, _equal(key, entry)), entry.values[1], result)
+        result = choose(transform(truth, _equal(key, entry.values[0])), entry, result)
     return result
+
+
+def as_map(entries: list[Value], place: Place) -> Items:
+    """Inside a map, a braced list of key and list pairs is a map too."""
+
+    def nested(entry: Value) -> Value:
+        inner = entry.values[-1] if type(entry) is Items and entry.values else None
+        pairs = inner.values if type(inner) is Items else ()
+        if pairs and all(type(p) is Items and [type(v) is Items for v in p.values] == [False, True] for p in pairs):
+            return Items((*entry.values[:-1], Items(pairs, place, keyed=True)))
+        return entry
+
+    return Items(tuple(map(nested, entries)), place, keyed=True)
 
 
 def member(owner: Value, name: str) -> Value:
@@ -213,7 +237,8 @@ def method(receiver: Value, name: str, arguments: list[Value]) -> Value:
         if type(leaf) is Unknown and leaf.role == "shape":
             return _of_shape(leaf, name)
         if type(leaf) is Items and name in ("size", "empty"):
-            return len(leaf.values) if name == "size" else int(not leaf.values)
+            size = _extent(UNKNOWN) if leaf.grown else len(leaf.values)
+            return size if name == "size" else binary("==", size, 0)
         return unknown_from(leaf)
 
     # Nothing is called on a null pointer, so that case need not stay apart.
@@ -235,6 +260,10 @@ def _same(value: Value, *_: Value) -> Value:
 
 def _same_dtype(tensor: Value, *_: Value) -> Value:
     return Tensor(dtype_of(tensor))
+
+
+def _as_list(tensor: Value) -> Value:
+    return Tensor(tensor.dtype, tensor.param, "aclTensorList") if type(tensor) is Tensor else UNKNOWN
 
 
 def _converted(*arguments: Value) -> Value:
@@ -263,4 +292,5 @@ KERNELS: dict[str, Callable[..., Value]] = {
     **dict.fromkeys(("Reshape", "ReFormat", "Transpose", "TransData", "BroadcastTo", "CreateView"), _same_dtype),
     **dict.fromkeys(("UnsqueezeNd", "SqueezeNd"), _same_dtype),
     "ConvertToTensor": _converted,
+    "AllocTensorList": lambda items, *_: expand(_as_list, element(items, UNKNOWN)),
 }

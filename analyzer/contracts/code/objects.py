@@ -1,5 +1,6 @@
 """Calls functions, lambdas, constructors and methods that the checkout defines."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -69,10 +70,25 @@ class Objects(Expressions):
     def enter(
         self, function: Function | Lambda, arguments: list[Value], line: int, this: Value = None
     ) -> tuple[Value, Frame]:
-        if function in self._active:
-            return UNKNOWN, Frame(function.file, "", {})
-        if len(self._active) > _MAX_DEPTH:
-            raise TooComplex
+        """A call that is recursive, too deep or over budget is not followed, and the rest of the result stands."""
+        caller, depth = self.frame, len(self._active)
+        if function not in self._active and depth < _MAX_DEPTH and not self.exhausted():
+            try:
+                return self._enter(function, arguments, line, this)
+            except TooComplex:
+                if not depth:
+                    raise
+                self.frame = caller
+                del self._active[depth:]
+        self.escape(line, [*arguments, this])
+        return UNKNOWN, Frame(function.file, "", {})
+
+    @abstractmethod
+    def exhausted(self) -> bool: ...
+
+    def _enter(
+        self, function: Function | Lambda, arguments: list[Value], line: int, this: Value
+    ) -> tuple[Value, Frame]:
         caller = self.frame
         variables = dict(function.captured) if isinstance(function, Lambda) else {}
         if this is not None:
@@ -102,7 +118,9 @@ class Objects(Expressions):
             return self._instantiate(kind, struct, list(value.values), 0)
         return value
 
-    def invoke(self, function: Function | Lambda, call: Node, arguments: list[Value], owner: Node | None = None) -> Value:
+    def invoke(
+        self, function: Function | Lambda, call: Node, arguments: list[Value], owner: Node | None = None
+    ) -> Value:
         """Call, and copy what the function wrote through references back to the caller's variables."""
         result, frame = self.enter(function, arguments, call.line, self.run(owner) if owner else None)
         targets = call.kids[len(call.kids) - len(arguments) :]
@@ -113,9 +131,12 @@ class Objects(Expressions):
             own = {parameter.name for parameter in function.parameters}
             captured = (name for name in function.captured if name in self.frame.variables and name not in own)
             written |= {name: Node("name", Name("", name)) for name in captured}
-        for name, value in _final_values(frame, list(written)).items():
-            if written[name].kind in ("name", "field", "unary"):
-                self.store(written[name], value)
+        final = _final_values(frame, list(written))
+        for name, target in written.items():
+            if not frame.exits:
+                self.forget(target)
+            elif name in final and target.kind in ("name", "field", "unary"):
+                self.store(target, final[name])
         return result
 
     def run_lambda(self, node: Node) -> Lambda:
@@ -153,14 +174,15 @@ class Objects(Expressions):
             return self._instantiate(kind, struct, values, node.line)
         if form == "default":
             return Items(()) if kind in ("vector", "FVector") else UNKNOWN
-        if form == "argument_list" and kind not in ("pair", "tuple"):
+        if form == "argument_list" and not kind.lower().startswith(("pair", "tuple")):
             copied = len(values) == 1 and (kind not in _SEQUENCES or type(values[0]) is Items)
             return values[0] if copied or values[1:] == [library.END] else UNKNOWN
         if len(values) == 1 and (kind in ("bool", "int", "int32_t", "int64_t", "size_t", "uint32_t", "uint64_t")):
             return values[0]
         if kind in ("Shape", "string") or not (values or kind in _SEQUENCES):
             return UNKNOWN
-        return Items(tuple(values), self.place(node.line), keyed=kind in _MAPS)
+        place = self.place(node.line)
+        return library.as_map(values, place) if kind in _MAPS else Items(tuple(values), place)
 
     def _instantiate(self, kind: str, struct: StructType, values: list[Value], line: int) -> Value:
         if len(values) == 1 and type(values[0]) is Struct and values[0].type == kind:
@@ -185,7 +207,7 @@ class Objects(Expressions):
 
     def append(self, target: Node, value: Value) -> None:
         def grown(items: Value) -> Value:
-            return replace(items, values=(*items.values, value)) if type(items) is Items else UNKNOWN
+            return replace(items, values=(*items.values, value), grown=True) if type(items) is Items else UNKNOWN
 
         self.store(target, transform(grown, self.run(target)))
 

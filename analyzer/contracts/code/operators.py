@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 
 from analyzer.contracts.code.diagram import Value, combine, transform
 from analyzer.contracts.code.values import (
@@ -45,6 +45,7 @@ _KNOWN = (Symbol, Tensor, Items, Struct)
 def pointwise(function: Binary) -> Binary:
     """Extend a function of two plain values to alternatives, and to functions of a rank or format."""
 
+    @lru_cache(maxsize=1 << 13)
     def extended(a: Value, b: Value) -> Value:
         if type(a) is OneOf or type(b) is OneOf:
             return join_all(extended(x, y) for x in options(a) for y in options(b))

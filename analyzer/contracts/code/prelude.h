@@ -13,7 +13,7 @@
 #define OP_CHECK_NOTNULL(p) CHECK_COND(p != nullptr, ACLNN_ERR_INNER_NULLPTR, "Parameter[%s] must not be null.", #p)
 
 #define OP_CHECK_NULL(p, leave) \
-    if (p == nullptr) { OP_LOGE(ACLNN_ERR_PARAM_NULLPTR, "Expected a %s for argument %s%s", _ANY_, #p, _ANY_); leave; }
+    if (p == nullptr) { OP_LOGE(ACLNN_ERR_PARAM_NULLPTR, "Expected a %s for argument %s", _ANY_, #p); leave; }
 #define OP_CHECK_DTYPE_NOT_SUPPORT(t, list, leave) _REFUSE_IF_(!CheckType(t->GetDataType(), list), leave, \
     "Tensor %s not implemented for %s, should be in dtype support list %s.", #t, t->GetDataType(), list)
 #define OP_CHECK_DTYPE_NOT_MATCH(t, wanted, leave) _REFUSE_IF_(t->GetDataType() != wanted, leave, \

@@ -1,7 +1,7 @@
 """The contract that an API's code enforces."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code.diagram import TooComplex, Value, leaves, project, restrict, transform
@@ -29,10 +29,12 @@ from analyzer.contracts.dtypes import DTYPES
 from analyzer.records.products import PRODUCTS, Product
 
 TENSOR_TYPES = ("aclTensor", "aclTensorList")
-_WITH_DTYPE = (*TENSOR_TYPES, "aclScalar", "aclScalarList", "aclDataType")
+WITH_DTYPE = (*TENSOR_TYPES, "aclScalar", "aclScalarList", "aclDataType")
 _UNLISTED_BIT = 1 << DTYPE_DOMAIN.index(UNLISTED)
+Limit = tuple[Check, str, frozenset[int | str]]
 
 
+@lru_cache(maxsize=1 << 10)
 def dtypes_of(mask: int) -> frozenset[str]:
     return frozenset(name for position, name in enumerate(DTYPES) if mask >> position & 1)
 
@@ -44,11 +46,12 @@ class CodeContract:
     trace: Trace = field(default_factory=Trace)
     accepted: Value = None  # the guard under which some call succeeds; None if the code was too complex to follow
     _masks: dict[tuple[str, Product], int] = field(default_factory=dict)
+    _limits: dict[tuple[str, Product], list[Limit]] = field(default_factory=dict)
 
     @cached_property
     def numbers(self) -> dict[str, int]:
         """The diagram variable of each parameter that has a dtype."""
-        return {name: number for number, (name, kind) in enumerate(self.types.items(), 1) if kind in _WITH_DTYPE}
+        return {name: number for number, (name, kind) in enumerate(self.types.items(), 1) if kind in WITH_DTYPE}
 
     def fix(self, product: Product, dtypes: dict[str, str] | None = None) -> dict[int, int]:
         given = {self.numbers[name]: DTYPES.index(dtype) for name, dtype in (dtypes or {}).items()}
@@ -80,9 +83,8 @@ class CodeContract:
         return self.accepted is None or any(event.reached(self.fix(product)) != 0 for event in relevant)
 
     def dtype_checks(self, param: str) -> list[Check]:
-        number, absent = self.numbers.get(param), DTYPE_DOMAIN.index(NULL)
-        checks = [check for check in self.trace.checks if number in check.dtype_variables and not check.warning]
-        return [check for check in checks if number and _tells_dtypes_apart(check, number, absent)]
+        number = self.numbers.get(param)
+        return [check for check in self.trace.checks if number in check.dtype_variables and not check.warning]
 
     def refusal(self, product: Product, dtypes: dict[str, str]) -> Check | None:
         """The check that refuses these dtypes: one that needs to know no other, else the last that they reach."""
@@ -103,19 +105,22 @@ class CodeContract:
         reached = [check for check in checks if check.reached(fixed) != 0]
         return next((check for check in reached if restrict(check.test.value, fixed) == 1), next(iter(reached), None))
 
-    def limits(self, topic: str, product: Product) -> list[tuple[Check, str, frozenset[int | str]]]:
+    def limits(self, topic: str, product: Product) -> list[Limit]:
         """The checks on one parameter's rank or format alone, with the parameter and the values that each refuses."""
-        found = []
-        for check in self.trace.checks:
-            if check.returns and any(subject.topic == topic for subject in check.subjects):
-                limit = refused_values(check, self.fix(product))
-                if limit and check.reached(self.fix(product)) != 0:
-                    found.append((check, limit[0].param, limit[1]))
-        return found
+        if (topic, product) not in self._limits:
+            found = self._limits[topic, product] = []
+            for check in self.trace.checks:
+                if check.returns and any(subject.topic == topic for subject in check.subjects):
+                    limit = refused_values(check, self.fix(product))
+                    if limit and check.reached(self.fix(product)) != 0:
+                        found.append((check, limit[0].param, limit[1]))
+        return self._limits[topic, product]
 
     def allowed(self, topic: str, param: str, product: Product) -> frozenset[int | str] | None:
         """The ranks or formats that the unconditional checks leave; None if there is no such check."""
-        refused = [values for check, name, values in self.limits(topic, product) if name == param and not check.conditional]
+        refused = [
+            values for check, name, values in self.limits(topic, product) if name == param and not check.conditional
+        ]
         domain: frozenset[int | str] = frozenset(RANKS if topic == "rank" else FORMATS)
         return domain.difference(*refused) if refused else None
 
@@ -126,11 +131,6 @@ class CodeContract:
         test = check.place._replace(line=check.test.line or check.place.line)
         own = [place for place in (*check.callers, test) if place.file == self.place.file]
         return [place for place in dict.fromkeys([*listed[:2], test, *own[-1:]]) if place.file]
-
-
-def _tells_dtypes_apart(check: Check, number: int, absent: int) -> bool:
-    first = restrict(check.test.value, {number: 0})
-    return any(restrict(check.test.value, {number: n}) is not first for n in range(len(DTYPE_DOMAIN)) if n != absent)
 
 
 def refused_values(check: Check, fixed: dict[int, int]) -> tuple[Subject, frozenset[int | str]] | None:
@@ -145,7 +145,7 @@ def refused_values(check: Check, fixed: dict[int, int]) -> tuple[Subject, frozen
 def _argument(name: str, kind: str, number: int) -> Value:
     if kind == "aclDataType":
         return transform(lambda dtype: UNLISTED if dtype is NULL else dtype, dtype_variable(number))
-    if kind in _WITH_DTYPE:
+    if kind in WITH_DTYPE:
         tensor = Tensor(dtype_variable(number), name, kind)
         return transform(lambda dtype: NULL if dtype is NULL else tensor, tensor.dtype)
     return unknown(frozenset([Subject("value", name)]))

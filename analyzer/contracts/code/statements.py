@@ -31,6 +31,13 @@ from analyzer.contracts.code.values import (
 _MAX_UNROLLED = 40
 
 
+@dataclass(eq=False)
+class Alias:
+    """A reference variable: reading and writing it reads and writes the target."""
+
+    target: Node
+
+
 class State(NamedTuple):
     guard: Value
     variables: dict[str, Value]
@@ -69,7 +76,9 @@ def _which(first: int, second: int) -> int:
 
 
 def _merge_variables(condition: Value, a: dict[str, Value], b: dict[str, Value]) -> dict[str, Value]:
-    return {name: value if value is b[name] else choose(condition, value, b[name]) for name, value in a.items() if name in b}
+    return {
+        name: value if value is b[name] else choose(condition, value, b[name]) for name, value in a.items() if name in b
+    }
 
 
 def merge(states: list[State]) -> State:
@@ -115,10 +124,13 @@ class Statements(ABC):
 
     def run_block(self, node: Node) -> None:
         frame = self.frame
-        declared = (name for kid in node.kids if kid.kind == "declare" for name in kid.value)
+        declared = (name for kid in node.kids if kid.kind in ("declare", "alias") for name in kid.value)
         shadowed = {name: frame.variables[name] for name in declared if name in frame.variables}
         self.run_sequence(node)
         frame.variables.update(shadowed)
+
+    def run_alias(self, node: Node) -> None:
+        self.frame.variables[node.value[0]] = Alias(node.kids[0])
 
     def run_declare(self, node: Node) -> Value:
         value = self.run(node.kids[0])
@@ -132,7 +144,7 @@ class Statements(ABC):
     def run_if(self, node: Node) -> None:
         condition, then, otherwise = node.kids
         self.last_list = None
-        test = Test(self.run(condition), node.line, self.last_list)
+        test = Test(self.run(condition), node.line, self.last_list, otherwise == NOTHING)
         self.fork(test, lambda: self.run(then), None if otherwise == NOTHING else lambda: self.run(otherwise))
 
     def fork(self, test: Test, then: Callable[[], Value], otherwise: Callable[[], Value] | None) -> None:
@@ -175,6 +187,10 @@ class Statements(ABC):
     def run_return(self, node: Node) -> None:
         frame = self.frame
         value = self.run(node.kids[0]) if node.kids else UNKNOWN
+        if value == 0 and frame.variables.get("workspaceSize") == 0 and self._only_sometimes():
+            # "Nothing to compute", on a condition that is not about dtypes: the contract is that of the other calls.
+            frame.guard = 0
+            return
         if frame.logged is None and is_error(value):
             frame.logged = self.note_check(node.line, value)
         if frame.logged:
@@ -183,6 +199,10 @@ class Statements(ABC):
             frame.uncertain = True
         frame.exits.append(Exit(self._leave(), value, frame.logged is not None))
         frame.logged = None
+
+    def _only_sometimes(self) -> bool:
+        tests = self.frame.tests
+        return len(tests) == 1 and tests[0].skippable and all(truth(leaf) != YES for leaf in leaves(tests[0].value))
 
     def run_break(self, _: Node) -> None:
         self.frame.breaks.append(self._leave())
@@ -253,13 +273,16 @@ class Statements(ABC):
                     self._bind(node.value, item)
                     self._iterate(node.kids[1])
 
-        def by_list(lists: tuple[Value, ...]) -> None:
-            if lists:
-                chosen = Test(transform(lambda leaf: int(leaf is lists[0]), container), node.line)
-                self.fork(chosen, lambda: passes(lists[0]), lambda: by_list(lists[1:]))
+        self._breakable(lambda: self.for_each_leaf(container, node.line, passes))
 
-        self.last_list = container
-        self._breakable(lambda: by_list(leaves(container)))
+    def for_each_leaf(self, value: Value, line: int, body: Callable[[Value], None], start: int = 0) -> None:
+        """Run `body` once for each plain value that a diagram has, where it has it."""
+        first, *others = leaves(value)[start:]
+        if not others:
+            body(first)
+            return
+        chosen = Test(transform(lambda leaf: int(leaf is first), value), line)
+        self.fork(chosen, lambda: body(first), lambda: self.for_each_leaf(value, line, body, start + 1))
 
     def run_switch(self, node: Node) -> None:
         subject = self.run(node.kids[0])

@@ -60,6 +60,7 @@ def parameters(tree: Tree | None) -> tuple[Parameter, ...]:
         kind = split_name(text(item.child_by_field_name("type"))).name
         indirections = spelling.count("*") + spelling.count("&")
         writable = indirections > 1 if kind.startswith("acl") else indirections > 0 and not spelling.startswith("const")
+        writable = writable or kind.lower().startswith("tuple")  # usually a tuple of references
         name = text(innermost(declarator)) if declarator else ""
         found.append(Parameter(name, kind, lower(default) if default else None, writable))
     return tuple(found)
@@ -148,8 +149,9 @@ def _call(tree: Tree) -> Node:
     if name.name in _CASTS and arguments:
         return arguments[0]
     if name.name in ("get", "make_shared", "make_unique") and (given := re.search(r"<\s*([\w:]+)\s*>", spelling)):
-        if given[1].isdigit():
-            return Node("index", None, (*arguments[:1], Node("constant", int(given[1]))))
+        if name.name == "get" and arguments:
+            index = Node("constant", int(given[1])) if given[1].isdigit() else Node("name", split_name(given[1]))
+            return Node("index", None, (arguments[0], index))
         name = split_name(given[1])
     return Node("call", name, arguments, line)
 
@@ -170,11 +172,19 @@ def _declaration(tree: Tree) -> Node:
         given = declarator.child_by_field_name("value")
         value = initial_value(kind if given or inner == declarator else "", given)
         if inner.type == "function_declarator":  # `Checker checker(self, out);` parses as a prototype
-            names = re.findall(r"\w+", text(inner.child_by_field_name("parameters")))
-            value = Node("construct", (kind, "argument_list"), tuple(Node("name", Name("", name)) for name in names))
+            passed = re.findall(r"\w+", text(inner.child_by_field_name("parameters")))
+            value = Node("construct", (kind, "argument_list"), tuple(Node("name", Name("", name)) for name in passed))
             inner = inner.named_children[0]
-        declared.append(Node("declare", _declared_names(inner), (value,)))
+        names = _declared_names(inner)
+        refers = text(declarator).startswith("&") and len(names) == 1 and not text(tree).startswith("const")
+        declared.append(Node("alias" if refers and _is_part(value, names[0]) else "declare", names, (value,)))
     return declared[0] if len(declared) == 1 else Node("sequence", None, tuple(declared))
+
+
+def _is_part(node: Node, own_name: str) -> bool:
+    """Whether the node is an element or field of another variable."""
+    plain = (kid.kind == "constant" or (kid.kind == "name" and kid.value.name != own_name) for kid in node.kids)
+    return node.kind in ("index", "field") and all(plain)
 
 
 def _declared_names(declarator: Tree) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code.diagram import Value, both, leaves, restrict, transform, variables
 from analyzer.contracts.code.library import CHIP
-from analyzer.contracts.code.values import MAYBE, Subject, about, may_hold, truth
+from analyzer.contracts.code.values import DTYPE_DOMAIN, MAYBE, NULL, Subject, about, may_hold, truth
 
 
 class Test(NamedTuple):
@@ -16,6 +16,7 @@ class Test(NamedTuple):
     value: Value
     line: int
     listed: Value = None  # the dtype list that it consulted
+    skippable: bool = False  # an `if` with no `else`
 
 
 @dataclass(eq=False)
@@ -51,7 +52,8 @@ class Check(Event):
 
     @cached_property
     def dtype_variables(self) -> set[int]:
-        return variables(self.test.value) - {CHIP}
+        """The parameters whose dtype, and not just whose absence, the test looks at."""
+        return variables(self.test.value, ignoring=1 << DTYPE_DOMAIN.index(NULL)) - {CHIP}
 
     def certain(self, fixed: dict[int, int]) -> bool:
         return all(truth(leaf) != MAYBE for leaf in leaves(restrict(self.test.value, fixed)))

@@ -72,6 +72,7 @@ class Items:
     values: tuple[Value, ...]
     place: Place | None = None
     keyed: bool = False
+    grown: bool = False  # filled in a loop or branch, so that the length and positions are not known
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +143,8 @@ def join(a: Value, b: Value) -> Value:
         return b
     if type(a) is Struct and type(b) is Struct and a.type == b.type:
         return _choose_fields(MAYBE, a, b)
+    if _same_tuple(a, b):
+        return _choose_items(MAYBE, a, b)
     if type(a) is Tensor and type(b) is Tensor:
         return Tensor(combine(join, a.dtype, b.dtype), a.param if a.param == b.param else None, a.kind)
     choices = frozenset((*options(a), *options(b)))
@@ -165,6 +168,8 @@ def choose(condition: Value, if_yes: Value, if_no: Value) -> Value:
         return if_no
     if type(if_yes) is Struct and type(if_no) is Struct and if_yes.type == if_no.type:
         return _choose_fields(condition, if_yes, if_no)
+    if _same_tuple(if_yes, if_no):
+        return _choose_items(condition, if_yes, if_no)
     return combine(_pick, combine(_tag, condition, if_yes), if_no)
 
 
@@ -175,6 +180,15 @@ def _tag(answer: int, value: Value) -> tuple[int, Value]:
 def _pick(tagged: tuple[int, Value], other: Value) -> Value:
     answer, value = tagged
     return value if answer == YES else other if answer == NO else join(value, other)
+
+
+def _same_tuple(a: Value, b: Value) -> bool:
+    """Two states of one tuple or array, as against two different lists."""
+    return type(a) is Items and type(b) is Items and a.place == b.place and len(a.values) == len(b.values)
+
+
+def _choose_items(condition: Value, a: Items, b: Items) -> Items:
+    return replace(a, values=tuple(choose(condition, x, y) for x, y in zip(a.values, b.values, strict=True)))
 
 
 def _choose_fields(condition: Value, a: Struct, b: Struct) -> Struct:

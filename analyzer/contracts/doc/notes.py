@@ -100,6 +100,14 @@ def _subjects(text: str, params: dict[str, DocParam]) -> tuple[list[DocParam], b
     return [], True
 
 
+def apply_footnote(note: Note, params: dict[str, DocParam]) -> None:
+    """A superscript on a dtype, which the note explains as "not supported on this product"."""
+    if mark := re.search(r"角标\D?(\d)\D.*不支持", note.text):
+        for param in params.values():
+            marked = re.findall(rf"(\w+)\s*\^\([^)]*{mark[1]}", param.dtype_text, re.ASCII)
+            _apply_clause(note, "不支持", dtypes_in(" ".join(marked)), [param], [])
+
+
 def apply_note(note: Note, params: dict[str, DocParam], owner: DocParam | None = None, binding: bool = True) -> None:
     """Adjust the declared dtypes. A note that is not `binding` only puts what it names in doubt."""
     if not dtypes_in(note.text):
@@ -141,9 +149,7 @@ def _apply_clause(note: Note, verb: str, named: frozenset[str], own: list[DocPar
                 param.declared[product] = _for_unnamed(before, verb, named, note.line, everyone)
 
 
-def _for_unnamed(
-    before: Declared, verb: str, named: frozenset[str], line: int, everyone: list[DocParam]
-) -> Declared:
+def _for_unnamed(before: Declared, verb: str, named: frozenset[str], line: int, everyone: list[DocParam]) -> Declared:
     """A list that names no parameter is meant for the data tensors, not for an index or a mask beside them."""
     dtypes = before.dtypes or frozenset()
     if verb in ("支持", "仅支持", "只支持"):

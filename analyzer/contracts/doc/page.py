@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from analyzer.contracts.checkout import Checkout, Place
 from analyzer.contracts.doc.model import Declared, Doc, DocParam, ErrorRow, Note
-from analyzer.contracts.doc.notes import EVERY_DTYPE, apply_note, doubt, products_in, read_notes
+from analyzer.contracts.doc.notes import EVERY_DTYPE, apply_footnote, apply_note, doubt, products_in, read_notes
 from analyzer.contracts.doc.tables import Cell, Table, plain, split_tables
 from analyzer.contracts.dtypes import dtypes_in, has_unknown_dtype, words
 from analyzer.records.products import PRODUCTS, Product
@@ -60,11 +60,11 @@ def _table_params(table: Table) -> list[DocParam]:
         param.rank_text, param.rank_line = rank.text, rank.line
         if columns[0] is None:
             _declare_from_prose(param)
-        elif len(row) == len(table.rows[0]) or dtypes_in(dtype.text):
+        elif dtypes_in(dtype.text) or (len(row) == len(table.rows[0]) and not dtype.text.startswith("N")):
             _declare(param, dtype.text, dtype.line)
-        elif len(lists := [cell for cell in row[2:] if _is_list(cell.text)]) == 1:  # a ragged row
+        elif len(lists := [cell for cell in row[2:] if _is_list(cell.text)]) == 1:  # a ragged or shifted row
             _declare(param, lists[0].text, lists[0].line)
-            param.format_text = param.rank_text = ""
+            param.format_text = param.rank_text = param.prose = ""
         params.append(param)
     return params
 
@@ -145,6 +145,7 @@ def read_doc(checkout: Checkout, api: str) -> Doc | None:
         for sentence in re.split("[。\n]", param.prose):
             apply_note(Note(products_in(sentence) or None, sentence, param.line), params, param, binding=False)
     for note in notes:
+        apply_footnote(note, params)
         bullet = None if listing else _BULLET_PARAM.match(note.lead.removeprefix("参数说明").lstrip(":： "))
         if listing or not _BULLET_PARAM.match(note.text):
             apply_note(note, params, params.get(bullet[1]) if bullet else None)

@@ -51,6 +51,8 @@ def _html(source: str, first_line: int) -> Table:
         for cell in row.iterchildren("td", "th"):
             for element in cell.iter("br", "li", "p"):
                 element.tail = "\n" + (element.tail or "")
+            for mark in cell.iter("sup"):
+                mark.text = f"^({mark.text or ''})"
             span = cell.get("rowspan", "").strip()
             text = "".join(cell.itertext()).strip() if len(cell) else (cell.text or "").strip()
             cells.append(Cell(text, first_line + (cell.sourceline or 1) - 1, int(span) if span.isdecimal() else 1))

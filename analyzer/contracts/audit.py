@@ -1,0 +1,131 @@
+"""Compares the doc, the header and the code of many APIs."""
+
+import difflib
+import os
+import posixpath
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from analyzer.contracts.checkout import EXPERIMENTAL, Checkout
+from analyzer.contracts.code.reading import CodeContract
+from analyzer.contracts.contract import Contract, Contracts
+from analyzer.contracts.document import Audit, Remark, coverage_of
+from analyzer.contracts.dtype_drift import doc_drift, header_drift
+from analyzer.contracts.error_drift import error_table_drift
+from analyzer.contracts.findings import Finding, quoted
+from analyzer.contracts.promotion_drift import promotion_drift
+from analyzer.contracts.remarks import observations
+from analyzer.contracts.views import view_of
+from analyzer.contracts.wording import say
+from analyzer.records.errors import TriageError
+from analyzer.records.products import PRODUCTS, Product, product_of
+from analyzer.records.report import Unread
+from analyzer.records.vocabulary import Lang
+
+
+def products_for(soc: str | None) -> tuple[Product, ...]:
+    if soc is None:
+        return PRODUCTS
+    if product := product_of(soc):
+        return (product,)
+    raise TriageError(f"unknown --soc {soc!r}: give {', '.join(PRODUCTS)} or a full SoC name such as Ascend910B3")
+
+
+def _findings(contract: Contract, code: CodeContract, product: Product) -> Iterator[Finding]:
+    for param in contract.params:
+        if param.has_dtype:
+            yield from doc_drift(contract, code, param, product)
+            yield from header_drift(contract, code, param, product)
+    if contract.doc:
+        yield from error_table_drift(contract, contract.doc, code, product)
+        yield from promotion_drift(contract, code, product)
+
+
+def _add(audit: Audit, contract: Contract, products: Sequence[Product], lang: Lang) -> None:
+    remarks: dict[tuple[str | None, str], Remark] = {}
+    for product in products:
+        audit.contracts.append(view_of(contract, product))
+        code = contract.code
+        if not (code and contract.supports(product) and code.accepted is not None and code.accepts(product)):
+            continue
+        audit.drift += [finding.worded(contract.api, product, lang) for finding in _findings(contract, code, product)]
+        for param, kind, places, details in observations(contract, code, product):
+            note = say(f"remark.{kind}", lang, param=param, **details)
+            if (param, note) not in remarks:
+                remarks[param, note] = Remark(
+                    api=contract.api, param=param, socs=[], kind=kind, note=note, evidence=quoted(places)
+                )
+            remarks[param, note].socs.append(product)
+    audit.remarks += remarks.values()
+
+
+def _known_apis(checkouts: Sequence[Checkout]) -> list[str]:
+    return sorted({api for checkout in checkouts for api in (*checkout.sources, *checkout.pages)})
+
+
+def _resolve_api(name: str, checkouts: Sequence[Checkout]) -> str:
+    api = name.removesuffix("GetWorkspaceSize")
+    if any(checkout.source_of(api) or checkout.doc_of(api) for checkout in checkouts):
+        return api
+    known = {other.lower(): other for other in _known_apis(checkouts)}
+    spelling = "aclnn" + api.lower().removeprefix("aclnn")
+    if spelling in known:
+        return known[spelling]
+    close = [known[other] for other in difflib.get_close_matches(spelling, known, cutoff=0.8)]
+    hint = f"; did you mean {', '.join(close)}?" if close else ""
+    raise TriageError(f"no doc or source for {name} in {', '.join(str(each.root) for each in checkouts)}{hint}")
+
+
+def _relative(name: str, checkout: Checkout) -> str:
+    """A changed file as git lists it, from the top of the repository, or any path to a file inside it."""
+    inside = os.path.relpath(Path(name).resolve(), checkout.root.resolve())
+    return inside if Path(name).exists() and not inside.startswith("..") else posixpath.normpath(name)
+
+
+def _touched(contracts: Contracts, changed: Sequence[str]) -> set[str]:
+    """The APIs whose contract a change to these files can alter."""
+    checkout, program = contracts.checkouts[0], contracts.programs[0]
+    paths = {_relative(name, checkout) for name in changed}
+    if paths.intersection(checkout.promotion_pages()):
+        return set(_known_apis([checkout]))
+    # A changed source reaches other APIs through the header of the same name.
+    paths |= {path.removesuffix(".cpp") + ".h" for path in paths}
+    apis = {api for index in (checkout.pages, checkout.headers) for api, path in index.items() if path in paths}
+    for api, source in checkout.sources.items():
+        if any(file.path in paths for file in program.visible(program.file(source))):
+            apis.add(api)
+    return apis
+
+
+def audit(
+    repos: Sequence[Path],
+    products: Sequence[Product] = PRODUCTS,
+    lang: Lang = "en",
+    apis: Sequence[str] = (),
+    changed: Sequence[str] | None = None,
+    experimental: bool = False,
+) -> Audit:
+    """Audit the first repository; the others only supply a doc or a definition that it lacks."""
+    checkouts = [Checkout(repo, experimental) for repo in repos]
+    contracts, main = Contracts(checkouts), checkouts[0]
+    chosen = {_resolve_api(name, checkouts) for name in apis}
+    if changed is not None:
+        chosen |= _touched(contracts, changed)
+    elif not apis:
+        chosen = set(_known_apis([main]))
+        if not chosen:
+            where = main.root / EXPERIMENTAL if experimental else main.root
+            raise TriageError(f"{where} documents and defines no aclnn*GetWorkspaceSize")
+    result = Audit()
+    for source, same_file in groupby(sorted((main.source_of(api) or "", api) for api in chosen), lambda pair: pair[0]):
+        for _, api in same_file:
+            if contract := contracts.read(api):
+                _add(result, contract, products, lang)
+        contracts.programs[0].release(source)
+    result.drift.sort(key=lambda drift: (-drift.confidence, drift.api))
+    result.contracts.sort(key=lambda view: view.api)
+    result.remarks.sort(key=lambda remark: (remark.kind, remark.api))
+    result.coverage = {soc: coverage_of([view for view in result.contracts if view.soc == soc]) for soc in products}
+    result.unread = [Unread(file=file, reason=why) for each in checkouts for file, why in sorted(each.unread.items())]
+    return result

@@ -1,0 +1,65 @@
+"""A difference between the sources, before it is put into words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from analyzer.contracts.checkout import Place
+from analyzer.contracts.dtypes import ordered
+from analyzer.contracts.wording import say
+from analyzer.records.products import Product
+from analyzer.records.report import Drift, DriftKind, Line
+from analyzer.records.vocabulary import Lang
+
+
+class Difference(Drift):
+    """Drift, with what tells two entries of one kind apart and what their sentences need."""
+
+    topic: str = "dtype"
+    details: dict[str, str] = {}
+    new: bool | None = None
+
+    def sentence(self, part: str, lang: Lang, products: str | None = None) -> str:
+        fields = {"api": self.api, "param": self.param, "soc": products or self.soc, "dtypes": ", ".join(self.dtypes)}
+        return say(f"drift.{self.kind}.{self.topic}.{part}", lang, **fields, **self.details)
+
+    def explained(self, lang: Lang, products: str | None = None) -> str:
+        caveat = self.details.get("caveat")
+        return self.sentence("note", lang, products) + (" " + say(f"caveat.{caveat}", lang) if caveat else "")
+
+
+def quoted(places: Iterable[Place]) -> list[Line]:
+    return [place.quote() for place in dict.fromkeys(places) if place.file]
+
+
+@dataclass
+class Finding:
+    param: str | None
+    kind: DriftKind
+    topic: str
+    confidence: float
+    places: list[Place]
+    dtypes: frozenset[str] = frozenset()
+    details: dict[str, str] = field(default_factory=dict)
+
+    def worded(self, api: str, product: Product, lang: Lang) -> Difference:
+        difference = Difference(
+            api=api,
+            param=self.param,
+            soc=product,
+            kind=self.kind,
+            dtypes=ordered(self.dtypes),
+            evidence=quoted(self.places),
+            confidence=self.confidence,
+            topic=self.topic,
+            details=self.details,
+        )
+        difference.note = difference.explained(lang)
+        return difference
+
+
+def spans(values: Iterable[int | str]) -> str:
+    """`0-8` for a run of ranks, else a list."""
+    ranks = sorted(value for value in values if isinstance(value, int))
+    if len(ranks) > 2 and ranks[-1] - ranks[0] == len(ranks) - 1:
+        return f"{ranks[0]}-{ranks[-1]}" if ranks[-1] < 9 else f">= {ranks[0]}"
+    return ", ".join(map(str, sorted(values)))

@@ -1,0 +1,167 @@
+"""Who is to blame when a check on dtypes refused a call."""
+
+import re
+from dataclasses import dataclass, replace
+
+from analyzer.contracts.checkout import Place
+from analyzer.contracts.code.diagram import Value, both, project, restrict, transform
+from analyzer.contracts.code.reading import CodeContract, dtypes_of
+from analyzer.contracts.code.trace import Check
+from analyzer.contracts.code.values import dtype_variable
+from analyzer.contracts.contract import Contract, Param
+from analyzer.contracts.doc.model import Doc
+from analyzer.contracts.dtype_drift import doc_drift, doc_places, header_drift
+from analyzer.contracts.dtypes import COMPLEXES, DTYPES, FLOATS, INTEGERS, ordered
+from analyzer.contracts.error_drift import gap, names, rows_about
+from analyzer.contracts.promotion_drift import mismatch, rules, wrongly_refused
+from analyzer.contracts.verdict import Verdict, where
+from analyzer.records.products import Product
+
+# How a doc words each kind of rule between dtypes.
+_SAME = r"类型[^，。；]*(?:一致|相同|不同|同一|不匹配)"
+_CAST = r"转换|转为|转化|[cC]ast|推导"
+_PROMOTED = r"推导[^，。；]*(?:不在|不支持|范围)"
+_PROMOTABLE = r"推导"
+
+
+@dataclass
+class DtypeJudge:
+    contract: Contract
+    doc: Doc
+    code: CodeContract
+    product: Product
+    check: Check
+    calls: Value  # the guard of the calls that fit the log
+    printed: list[str]  # the dtypes in the message
+
+    def __post_init__(self) -> None:
+        numbers = self.code.numbers
+        involved = [name for name, number in numbers.items() if number in self.check.dtype_variables]
+        self.params = [self.contract.param(name) for name in involved]
+        candidates = {name: dtypes_of(project(self.calls, numbers[name])) for name in involved}
+        self.known = {name: next(iter(dtypes)) for name, dtypes in candidates.items() if len(dtypes) == 1}
+        self.verdict = Verdict()
+
+    def judge(self) -> Verdict:
+        given = [(param, self.known[param.code_name]) for param in self.params if param.code_name in self.known]
+        for param, dtype in given:
+            if param.declared(self.product).allows(dtype) is False:
+                return self._forbidden(param, dtype)
+        if not self._doc_may_allow():
+            listed = ", ".join(param.name for param in self.params)
+            self.verdict.places += doc_places(self.contract, self.params[0], self.product)
+            self._offer(self.params[0])
+            return self.verdict.blame("caller", False).because("doc_forbids_all", param=listed, soc=self.product)
+        for param, dtype in given:
+            if dtype not in self.code.possible(param.code_name, self.product):
+                return self._never_accepted(param, dtype)
+        if len(self.params) > 1:
+            return self._misapplied_promotion() or self._relation()
+        for param, dtype in given[:1]:
+            self._about(param, dtype).because("depends", param=param.name, value=dtype)
+        return self.verdict.advise("read_check", where=where(self.check.place))
+
+    def _doc_may_allow(self) -> bool:
+        guard = self.calls
+        for param in self.params:
+            allowed = {dtype for dtype in DTYPES if param.declared(self.product).allows(dtype) is not False}
+            if len(allowed) < len(DTYPES):
+                variable = dtype_variable(self.code.numbers[param.code_name])
+                guard = both(guard, transform(lambda leaf, names=allowed: int(leaf.name in names), variable))  # type: ignore[misc]
+        return bool(guard != 0)
+
+    def _about(self, param: Param, dtype: str) -> Verdict:
+        self.verdict.places += doc_places(self.contract, param, self.product)
+        self.verdict.facts |= {"param": param.name, "dtype": f"DT_{dtype}"}
+        return self.verdict
+
+    def _offer(self, param: Param, beside: Param | None = None) -> None:
+        """The dtypes that would work: those that the code takes and, if there are any such, the doc declares."""
+        fixed = {beside.code_name: self.known[beside.code_name]} if beside else {}
+        guard = restrict(self.code.accepted or 0, self.code.fix(self.product, fixed))
+        taken = dtypes_of(project(guard, self.code.numbers[param.code_name]))
+        documented = taken & (param.declared(self.product).dtypes or frozenset())
+        if not (usable := documented or (taken if self.code.dtypes(param.code_name, self.product) else None)):
+            return
+        fields = {"soc": self.product, "param": param.name, "dtypes": ", ".join(ordered(usable))}
+        self.verdict.facts["usable_dtypes"] = fields["dtypes"]
+        if beside:
+            self.verdict.advise("use_partner", other=beside.name, value=self.known[beside.code_name], **fields)
+        else:
+            self.verdict.advise("use_dtypes", **fields)
+
+    def _forbidden(self, param: Param, dtype: str) -> Verdict:
+        verdict = self._about(param, dtype).blame("caller", False)
+        verdict.because("doc_forbids", param=param.name, value=dtype, soc=self.product)
+        self._offer(param)
+        for finding in header_drift(self.contract, self.code, param, self.product):
+            if finding.kind == "header_wider" and dtype in finding.dtypes:
+                verdict.because("header_misled", param=param.name, value=dtype).note(finding)
+                verdict.places.append(finding.places[0])
+        verdict.note(gap(self.contract, self.check, "dtype", param.code_name, self.product))
+        return verdict
+
+    def _never_accepted(self, param: Param, dtype: str) -> Verdict:
+        verdict = self._about(param, dtype)
+        self._offer(param)
+        fields = {"param": param.name, "value": dtype, "soc": self.product}
+        if not param.declared(self.product).allows(dtype):
+            return verdict.because("doc_unclear", **fields)
+        found = doc_drift(self.contract, self.code, param, self.product)
+        verdict.findings += [finding for finding in found if finding.kind == "doc_wider"]
+        header_agrees = bool(param.header_dtypes and dtype not in param.header_dtypes)
+        verdict.blame("documentation", False if header_agrees else None, "operator").because("doc_allows", **fields)
+        return verdict.because("header_sides_with_code" if header_agrees else "either_side")
+
+    def _misapplied_promotion(self) -> Verdict | None:
+        for rule in rules(self.contract, self.product):
+            pair = self.known.get(rule.first.code_name, ""), self.known.get(rule.second.code_name, "")
+            if pair in (refused := wrongly_refused(self.contract, self.code, rule, self.product)):
+                finding = mismatch(self.code, rule, {pair: refused[pair]} | refused, self.product)
+                self.verdict.findings.append(finding)
+                self.verdict.places += [finding.places[0], rule.call.place]
+                self.verdict.facts |= {"pairs": finding.details["pairs"], "promote_call": finding.details["call"]}
+                self._offer(rule.second, rule.first)
+                return self.verdict.blame("operator", True, "documentation")
+        return None
+
+    def _rule_words(self) -> str:
+        template = (self.check.template or "").lower()
+        if "cast" in template:
+            return _CAST
+        if "promot" in template or self.check.test.listed is not None:
+            return _PROMOTED if self.check.test.listed is not None else _PROMOTABLE
+        return _SAME
+
+    def _statement(self, rule: str) -> Place | None:
+        """The error row or the parameter's row that states the rule."""
+        for row in rows_about(self.doc, "dtype"):
+            if re.search(rule, row.text) and (rule != _SAME or any(names(row, param.name) for param in self.params)):
+                return self.doc.at(row.line)
+        for param in self.params:
+            if param.doc and re.search(rule, f"{param.doc.prose}；类型{param.doc.dtype_text}"):
+                return self.doc.at(param.doc.line)
+        return None
+
+    def _cast_is_documented(self) -> bool:
+        """Whether the repository's page on conversions permits the cast that the code refuses."""
+        source, target = [*self.printed, "", ""][:2]
+        pages = " ".join(map(self.doc.place.checkout.text, self.doc.place.checkout.conversion_pages()))
+        if source in FLOATS and target in INTEGERS:
+            return bool(re.search(r"浮点类型间.*往.*整", pages))
+        return source in COMPLEXES and target in FLOATS and bool(re.search(r"复数类型间.*往.*浮点", pages))
+
+    def _relation(self) -> Verdict:
+        rule, verdict = self._rule_words(), self.verdict
+        known = [param for param in self.params if param.code_name in self.known]
+        if known and (others := [param for param in self.params if param is not known[0]]):
+            self._offer(others[-1], known[0])
+        if not (statement := self._statement(rule)):
+            verdict.places += doc_places(self.contract, self.params[0], self.product)
+            return verdict.because("rule_not_stated").advise("read_check", where=where(self.check.place))
+        verdict.places.append(statement)
+        if rule == _CAST and self._cast_is_documented():
+            verdict.because("cast_rules_differ", source=self.printed[0], target=self.printed[1])
+            return replace(verdict, category="caller", runner_up="documentation")
+        verdict.because("doc_states_rule", where=where(statement)).advise("follow_rule", where=where(statement))
+        return verdict.blame("caller", False)

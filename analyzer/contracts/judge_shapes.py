@@ -1,0 +1,117 @@
+"""Who is to blame when a check on a rank, format, shape, pointer or value refused a call."""
+
+import re
+
+from analyzer.contracts.code.library import PARAM_NULLPTR
+from analyzer.contracts.code.reading import CodeContract, refused_values
+from analyzer.contracts.code.trace import Check
+from analyzer.contracts.code.values import FORMATS, Subject, Unknown, Varying
+from analyzer.contracts.contract import Contract
+from analyzer.contracts.doc.limits import documented, qualified, shape_model
+from analyzer.contracts.doc.model import Doc, ErrorRow
+from analyzer.contracts.dtypes import words
+from analyzer.contracts.error_drift import gap, names, rows_about
+from analyzer.contracts.findings import Finding, spans
+from analyzer.contracts.messages import Match
+from analyzer.contracts.verdict import Verdict, where
+from analyzer.records.products import Product
+
+_SHAPE = re.compile(r"\[([-\d, ]*)\]")
+
+
+def _logged_value(match: Match, subject: Subject) -> int | str | None:
+    """The rank or format that the call had, where the message prints it."""
+    for value, text in match.printed:
+        if type(value) is Varying and value.subject == subject:
+            spelt = (word.removeprefix("FORMAT_") for word in words(text))
+            return int(text) if text.isdecimal() else next((word for word in spelt if word in FORMATS), None)
+        own_shape = type(value) is Unknown and value.role == "shape" and value.about == {("shape", subject.param)}
+        if own_shape and subject.topic == "rank" and (shape := _SHAPE.search(text)):
+            return len(re.findall(r"\d+", shape[1]))
+    return None
+
+
+def _by_rows(doc: Doc, check: Check, rows: list[ErrorRow], verdict: Verdict) -> Verdict:
+    if not rows:
+        return verdict.because("rule_not_stated").advise("read_check", where=where(check.place))
+    row = doc.at(rows[0].line)
+    verdict.places.append(row)
+    return (
+        verdict.blame("caller", False)
+        .because("doc_states_rule", where=where(row))
+        .advise("follow_rule", where=where(row))
+    )
+
+
+def _judge_limit(
+    contract: Contract,
+    doc: Doc,
+    code: CodeContract,
+    product: Product,
+    match: Match,
+    subject: Subject,
+    refused: frozenset[int | str],
+) -> Verdict:
+    topic, param, verdict = subject.topic, contract.param(subject.param), Verdict()
+    logged = _logged_value(match, subject)
+    possible = refused if logged is None else frozenset([logged])
+    shown = "> 8" if possible == {9} else spans(possible)
+    fields = {"param": param.name, "value": f"{topic} {shown}", "soc": product}
+    stated = documented(doc, topic, param.doc) if param.doc else None
+    verdict.facts["param"] = param.name
+    if (allowed := code.allowed(topic, subject.param, product)) and not match.check.conditional:
+        verdict.advise(
+            f"use_{topic}", param=param.name, allowed=spans(allowed & stated or allowed if stated else allowed)
+        )
+    if logged is not None and logged not in refused and not (topic == "rank" and int(logged) > 9):
+        return Verdict().because("would_not_print", soc=product).advise("match_versions")
+    if param.doc:
+        verdict.places.append(doc.at(param.doc.rank_line if topic == "rank" else param.doc.line))
+    missing_row = gap(contract, match.check, topic, subject.param, product, spans(refused))
+    if stated and not stated & possible:
+        verdict.blame("caller", False).because("doc_forbids", **fields).note(missing_row)
+        return verdict
+    rows = [row for row in rows_about(doc, topic) if names(row, param.name) or not words(row.text)]
+    if stated and param.doc:
+        plain = possible <= stated and not (match.check.conditional or rows or qualified(doc, topic, param.doc))
+        if plain and not shape_model(doc, param.doc):
+            places = [*verdict.places, *code.places(match.check, code.fix(product))]
+            verdict.findings.append(Finding(param.name, "doc_wider", topic, 0.8, places, details={"value": shown}))
+            return (
+                verdict.blame("documentation", None, "operator").because("doc_allows", **fields).because("either_side")
+            )
+        return verdict.because("doc_unclear", **fields)
+    verdict.findings += filter(None, [missing_row])
+    return _by_rows(doc, match.check, rows, verdict)
+
+
+def _judge_null(contract: Contract, doc: Doc, match: Match) -> Verdict:
+    spelt = {word for _, text in match.printed for word in words(text)}
+    params = [param for param in contract.params if param.code_name in spelt or param.name in spelt]
+    rows = [row for row in doc.errors if row.code == str(PARAM_NULLPTR)]
+    named = [row for row in rows if any(names(row, param.name) for param in params)]
+    optional = any(
+        param.doc and re.search("可选|nullptr|空指针|Optional", param.doc.prose + param.name) for param in params
+    )
+    return _by_rows(doc, match.check, named or ([] if optional else rows), Verdict())
+
+
+def judge_other(contract: Contract, doc: Doc, code: CodeContract, product: Product, match: Match) -> Verdict:
+    check = match.check
+    if check.status == PARAM_NULLPTR:
+        return _judge_null(contract, doc, match)
+    if limit := refused_values(check, code.fix(product)):
+        return _judge_limit(contract, doc, code, product, match, *limit)
+    topics = {subject.topic for subject in check.subjects}
+    params = [contract.param(name).name for name in sorted({subject.param for subject in check.subjects})]
+    rows = [row for row in doc.errors if row.code != str(PARAM_NULLPTR)]
+    if "value" in topics:
+        params = [contract.param(subject.param).name for subject in check.subjects if subject.topic == "value"]
+    else:
+        rows = rows_about(doc, "format" if topics == {"format"} else "shape")
+    # A row counts only if it names all that the check compares, or the one thing, or is about broadcasting as it is.
+    broadcast = "must match the size" in (check.template or "")
+    fitting = [row for row in rows if sum(names(row, name) for name in params) >= min(len(params), 2) > 0]
+    if broadcast:
+        fitting = [row for row in rows if re.search("[bB]roadcast|广播", row.text)]
+    return _by_rows(doc, check, fitting, Verdict())

@@ -1,0 +1,103 @@
+"""Finds the check that printed a logged message, and the calls that would make it print just that."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from analyzer.contracts.checkout import Place
+from analyzer.contracts.code.diagram import Value, both, leaves, restrict, transform
+from analyzer.contracts.code.reading import CodeContract
+from analyzer.contracts.code.trace import Check
+from analyzer.contracts.code.values import NULL, Items, Symbol, options
+from analyzer.contracts.dtypes import DTYPES, dtypes_in, words
+from analyzer.records.products import Product
+
+_PLACEHOLDER = re.compile(r"%[-+ #0-9.]*(?:hh|h|ll|l|z|j|t)?[sdiufgxXcpe]")
+_LITERAL = re.compile(r'(?:"(?:[^"\\\n]|\\.)*"\s*)+')
+_LEAST_TEXT = 8
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"\s+", " ", text)
+
+
+def fill_ins(template: str, message: str) -> list[str] | None:
+    """What stands in the message for each placeholder of a printf template, if the message is from it."""
+    pieces = _PLACEHOLDER.split(_squeezed(template).strip().rstrip("."))
+    if sum(map(len, pieces)) < _LEAST_TEXT:
+        return None
+    message = _squeezed(message)
+    found, position = [], 0
+    for index, piece in enumerate(pieces):
+        last = index == len(pieces) - 1
+        start = len(message) if last and not piece else message.find(piece, position)
+        if start < 0:
+            return None
+        found.append(message[position:start])
+        position = start + len(piece)
+    return found[1:]
+
+
+def _named(value: Value) -> frozenset[str] | None:
+    """The dtypes that a value prints as."""
+    members = value.values if type(value) is Items else (value,)
+    if all(type(member) is Symbol and member.family == "dtype" for member in members):
+        return frozenset(member.name for member in members if member.name in DTYPES)
+    return None
+
+
+@dataclass
+class Match:
+    check: Check
+    printed: list[tuple[Value, str]]  # each argument of the message, with its text in the log
+
+    def fits_names(self) -> bool:
+        return all(set(words(value)) <= set(words(text)) for value, text in self.printed if type(value) is str)
+
+    def calls(self, code: CodeContract, product: Product) -> Value:
+        """The guard of the calls for which the check prints these very dtypes and lists."""
+        guard = self.check.reached(code.fix(product))
+        for value, text in self.printed:
+            guard = both(guard, _prints(restrict(value, code.fix(product)), text))
+        return guard
+
+    def lists(self, code: CodeContract, product: Product) -> tuple[frozenset[str], frozenset[str]] | None:
+        """The dtype list in the log and the checkout's, where they differ."""
+        for value, text in self.printed:
+            own = [_named(leaf) for leaf in leaves(restrict(value, code.fix(product))) if type(leaf) is Items]
+            if own and own[0] is not None and dtypes_in(text) not in own:
+                return dtypes_in(text), own[0]
+        return None
+
+
+def _prints(value: Value, text: str) -> Value:
+    logged = dtypes_in(text)
+
+    def fits(leaf: Value) -> int:
+        known = (None if option is NULL else _named(option) for option in options(leaf))
+        return int(leaf is not NULL and any(named in (None, logged) for named in known))
+
+    return transform(fits, value) if logged or text.strip(". ") == "[]" else 1
+
+
+def matches(code: CodeContract, message: str) -> Iterator[Match]:
+    """In the order that the checks run; only those with the most text in common with the message."""
+    found = []
+    for check in code.trace.checks:
+        if check.template and not check.warning and (texts := fill_ins(check.template, message)) is not None:
+            fixed_text = len(_PLACEHOLDER.sub("", check.template))
+            found.append((fixed_text, Match(check, list(zip(check.arguments, texts, strict=False)))))
+    longest = max((length for length, _ in found), default=0)
+    return (match for length, match in found if length >= longest - 2)
+
+
+def printing_line(code: CodeContract, message: str) -> Place | None:
+    """A string that the message is from, in code beside the API's that was not followed."""
+    checkout = code.place.checkout
+    for path in sorted({*checkout.beside(code.place.file), *filter(None, code.trace.files)}):
+        text = checkout.text(path)
+        for literal in _LITERAL.finditer(text):
+            template = re.sub(r'"\s*"', "", literal[0].strip())[1:-1]
+            if len(_PLACEHOLDER.sub("", template)) > 2 * _LEAST_TEXT and fill_ins(template, message) is not None:
+                return Place(checkout, path, text.count("\n", 0, literal.start()) + 1)
+    return None
