@@ -100,7 +100,7 @@ def load_model(folder: Path | None = None) -> Model:
         return Model(json.loads(_read(folder / HEADER_FILE)), _read(folder / WEIGHTS_FILE))
     except OSError as error:
         problem = f"{Path(error.filename or '').name}: {error.strerror}"
-    except (KeyError, TypeError, AttributeError, OverflowError, RecursionError, json.JSONDecodeError):
+    except (KeyError, TypeError, AttributeError, OverflowError, RecursionError, UnicodeError, json.JSONDecodeError):
         problem = f"{HEADER_FILE} is damaged"
     except ValueError as error:
         problem = str(error)
