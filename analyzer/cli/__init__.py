@@ -4,7 +4,20 @@ import sys
 
 import typer
 
-from analyzer.cli import analyze, batch, contracts, evaluate, events, explain, history, label, patterns, run, schema, train
+from analyzer.cli import (
+    analyze,
+    batch,
+    contracts,
+    evaluate,
+    events,
+    explain,
+    history,
+    label,
+    patterns,
+    run,
+    schema,
+    train,
+)
 from analyzer.records.errors import TriageError
 
 app = typer.Typer(
