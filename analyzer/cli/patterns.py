@@ -59,14 +59,8 @@ def check(
     output: OutputOption = None,
 ) -> None:
     """Validate signatures. Exits 1 if any has an error."""
+    from analyzer.parsers import messages_in
     from analyzer.signatures import checking
-
-    try:
-        from analyzer.parsers import messages_in
-    except ImportError:
-
-        def messages_in(text: str) -> list[str]:
-            return []
 
     outcome = checking.check([*(folders or []), *(patterns or [])], messages_in)
     errors, warnings = outcome.count("error"), outcome.count("warning")

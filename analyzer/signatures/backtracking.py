@@ -13,8 +13,8 @@ from analyzer.signatures.schema import Signature
 from analyzer.signatures.searching import search_within
 
 LONGEST_MESSAGE = 2000
-# On the longest message a quadratic pattern such as `\S+ failed` takes about 0.01 s, and a cubic one seconds.
-LIMIT_SECONDS = 0.25
+# On the longest message a quadratic pattern such as `\S+ failed` takes up to 0.1 s, and a cubic one seconds.
+LIMIT_SECONDS = 0.5
 # Probes are tried short first. Even a quartic pattern that passes here stays under the limit at full length.
 SCREEN_LENGTH = 500
 SCREEN_SECONDS = LIMIT_SECONDS / 256

@@ -11,9 +11,7 @@ from ahocorasick_rs import AhoCorasick, Implementation
 from analyzer.records.errors import TriageError
 from analyzer.signatures.loading import BUILT_IN, Place, SignatureError, read_file, signature_files
 from analyzer.signatures.schema import Signature
-from analyzer.signatures.searching import Allowance, compiled, why_not_compilable
-
-__all__ = ["Library", "Match", "compiled", "load_library"]
+from analyzer.signatures.searching import Allowance, why_not_compilable
 
 
 @dataclass(frozen=True, slots=True)
