@@ -21,6 +21,8 @@ SCREEN_SECONDS = LIMIT_SECONDS / 256
 MAX_TOKENS = 60
 
 _TOKEN = re.compile(r"\w+|\W")
+_SYNTAX = re.compile(r"\\\w|\(\?(?:P?<\w+>|[a-z]*[:)])|\{[\d,]+\}")
+_LITERAL = re.compile(r"(?:\\\W|[^\\|()\[\]?*+.^$])+")
 _ATOM = r"(?:\\.|\[(?:\\.|[^\]\\])+\]|[^\\\[()|?*+{])"
 _OPTIONAL = rf"(?:{_ATOM}[?*]\??)*"
 _NESTED = re.compile(rf"(?<!\\)\((?:\?:|\?P?<\w+>)?{_OPTIONAL}{_ATOM}[+*]\??{_OPTIONAL}\)(?:[+*]|\{{\d*,\}})(?!\+)")
@@ -59,9 +61,9 @@ def slow_probe(signature: Signature, matched: Sequence[str]) -> Probe | None:
 
 def _probes(signature: Signature, matched: Sequence[str]) -> Iterator[Probe]:
     # `regex` gives up at once on a text that lacks a required literal, so the ending shows the pattern's own.
-    words = re.findall(r"[\w ]+", re.sub(r"\\.|\(\?P?<\w+>|\{[\d,]+\}", "|", signature.pattern))
+    words = [word.replace("\\", "") for word in _LITERAL.findall(_SYNTAX.sub("|", signature.pattern))]
     end = ("\0! " + "\0".join([*signature.anchors, *reversed(words)]))[:400] + "\0"
-    pieces = dict.fromkeys(["a", "A", "0", " ", "a ", "0,", *(word for word in words if len(word) < 4)])
+    pieces = dict.fromkeys(["a", "A", "0", " ", "a ", "0,", *(word for word in words if 0 < len(word) < 4)])
     for start in ("", *signature.anchors[:3], *(text[:400] for text in matched[:1])):
         for piece in pieces:
             yield Probe(start, piece, end)

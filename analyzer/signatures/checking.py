@@ -77,7 +77,10 @@ def _read(folders: Sequence[Path]) -> tuple[list[_Entry], list[Problem]]:
     built_in = {file.resolve(): (file, BUILT_IN) for file in signature_files(BUILT_IN)}
     entries, problems = [], []
     for real, (file, folder) in (built_in | asked).items():
-        for item in read_file(file):
+        items = list(read_file(file))
+        if not items and real in asked:
+            problems.append(Problem(str(file), 1, "warning", "schema", "", "the file holds no signature"))
+        for item in items:
             if isinstance(item, tuple):
                 entries.append(_Entry(*item, layer=BUILT_IN if real in built_in else folder, checked=real in asked))
             elif isinstance(item, SignatureError) and real in asked:

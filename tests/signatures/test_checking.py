@@ -66,7 +66,11 @@ def test_sound_signatures_pass(team, change):
         ({"summary": {"en": "{dtype}", "zh": "好"}}, "group", 'en = "{dtype}"'),
         ({"pattern": r"widget refuses (?P<param>(\w+ ?)+)$"}, "backtracking", "pattern"),
         ({"pattern": r"widget refuses (?P<param>(?:x|xx)+)1"}, "backtracking", "pattern"),
-        ({"pattern": r"\w*.*\w*.*widget refuses (?P<param>\w+)"}, "backtracking", "pattern"),
+        (
+            {"pattern": r"\w*.*\w*(?P<param>\d+): widget refuses!", "examples": ["a 1: widget refuses!"]},
+            "backtracking",
+            "pattern",
+        ),
     ],
 )
 def test_a_fault_is_reported_at_its_line(team, change, check, line):
@@ -80,6 +84,11 @@ def test_a_fault_is_reported_at_its_line(team, change, check, line):
 def test_an_unreadable_file_is_reported_at_its_line(team, content):
     write(team, {}).write_bytes(content)
     assert [problem.line for problem in checking.check([team], messages_in).problems] == [3]
+
+
+def test_an_empty_file_is_warned_of(team):
+    write(team)
+    assert found(team) == [("warning", "schema", "")]
 
 
 def test_a_pattern_that_needs_the_header_is_warned_of(team):
