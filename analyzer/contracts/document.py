@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from pydantic import Field
+
 from analyzer.contracts.findings import Difference
 from analyzer.records.report import Line, Record, Unread
 
@@ -12,11 +14,11 @@ class ParamView(Record):
     doc: list[str] | None = None
     header: list[str] | None = None
     code: list[str] | None = None
-    uncertain: list[str] = []
+    uncertain: list[str] = Field(default_factory=list)
     ranks: list[int] | None = None
     formats: list[str] | None = None
     unjudged: str | None = None
-    lines: dict[str, list[str]] = {}
+    lines: dict[str, list[str]] = Field(default_factory=dict)
 
 
 class ContractView(Record):
@@ -24,7 +26,7 @@ class ContractView(Record):
     soc: str
     supported: bool = True
     params: list[ParamView]
-    promotion: list[str] = []
+    promotion: list[str] = Field(default_factory=list)
     unjudged: str | None = None
 
 
@@ -42,19 +44,19 @@ class Coverage(Record):
 
     apis: int = 0
     apis_judged: int = 0
-    apis_unjudged: dict[str, int] = {}
+    apis_unjudged: dict[str, int] = Field(default_factory=dict)
     params: int = 0
     params_judged: int = 0
-    params_unjudged: dict[str, int] = {}
+    params_unjudged: dict[str, int] = Field(default_factory=dict)
 
 
 class Audit(Record):
     schema_version: int = 1
-    drift: list[Difference] = []
-    contracts: list[ContractView] = []
-    remarks: list[Remark] = []
-    coverage: dict[str, Coverage] = {}
-    unread: list[Unread] = []
+    drift: list[Difference] = Field(default_factory=list)
+    contracts: list[ContractView] = Field(default_factory=list)
+    remarks: list[Remark] = Field(default_factory=list)
+    coverage: dict[str, Coverage] = Field(default_factory=dict)
+    unread: list[Unread] = Field(default_factory=list)
 
 
 def coverage_of(views: list[ContractView]) -> Coverage:

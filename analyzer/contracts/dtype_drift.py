@@ -6,7 +6,7 @@ from analyzer.contracts.checkout import Place
 from analyzer.contracts.code.reading import CodeContract
 from analyzer.contracts.contract import Contract, Param
 from analyzer.contracts.doc.notes import products_in
-from analyzer.contracts.dtypes import ordered
+from analyzer.contracts.dtypes import dtypes_in, ordered
 from analyzer.contracts.findings import Finding
 from analyzer.records.products import Product
 from analyzer.records.report import DriftKind
@@ -21,13 +21,13 @@ def doc_places(contract: Contract, param: Param, product: Product) -> list[Place
 def code_places(code: CodeContract, param: Param, product: Product, refused: frozenset[str]) -> list[Place]:
     """The checks that refuse these dtypes or, given none, the one that holds the list."""
     checks = [code.refusal(product, {param.code_name: dtype}) for dtype in ordered(refused)[:1] + ordered(refused)[-1:]]
-    places = [
-        place
-        for check in dict.fromkeys(checks or [code.admission(param.code_name, product)])
-        if check
-        for place in code.places(check, code.fix(product))
-    ]
-    return places or [code.place]
+    found = [check for check in checks or [code.admission(param.code_name, product)] if check]
+    # A parameter that only has to equal another takes its list from that one.
+    partners = [name for name, number in code.numbers.items() if found and number in found[0].dtype_variables]
+    if len(partners) == 2 and found[0].test.listed is None:
+        found += filter(None, [code.admission(name, product) for name in partners if name != param.code_name])
+    places = [place for check in dict.fromkeys(found) for place in code.places(check, code.fix(product))]
+    return list(dict.fromkeys(places)) or [code.place]
 
 
 def _lost_product_name(param: Param, product: Product, dtypes: frozenset[str]) -> bool:
@@ -40,12 +40,23 @@ def _lost_product_name(param: Param, product: Product, dtypes: frozenset[str]) -
     )
 
 
+def _promised_alone(contract: Contract, code: CodeContract, param: Param, dtype: str, product: Product) -> bool:
+    """False where a note that takes the dtype from `self` may be meant for `out` as well."""
+    others = [other for other in contract.params if other is not param and other.doc]
+    narrowed = [other for other in others if other.doc and dtype in dtypes_in(other.doc.dtype_text)]
+    answers = {other.declared(product).allows(dtype) for other in narrowed}
+    if code.refuses_outright(param.code_name, dtype, product):
+        return None not in answers
+    return answers <= {True} and code.dtypes(param.code_name, product) is not None
+
+
 def doc_drift(contract: Contract, code: CodeContract, param: Param, product: Product) -> Iterator[Finding]:
     declared, accepted = param.declared(product), code.dtypes(param.code_name, product)
     possible = code.possible(param.code_name, product)
     if declared.dtypes is None or not possible:
         return
-    differences: dict[DriftKind, frozenset[str]] = {"doc_wider": declared.dtypes - possible}
+    refused = (dtype for dtype in declared.dtypes - possible if _promised_alone(contract, code, param, dtype, product))
+    differences: dict[DriftKind, frozenset[str]] = {"doc_wider": frozenset(refused)}
     if accepted and not code.escapes(product, param.code_name):
         differences["doc_narrower"] = accepted - declared.dtypes
     for kind, differing in differences.items():
@@ -55,8 +66,6 @@ def doc_drift(contract: Contract, code: CodeContract, param: Param, product: Pro
         confidence, details = (0.95 if wider else 0.85), {}
         if param.header_dtypes and wider and not param.header_dtypes & dtypes:
             confidence = 0.98
-        if accepted is None:
-            confidence, details = 0.7, {"caveat": "no_list"}
         if _lost_product_name(param, product, dtypes):
             confidence, details = 0.6, {"caveat": "lost_product"}
         places = doc_places(contract, param, product) + code_places(

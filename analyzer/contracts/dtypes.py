@@ -32,7 +32,7 @@ _SPELLINGS = {name: name for name in DTYPES} | {
     **dict.fromkeys(("FP16", "F16", "HALF"), "FLOAT16"),
     **dict.fromkeys(("FLOAT64", "FP64", "F64"), "DOUBLE"),
     **dict.fromkeys(("FLOAT8_E4M3", "FP8_E4M3FN", "FP8_E4M3"), "FLOAT8_E4M3FN"),
-    **{"BF16": "BFLOAT16", "HIF8": "HIFLOAT8", "FP8_E5M2": "FLOAT8_E5M2"},
+    **{"BF16": "BFLOAT16", "LONG": "INT64", "HIF8": "HIFLOAT8", "FP8_E5M2": "FLOAT8_E5M2"},
 }
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _DTYPE_LIKE = re.compile(r"[A-Z]{3,8}(8|16|32|64|128)")

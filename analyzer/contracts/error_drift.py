@@ -15,12 +15,12 @@ from analyzer.records.products import Product
 
 _TOPICS = {
     "rank": r"维度|维数|[\d一二两三四五六七八零多]\s*维|[dD]im\w*[不大小超]|rank|\dD|标量|轴|"
-    r"[sS]hape[^，。；]{0,12}(?:不在|不满足(?!.?[bB]road|广播)|不符合|不支持|不合法|不正确|错误|大于|超|范围|不是|不为)",
+    r"[sS]hape[^。；]{0,20}不在[^，。；]*范围|[sS]hape[^，。；]{0,12}(?:不在|不满足(?!.?[bB]road|广播)|不符合|不支持|不合法|不正确|错误|大于|超|范围|不是|不为)",
     "dtype": r"类型|[dD][tT]ype|[dD]ata[tT]ype",
     "format": r"格式|[fF]ormat",
     "shape": r"[sS]hape|形状|[bB]roadcast|广播|维|大小|元素|长度|[sS]ize",
 }
-_CATCH_ALL = re.compile(r"参数说明|约束|接口说明|参数(?:校验|不合法|无效)")
+_CATCH_ALL = re.compile(r"参数说明|约束|规格|接口说明|参数(?:校验|不合法|无效)")
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 _SUBJECTS = re.compile(
     rf"(?:^|传入的|参数|输入的?|[，。；])\s*({_NAME}(?:\s*[、,，和或与及者]+\s*{_NAME})*)\s*"
@@ -28,7 +28,20 @@ _SUBJECTS = re.compile(
 )
 _COMMON_WORDS = {
     *("tensor", "tensors", "tensorlist", "scalar", "shape", "dtype", "format", "input", "output", "acltensor"),
-    *("workspacesize", "executor", "dim", "dims", "size", "nd", "broadcast", "batch", "array", "aclintarray", "list"),
+    *(
+        "workspacesize",
+        "executor",
+        "dim",
+        "dims",
+        "size",
+        "nd",
+        "broadcast",
+        "batch",
+        "array",
+        "aclintarray",
+        "list",
+        "infershape",
+    ),
 }
 
 
@@ -65,7 +78,7 @@ def _gaps(contract: Contract, doc: Doc, code: CodeContract, product: Product) ->
     candidates: dict[tuple[str, str], tuple[Check, frozenset[int | str]]] = {}
     for topic in ("rank", "format"):
         for check, param, refused in [] if rows_about(doc, topic) else code.limits(topic, product):
-            if check.status == PARAM_INVALID and not check.conditional:
+            if check.status == PARAM_INVALID and check.always:
                 first, before = candidates.get((topic, param), (check, frozenset()))
                 candidates[topic, param] = first, before | refused
     for param in [] if rows_about(doc, "dtype") else code.numbers:
@@ -76,6 +89,10 @@ def _gaps(contract: Contract, doc: Doc, code: CodeContract, product: Product) ->
             yield finding
 
 
+def _stem(name: str) -> str:
+    return re.sub(r"(?<=.)(ref|optional|out|tensor)+$", "", name)
+
+
 def _strangers(contract: Contract, doc: Doc, code: CodeContract) -> Iterator[Finding]:
     known = {name.lower().replace("_", "") for name in (*doc.params, *code.types)}
     found: dict[str, list[Place]] = {}
@@ -83,7 +100,7 @@ def _strangers(contract: Contract, doc: Doc, code: CodeContract) -> Iterator[Fin
         for word in (word for listed in _SUBJECTS.findall(row.text) for word in words(listed)):
             spelling = word.lower().replace("_", "")
             # `self` for `selfRef`, or `bias` for `biasOptional`, misleads nobody.
-            akin = any(spelling in (name, re.sub(r"(ref|optional|out|tensor)+$", "", name)) for name in known)
+            akin = spelling in known or any(_stem(spelling) == _stem(name) for name in known)
             if not (akin or spelling in _COMMON_WORDS or dtype_named(word) or word.isupper()):
                 found.setdefault(word, []).append(doc.at(row.line))
     if found:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from pydantic import Field
+
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.dtypes import ordered
 from analyzer.contracts.wording import say
@@ -15,7 +17,7 @@ class Difference(Drift):
     """Drift, with what tells two entries of one kind apart and what their sentences need."""
 
     topic: str = "dtype"
-    details: dict[str, str] = {}
+    details: dict[str, str] = Field(default_factory=dict)
     new: bool | None = None
 
     def sentence(self, part: str, lang: Lang, products: str | None = None) -> str:

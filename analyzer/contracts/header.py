@@ -42,6 +42,11 @@ def _unwrapped(comment: str) -> str:
     return text.strip(":： ")
 
 
+def _line_of_list(text: str, comment: re.Match[str]) -> int:
+    offset = next((offset for offset, line in enumerate(comment[0].split("\n")) if dtypes_in(line)), 0)
+    return text.count("\n", 0, comment.start()) + 1 + offset
+
+
 def read_header(checkout: Checkout, api: str) -> list[HeaderParam]:
     path = checkout.headers.get(api)
     text = checkout.text(path) if path else ""
@@ -53,7 +58,7 @@ def read_header(checkout: Checkout, api: str) -> list[HeaderParam]:
     start = max(previous[-1] if previous else 0, text.rfind("/**", 0, declaration.start()))
     end = text.rfind("*/", start, declaration.start())
     return [
-        HeaderParam(match[1], Place(checkout, path, text.count("\n", 0, match.start()) + 1), _unwrapped(match[2]))
+        HeaderParam(match[1], Place(checkout, path, _line_of_list(text, match)), _unwrapped(match[2]))
         for match in _PARAM.finditer(text, start, end if end > 0 else declaration.start())
         if not re.fullmatch("workspace_?size|executor|workspace|stream", match[1], re.IGNORECASE)
     ]

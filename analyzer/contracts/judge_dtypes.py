@@ -53,13 +53,17 @@ class DtypeJudge:
             self._offer(self.params[0])
             return self.verdict.blame("caller", False).because("doc_forbids_all", param=listed, soc=self.product)
         for param, dtype in given:
-            if dtype not in self.code.possible(param.code_name, self.product):
+            if self._is_never_accepted(param, dtype):
                 return self._never_accepted(param, dtype)
         if len(self.params) > 1:
             return self._misapplied_promotion() or self._relation()
         for param, dtype in given[:1]:
             self._about(param, dtype).because("depends", param=param.name, value=dtype)
         return self.verdict.advise("read_check", where=where(self.check.place))
+
+    def _is_never_accepted(self, param: Param, dtype: str) -> bool:
+        """Refused by the parameter's own list. For lack of a partner it is, too, but that is judged as a relation."""
+        return len(self.params) == 1 and dtype not in self.code.possible(param.code_name, self.product)
 
     def _doc_may_allow(self) -> bool:
         guard = self.calls
@@ -105,10 +109,10 @@ class DtypeJudge:
         verdict = self._about(param, dtype)
         self._offer(param)
         fields = {"param": param.name, "value": dtype, "soc": self.product}
-        if not param.declared(self.product).allows(dtype):
-            return verdict.because("doc_unclear", **fields)
         found = doc_drift(self.contract, self.code, param, self.product)
-        verdict.findings += [finding for finding in found if finding.kind == "doc_wider"]
+        verdict.findings += [finding for finding in found if finding.kind == "doc_wider" and dtype in finding.dtypes]
+        if not verdict.findings:
+            return verdict.because("doc_unclear", **fields)
         header_agrees = bool(param.header_dtypes and dtype not in param.header_dtypes)
         verdict.blame("documentation", False if header_agrees else None, "operator").because("doc_allows", **fields)
         return verdict.because("header_sides_with_code" if header_agrees else "either_side")

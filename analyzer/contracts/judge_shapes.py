@@ -59,7 +59,7 @@ def _judge_limit(
     fields = {"param": param.name, "value": f"{topic} {shown}", "soc": product}
     stated = documented(doc, topic, param.doc) if param.doc else None
     verdict.facts["param"] = param.name
-    if (allowed := code.allowed(topic, subject.param, product)) and not match.check.conditional:
+    if (allowed := code.allowed(topic, subject.param, product)) and match.check.always:
         verdict.advise(
             f"use_{topic}", param=param.name, allowed=spans(allowed & stated or allowed if stated else allowed)
         )
@@ -73,7 +73,7 @@ def _judge_limit(
         return verdict
     rows = [row for row in rows_about(doc, topic) if names(row, param.name) or not words(row.text)]
     if stated and param.doc:
-        plain = possible <= stated and not (match.check.conditional or rows or qualified(doc, topic, param.doc))
+        plain = possible <= stated and match.check.always and not (rows or qualified(doc, topic, param.doc))
         if plain and not shape_model(doc, param.doc):
             places = [*verdict.places, *code.places(match.check, code.fix(product))]
             verdict.findings.append(Finding(param.name, "doc_wider", topic, 0.8, places, details={"value": shown}))

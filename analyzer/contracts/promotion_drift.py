@@ -14,6 +14,8 @@ from analyzer.contracts.dtypes import can_cast, ordered, promote
 from analyzer.contracts.findings import Finding
 from analyzer.records.products import Product
 
+_PAIRS_TOLD = 6
+
 
 @dataclass
 class Rule:
@@ -76,10 +78,12 @@ def mismatch(code: CodeContract, rule: Rule, refused: dict[tuple[str, str], str]
     check = code.refusal(product, {rule.first.code_name: a, rule.second.code_name: b})
     places = [rule.table.rows[row] for row in list(dict.fromkeys(row for _, row in refused))[:2]]
     places += [rule.call.place, *(code.places(check, code.fix(product)) if check else ())]
+    pairs = [f"{x}/{y}" for x, y in refused]
     details = {
         "first": rule.first.name,
         "second": rule.second.name,
-        "pairs": ", ".join(f"{x}/{y}" for x, y in refused),
+        "pairs": ", ".join(pairs),
+        "some_pairs": ", ".join(pairs[:_PAIRS_TOLD]) + (f", ... ({len(pairs)})" if len(pairs) > _PAIRS_TOLD else ""),
         "example": f"{a}/{b}",
         "actual": actual,
         "expected": rule.table.results[a, b] or "",

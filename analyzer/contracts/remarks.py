@@ -35,7 +35,7 @@ def _on_rank(doc: Doc, code: CodeContract, param: Param, product: Product) -> It
     check = next(check for check, name, _ in code.limits("rank", product) if name == param.code_name)
     test, details = code.places(check, code.fix(product)), {"allowed": spans(allowed)}
     stated, model = documented(doc, "rank", param.doc), shape_model(doc, param.doc)
-    if allowed == {0} and model and documented(doc, "rank", model) != {0}:
+    if allowed == {0} and model and documented(doc, "rank", model) != allowed:
         yield Observation(param.name, "doc_shape", [doc.at(param.doc.line), *test], details | {"name": model.name})
     elif stated and stated - allowed:
         yield Observation(

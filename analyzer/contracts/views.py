@@ -29,7 +29,7 @@ def _why_no_list(code: CodeContract, param: Param, product: Product) -> str:
     admission = code.admission(param.code_name, product)
     if admission is None:
         return "never_checked"
-    return "conditional" if admission.conditional else "relation_only"
+    return "conditional" if admission.conditional or len(admission.dtype_variables) == 1 else "relation_only"
 
 
 def _listed(dtypes: frozenset[str] | None) -> list[str] | None:

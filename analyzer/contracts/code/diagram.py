@@ -154,14 +154,21 @@ def leaves(value: Value) -> tuple[Value, ...]:
     return value.leaves
 
 
-def variables(value: Value, ignoring: int = 0) -> set[int]:
+@lru_cache(maxsize=1 << 12)
+def variables(value: Value, ignoring: int = 0) -> frozenset[int]:
     """The variables that the value depends on, other than by being one of the integers in the mask `ignoring`."""
     branches = (node for node in _nodes(value) if type(node) is Branch)
-    return {node.variable for node in branches if sum(1 for mask, _ in node.edges if mask & ~ignoring) > 1}
+    return frozenset(node.variable for node in branches if sum(1 for mask, _ in node.edges if mask & ~ignoring) > 1)
 
 
 def restrict(value: Value, fixed: Mapping[int, int]) -> Value:
     """The diagram with some variables fixed."""
+    return _restrict(value, tuple(fixed.items())) if type(value) is Branch else value
+
+
+@lru_cache(maxsize=1 << 13)
+def _restrict(value: Branch, assignment: tuple[tuple[int, int], ...]) -> Value:
+    fixed = dict(assignment)
     last = max(fixed, default=-1)
     done: dict[Branch, Value] = {}
 

@@ -19,7 +19,6 @@ from analyzer.contracts.code.values import UNKNOWN, YES, Items, Struct, Tensor, 
 _MAX_CALLS = 6_000
 _MAX_PAIRS = 250_000
 _OWNER, _RESULT = Node("name", Name("", "<owner>")), "<result>"
-_IGNORED = ("OP_LOGD", "OP_LOGI", "L2_DFX", "DFX_", "CREATE_EXECUTOR", "GetCurrentPlatformInfo", "DEPRECATED_")
 _PASTED_MACROS = ("CHECK_NOT_NULL", "CHECK_SHAPE_ALL_EQUAL")
 _MUTATORS = ("insert", "erase", "clear", "resize", "assign", "pop_back", "swap", "emplace", "SetDim", "AppendDim")
 _HARMLESS = ("IsContiguous", "aclGet", "aclDestroy", "abs", "max", "min", "to_string", "free", "Validate")
@@ -47,12 +46,9 @@ class Interpreter(Objects):
         self._calls = 0
         self._last_pair = Meter.pairs + _MAX_PAIRS
         self._retyped: set[str] = set()
-        self._runners: dict[str, Callable[[Node], Value]] = {
-            name[4:]: getattr(self, name) for name in dir(self) if name.startswith("run_")
-        }
 
     def run(self, node: Node) -> Value:
-        value = self._runners[node.kind](node)
+        value = _RUNNERS[node.kind](self, node)
         return UNKNOWN if value is None else value
 
     def exhausted(self) -> bool:
@@ -67,6 +63,7 @@ class Interpreter(Objects):
         *outer, test = [test for test in frame.tests if test.value != YES] or [Test(YES, line)]
         conditional = frame.uncertain or any(is_uncertain(other.value) for other in outer)
         check = Check(*self._here(line), test, status, conditional=conditional, **details)
+        check.outer_tests = (*frame.outer_tests, *outer)
         self.trace.checks.append(check)
         return check
 
@@ -74,15 +71,26 @@ class Interpreter(Objects):
         if params := frozenset(param for value in values for param in _params_in(value)):
             self.trace.escapes.append((Event(*self._here(line)), params))
 
+    def run_evaluated(self, node: Node) -> Value:
+        value, self.last_list = node.value
+        return value
+
     def run_call(self, node: Node) -> Value:
         qualifier, name = node.value
         self._calls += 1
         if self._calls > 2 * _MAX_CALLS:
             raise TooComplex
-        if name.startswith(_IGNORED):
+        if name == "GetCurrentPlatformInfo":
             return UNKNOWN
         if name.startswith(("OP_LOGE", "OP_LOGW", "_FAIL_")):
             return self._log(name, node)
+        if name == "CHECK_RET" and len(node.kids) == 2:
+            # Half of all statements are this macro on a pointer that a kernel returned, which says nothing.
+            self.last_list = None
+            passes = self.run(node.kids[0])
+            if passes is UNKNOWN or passes == YES:
+                return UNKNOWN
+            node = node._replace(kids=(Node("evaluated", (passes, self.last_list)), node.kids[1]))
         if name == "_STR_":
             return _spelling(node.kids[0]) if node.kids else UNKNOWN
         if qualifier.endswith("l0op"):
@@ -205,6 +213,11 @@ class Interpreter(Objects):
         check = self.note_check(node.line, status, template=template, arguments=tuple(values), warning=warning)
         if not warning:
             self.frame.logged = check
+
+
+_RUNNERS: dict[str, Callable[[Interpreter, Node], Value]] = {
+    name.removeprefix("run_"): getattr(Interpreter, name) for name in dir(Interpreter) if name.startswith("run_")
+}
 
 
 def _spelling(node: Node) -> Value:

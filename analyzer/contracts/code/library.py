@@ -50,6 +50,7 @@ _PLATFORM = {
 }
 PARAM_NULLPTR, PARAM_INVALID, INNER_ERROR = 161001, 161002, 561000
 _STATUSES = {"ACLNN_SUCCESS": 0, "ACLNN_ERR_PARAM_NULLPTR": PARAM_NULLPTR, "ACLNN_ERR_PARAM_INVALID": PARAM_INVALID}
+_SHAPES = ("shape", "storage")
 END = symbol("iterator", "end")
 _FOUND = symbol("iterator", "found")
 _ALL_FORMATS = tuple(symbol("format", name) for name in FORMATS)
@@ -142,7 +143,7 @@ def element(container: Value, index: Value) -> Value:
             if _is_map(items):
                 return member(_entry(items, index), "second")
             return join_all(items.values) if items.grown else expand(lambda at: _at(items, at), index)
-        return _extent(items) if type(items) is Unknown and items.role == "shape" else unknown_from(items)
+        return _extent(items) if type(items) is Unknown and items.role in _SHAPES else unknown_from(items)
 
     return expand(pick, container)
 
@@ -204,7 +205,7 @@ def _of_tensor(tensor: Tensor, name: str) -> Value:
     if name in ("Size", "Numel"):
         return unknown(subjects, "extent")
     if name.endswith("Shape"):
-        return unknown(subjects, "shape")
+        return unknown(subjects, "storage" if name == "GetStorageShape" else "shape")
     if tensor.param is None:
         return UNKNOWN
     if name.startswith("Get") and name.endswith("Format"):
@@ -213,7 +214,7 @@ def _of_tensor(tensor: Tensor, name: str) -> Value:
 
 
 def _of_shape(shape: Unknown, name: str) -> Value:
-    if name in ("GetDimNum", "size", "IsScalar") and len(shape.about) == 1:
+    if name in ("GetDimNum", "size", "IsScalar") and len(shape.about) == 1 and shape.role == "shape":
         rank = Varying(Subject("rank", next(iter(shape.about)).param), RANKS)
         return binary("==", rank, 0) if name == "IsScalar" else rank
     return _extent(shape) if name in ("GetDim", "GetShapeSize") else unknown_from(shape)
@@ -234,7 +235,7 @@ def method(receiver: Value, name: str, arguments: list[Value]) -> Value:
     def call(leaf: Value) -> Value:
         if type(leaf) is Tensor:
             return _of_tensor(leaf, name)
-        if type(leaf) is Unknown and leaf.role == "shape":
+        if type(leaf) is Unknown and leaf.role in _SHAPES:
             return _of_shape(leaf, name)
         if type(leaf) is Items and name in ("size", "empty"):
             size = _extent(UNKNOWN) if leaf.grown else len(leaf.values)

@@ -96,6 +96,7 @@ class Objects(Expressions):
         uncertain = caller.uncertain or any(is_uncertain(test.value) for test in caller.tests)
         callers = (*caller.callers, self.place(line)) if line else caller.callers
         frame = Frame(function.file, function.namespace, variables, callers, (*caller.outer, caller.guard), uncertain)
+        frame.outer_tests = (*caller.outer_tests, *caller.tests)
         self.frame = frame
         self._active.append(function)
         self.trace.files.add(function.file.path)
@@ -149,7 +150,7 @@ class Objects(Expressions):
 
     def _struct_type(self, name: str) -> StructType | None:
         if name not in self._types and name and not name.startswith("acl"):
-            self._types.update({name: found for found in self.find(name) if isinstance(found, StructType)})
+            self._types.update((name, found) for found in self.find(name) if isinstance(found, StructType))
         return self._types.get(name)
 
     def _lineage(self, name: str) -> list[str]:

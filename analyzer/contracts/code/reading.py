@@ -1,5 +1,6 @@
 """The contract that an API's code enforces."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -9,6 +10,7 @@ from analyzer.contracts.code.interpreter import Interpreter
 from analyzer.contracts.code.library import CHIP
 from analyzer.contracts.code.program import ENTRY_SUFFIX, Program
 from analyzer.contracts.code.source import Function
+from analyzer.contracts.code.statements import is_uncertain
 from analyzer.contracts.code.trace import Check, Trace
 from analyzer.contracts.code.values import (
     DTYPE_DOMAIN,
@@ -75,7 +77,9 @@ class CodeContract:
     def dtypes(self, param: str, product: Product) -> frozenset[str] | None:
         """The dtypes that the parameter may have, if the code holds it to a list."""
         mask = self._mask(param, product)
-        return None if mask & _UNLISTED_BIT else dtypes_of(mask) or None
+        if mask & _UNLISTED_BIT or self._list_varies(param, product, dtypes_of(mask)):
+            return None
+        return dtypes_of(mask) or None
 
     def escapes(self, product: Product, param: str | None = None) -> bool:
         """Whether code that was not followed gets the parameter, or any, and so may refuse more."""
@@ -86,24 +90,37 @@ class CodeContract:
         number = self.numbers.get(param)
         return [check for check in self.trace.checks if number in check.dtype_variables and not check.warning]
 
+    def _tripped(self, params: Iterable[str], fixed: dict[int, int]) -> list[tuple[Check, Value]]:
+        """The checks on these parameters that the fixed dtypes can fail, in order, with what is left of each test."""
+        numbers = {self.numbers.get(param) for param in params}
+        relevant = (check for check in self.trace.checks if numbers & check.dtype_variables and not check.warning)
+        outcomes = ((check, restrict(check.test.value, fixed)) for check in relevant)
+        return [(check, outcome) for check, outcome in outcomes if outcome != 0 and check.reached(fixed) != 0]
+
     def refusal(self, product: Product, dtypes: dict[str, str]) -> Check | None:
-        """The check that refuses these dtypes: one that needs to know no other, else the last that they reach."""
-        fixed = self.fix(product, dtypes)
-        relevant = {check for param in dtypes for check in self.dtype_checks(param)}
-        reached = []
-        for check in self.trace.checks:
-            if check in relevant and (outcome := restrict(check.test.value, fixed)) != 0 and check.reached(fixed) != 0:
-                if outcome == 1:
-                    return check
-                reached.append(check)
-        return next((check for check in reversed(reached) if check.template), reached[-1] if reached else None)
+        """The check that refuses these dtypes."""
+        return _most_telling(self._tripped(dtypes, self.fix(product, dtypes)))
 
     def admission(self, param: str, product: Product) -> Check | None:
         """The check that holds the parameter to its list."""
         fixed = self.fix(product) | {self.numbers.get(param, -1): DTYPE_DOMAIN.index(UNLISTED)}
-        checks = (check for check in self.dtype_checks(param) if restrict(check.test.value, fixed) != 0)
-        reached = [check for check in checks if check.reached(fixed) != 0]
-        return next((check for check in reached if restrict(check.test.value, fixed) == 1), next(iter(reached), None))
+        return _most_telling(self._tripped([param], fixed))
+
+    def refuses_outright(self, param: str, dtype: str, product: Product) -> bool:
+        """Whether a check on this parameter alone refuses the dtype, as against no other argument going with it."""
+        check = self.refusal(product, {param: dtype})
+        return check is not None and check.dtype_variables == {self.numbers[param]}
+
+    def _list_varies(self, param: str, product: Product, dtypes: frozenset[str]) -> bool:
+        """Whether a shape, format or mode picks among lists, so that no one list is the answer."""
+        number, fixed = self.numbers[param], self.fix(product)
+        for check in self.dtype_checks(param):
+            unsure = check.conditional or is_uncertain(check.test.value)
+            if unsure and check.template and check.test.listed is not None and check.dtype_variables == {number}:
+                refused = dtypes_of(project(check.reached(fixed), number))
+                if dtypes & refused:
+                    return True
+        return False
 
     def limits(self, topic: str, product: Product) -> list[Limit]:
         """The checks on one parameter's rank or format alone, with the parameter and the values that each refuses."""
@@ -118,9 +135,7 @@ class CodeContract:
 
     def allowed(self, topic: str, param: str, product: Product) -> frozenset[int | str] | None:
         """The ranks or formats that the unconditional checks leave; None if there is no such check."""
-        refused = [
-            values for check, name, values in self.limits(topic, product) if name == param and not check.conditional
-        ]
+        refused = [values for check, name, values in self.limits(topic, product) if name == param and check.always]
         domain: frozenset[int | str] = frozenset(RANKS if topic == "rank" else FORMATS)
         return domain.difference(*refused) if refused else None
 
@@ -133,11 +148,18 @@ class CodeContract:
         return [place for place in dict.fromkeys([*listed[:2], test, *own[-1:]]) if place.file]
 
 
+def _most_telling(tripped: list[tuple[Check, Value]]) -> Check | None:
+    """One that prints a message and needs to know no other argument; the checks around it only pass its failure on."""
+    printing = [(check, outcome) for check, outcome in tripped if check.template]
+    certain = (check for check, outcome in printing if outcome == 1)
+    return next(certain, None) or next((check for check, _ in printing[::-1] or tripped), None)
+
+
 def refused_values(check: Check, fixed: dict[int, int]) -> tuple[Subject, frozenset[int | str]] | None:
     tests = [leaf for leaf in leaves(restrict(check.test.value, fixed)) if leaf != 0]
     if len(tests) != 1 or type(tests[0]) is not Varying:
         return None
-    domain = RANKS if tests[0].subject.topic == "rank" else FORMATS
+    domain: tuple[int | str, ...] = RANKS if tests[0].subject.topic == "rank" else FORMATS
     refused = frozenset(value for value, fails in zip(domain, tests[0].table, strict=True) if fails)
     return (tests[0].subject, refused) if refused else None
 

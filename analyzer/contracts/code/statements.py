@@ -57,6 +57,7 @@ class Frame:
     callers: tuple[Place, ...] = ()
     outer: tuple[Value, ...] = ()  # the conditions under which the function was called
     uncertain: bool = False
+    outer_tests: tuple[Test, ...] = ()
     guard: Value = 1
     tests: list[Test] = field(default_factory=list)
     logged: Check | None = None

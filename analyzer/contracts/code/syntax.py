@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from tree_sitter import Node as Tree
 
 # `return x` as a macro argument is no C++; the source is rewritten to `_RET_= x` before it is parsed.
 RETURN_MARK = "_RET_"
+_IGNORED = ("OP_LOGD", "OP_LOGI", "L2_DFX", "DFX_", "CREATE_EXECUTOR", "DEPRECATED_")
 _CASTS = {"static_cast", "const_cast", "reinterpret_cast", "dynamic_cast"}
 _WORD_OPERATORS = {"and": "&&", "or": "||", "not": "!"}
 
@@ -36,9 +38,10 @@ OPAQUE = Node("opaque")
 
 
 def text(tree: Tree | None) -> str:
-    return tree.text.decode("utf-8", "replace") if tree is not None and tree.text else ""
+    return (tree.text or b"").decode("utf-8", "replace") if tree is not None else ""
 
 
+@lru_cache(maxsize=1 << 12)
 def split_name(spelling: str) -> Name:
     qualifier, _, name = re.sub(r"<.*>|\s", "", spelling, flags=re.DOTALL).rpartition("::")
     return Name(qualifier, name)
@@ -94,7 +97,7 @@ def _all(kind: str) -> Callable[[Tree], Node]:
 
 
 def _name(tree: Tree) -> Node:
-    name = Name("", text(tree)) if tree.type == "identifier" else split_name(text(tree))
+    name = split_name(text(tree))
     return Node("return", None, (), tree.start_point[0] + 1) if name.name == RETURN_MARK else Node("name", name)
 
 
@@ -140,12 +143,14 @@ def _field(tree: Tree) -> Node:
 
 def _call(tree: Tree) -> Node:
     function = tree.child_by_field_name("function")
+    method = _field(function) if function is not None and function.type == "field_expression" else None
+    spelling = "" if method else text(function)
+    if spelling.startswith(_IGNORED):
+        return OPAQUE
     arguments, line = _children(tree.child_by_field_name("arguments")), tree.start_point[0] + 1
-    if function is not None and function.type == "field_expression":
-        method = _field(function)
+    if method:
         return Node("method", method.value, (*method.kids, *arguments), line)
-    spelling = text(function)
-    name = Name("", spelling) if spelling.isidentifier() else split_name(spelling)
+    name = split_name(spelling)
     if name.name in _CASTS and arguments:
         return arguments[0]
     if name.name in ("get", "make_shared", "make_unique") and (given := re.search(r"<\s*([\w:]+)\s*>", spelling)):

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from analyzer.contracts.checkout import Place
-from analyzer.contracts.code.diagram import Value, both, leaves, restrict, transform, variables
+from analyzer.contracts.code.diagram import Value, both, restrict, transform, variables
 from analyzer.contracts.code.library import CHIP
-from analyzer.contracts.code.values import DTYPE_DOMAIN, MAYBE, NULL, Subject, about, may_hold, truth
+from analyzer.contracts.code.values import DTYPE_DOMAIN, NULL, Subject, about, may_hold
 
 
 class Test(NamedTuple):
@@ -45,18 +45,26 @@ class Check(Event):
     warning: bool = False
     returns: bool = False
     conditional: bool = False  # reached only for some shapes, values or modes
+    outer_tests: tuple[Test, ...] = ()  # the branches that it is nested in, through all callers
+
+    @cached_property
+    def always(self) -> bool:
+        """Whether it is made whatever the dtypes, shapes and modes."""
+        tests = (self.test, *self.outer_tests)
+        return not self.conditional and not any(_dtype_variables(test.value) for test in tests)
 
     @cached_property
     def subjects(self) -> frozenset[Subject]:
         return about(self.test.value)
 
     @cached_property
-    def dtype_variables(self) -> set[int]:
-        """The parameters whose dtype, and not just whose absence, the test looks at."""
-        return variables(self.test.value, ignoring=1 << DTYPE_DOMAIN.index(NULL)) - {CHIP}
+    def dtype_variables(self) -> frozenset[int]:
+        return _dtype_variables(self.test.value)
 
-    def certain(self, fixed: dict[int, int]) -> bool:
-        return all(truth(leaf) != MAYBE for leaf in leaves(restrict(self.test.value, fixed)))
+
+def _dtype_variables(value: Value) -> frozenset[int]:
+    """The parameters whose dtype, and not just whose absence, the value depends on."""
+    return variables(value, ignoring=1 << DTYPE_DOMAIN.index(NULL)) - {CHIP}
 
 
 @dataclass(eq=False)

@@ -40,7 +40,7 @@ DTYPE_DOMAIN = (*(symbol("dtype", name) for name in DTYPES), NULL, UNLISTED)
 
 @dataclass(frozen=True, eq=False)
 class Unknown:
-    """A value that only the real call decides. `role` is `shape` for a whole shape, `extent` for a length."""
+    """A value that only the real call decides. `role` marks a view `shape`, a `storage` shape or an `extent`."""
 
     about: frozenset[Subject] = frozenset()
     role: str = ""

@@ -22,6 +22,7 @@ _TERMS = re.compile(r"<term>.*?</term>[、，,和/ ]*[:：]?|(?:Atlas|Ascend)[^:
 _MARKER = re.compile(r'<!--\s*(?:npu="([^"]*)"|end\b)')
 _VERB = re.compile(r"不支持|额外支持|还支持|新增支持|仅支持|只支持|支持")
 _CONDITION = re.compile(r"当(?!前)|(?<![暂同])时|如果|若|场景|情况|模式|推导[之]?后|[（(][^）)]*(?:只能|仅|需)")
+_EXCLUSIVE = re.compile(r"[仅只](?:支持|在)(?:该|本|此)(?:产品|型号|系列)")
 _NOT_ABOUT_ACCEPTANCE = re.compile(r"转换[为成]|转[化成为]|精度|计算|表示|代表|取值|范围")
 EVERY_DTYPE = frozenset(DTYPES)
 
@@ -85,6 +86,16 @@ def doubt(params: Iterable[DocParam], products: Iterable[Product] | None, dtypes
             param.declared[product] = replace(param.declared[product], doubted=param.declared[product].doubted | dtypes)
 
 
+def doubt_described_elsewhere(notes: list[Note], params: dict[str, DocParam]) -> None:
+    """Where each product has a passage on a parameter, a dtype that only the others' passages name is theirs."""
+    for param in params.values():
+        own = [note for note in notes if note.products and param.name in words(note.text) and "不支持" not in note.text]
+        named = {product: dtypes_in(" ".join(n.text for n in own if n.covers(product))) for product in PRODUCTS}
+        for product, dtypes in named.items():
+            if dtypes and len(param.declared[product].lines) < 2:
+                doubt([param], [product], frozenset().union(*named.values()) - dtypes)
+
+
 def _named(text: str, params: dict[str, DocParam]) -> list[DocParam]:
     names = (name for word in words(text) for name in (word, f"{word}Ref", f"{word}Optional", word.removesuffix("Ref")))
     return [params[name] for name in dict.fromkeys(names) if name in params]
@@ -115,9 +126,14 @@ def apply_note(note: Note, params: dict[str, DocParam], owner: DocParam | None =
     everyone = [param for param in params.values() if not param.type or re.search("Tensor|Scalar|DataType", param.type)]
     default = [owner] if owner else _named(note.lead, params)
     for sentence in re.split(r"[。；;\n]", note.text):
-        conditional = bool(_CONDITION.search(sentence) or (not owner and _CONDITION.search(note.lead)))
+        conditional = bool(not owner and _CONDITION.search(note.lead))
         subjects = default
+        if _EXCLUSIVE.search(sentence) and note.products:
+            others = note._replace(products=frozenset(PRODUCTS) - note.products)
+            _apply_clause(others, "不支持", dtypes_in(sentence), _named(sentence, params), everyone)
+            continue
         for clause in _clauses(sentence):
+            conditional = conditional or bool(_CONDITION.search(clause))
             verb = _VERB.search(clause)
             named = dtypes_in(clause[verb.end() :]) if verb else frozenset()
             if verb is None or not named:

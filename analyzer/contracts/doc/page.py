@@ -5,7 +5,15 @@ from dataclasses import replace
 
 from analyzer.contracts.checkout import Checkout, Place
 from analyzer.contracts.doc.model import Declared, Doc, DocParam, ErrorRow, Note
-from analyzer.contracts.doc.notes import EVERY_DTYPE, apply_footnote, apply_note, doubt, products_in, read_notes
+from analyzer.contracts.doc.notes import (
+    EVERY_DTYPE,
+    apply_footnote,
+    apply_note,
+    doubt,
+    doubt_described_elsewhere,
+    products_in,
+    read_notes,
+)
 from analyzer.contracts.doc.tables import Cell, Table, plain, split_tables
 from analyzer.contracts.dtypes import dtypes_in, has_unknown_dtype, words
 from analyzer.records.products import PRODUCTS, Product
@@ -107,8 +115,9 @@ def _errors(text: str, first_line: int) -> list[ErrorRow]:
     rows, code = [], ""
     # The code is carried downward: the `rowspan` is often wrong.
     for cells in (row for table in tables for row in table.rows):
-        code = next((match[0] for cell in cells[:-1] if (match := _CODE.search(cell.text))), code)
-        if code:
+        if bare := _CODE.fullmatch(cells[-1].text):
+            code = bare[0]
+        elif code := next((match[0] for cell in cells[:-1] if (match := _CODE.search(cell.text))), code):
             rows.append(ErrorRow(code, cells[-1].text, cells[-1].line))
     for number, line in enumerate([] if rows else prose.split("\n"), first_line):
         if match := _CODE.search(line):
@@ -156,6 +165,7 @@ def read_doc(checkout: Checkout, api: str) -> Doc | None:
     for note in constraints:
         apply_note(note, params, binding=False)
     _doubt_tabled(combinations, constraints, params)
+    doubt_described_elsewhere([*notes, *constraints], params)
     _follow_references(params)
     support = {product: (supported, at - 1) for product, (supported, at) in _support(text).items()}
     errors = _errors(section[cut:], line + section.count("\n", 0, cut))

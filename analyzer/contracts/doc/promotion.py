@@ -15,7 +15,7 @@ _SCALAR_RULES = re.compile(r"Tensor-?Scalar", re.IGNORECASE)
 
 @dataclass
 class PromotionTable:
-    """`results[column, row]`, None where the pair is invalid. For scalars, columns are the tensor and rows the scalar."""
+    """`results[column, row]`, None for an invalid pair. With a scalar, the column is the tensor's dtype."""
 
     for_scalars: bool
     results: dict[tuple[str, str], str | None]
