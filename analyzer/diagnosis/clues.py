@@ -7,18 +7,22 @@ from functools import cached_property
 
 from analyzer.classifier.model import Model
 from analyzer.records.events import Event
-from analyzer.records.vocabulary import CAUSES, Cause
+from analyzer.records.vocabulary import ARGUMENT_CAUSES, CAUSES, Cause
 from analyzer.signatures.library import Library, Match
 from analyzer.signatures.schema import EXPLAINING_ROLES, Signature
 
 SURE = 0.85  # from here the classifier's reading counts like a signature's
 LIKELY = 0.5
+AGREEING = 3.0  # how much likelier a cause is when a wrapper or symptom in the same failure points to it
+OUTSIDE_TTK = 0.15  # how much less likely a golden or case fault is in another program's log
 HARMLESS = 0.75  # probability of `none` that clears an error line
 BROAD = 50  # below this specificity a signature stands for a family of wordings, not for one message
+NAMES = ("api", "op", "kernel")  # facts that any line of a failure may supply
 
 _NUMBER = re.compile(r"0x[0-9a-fA-F]+|\d+")
 _WORD = re.compile(r"[A-Za-z]{2,}|[\u4e00-\u9fff]")
 _LABEL = re.compile(r"^(?:[\w.]+(?:Error|Exception)|[\w/]*\(?E[0-9A-Z]\d{4}\)?): ")
+_SYMPTOMS: frozenset[Cause] = frozenset({"tiling_failed", "process_crash"})  # by definition not the reason
 _VAGUE: frozenset[Cause] = frozenset({"argument_invalid", "process_crash", "unknown"})
 
 
@@ -55,8 +59,7 @@ class Meaning:
     @cached_property
     def facts(self) -> dict[str, str]:
         """The winner's, and the names that any other signature found."""
-        names = ("api", "op", "kernel")
-        facts = {key: value for match in self.matches[::-1] for key, value in match.facts.items() if key in names}
+        facts = {key: value for match in self.matches[::-1] for key, value in match.facts.items() if key in NAMES}
         return facts | (self.matches[0].facts if self.matches else {})
 
     @cached_property
@@ -76,8 +79,9 @@ class Meaning:
         return self.model.probabilities(self.unexplained or self.message, self.origin)
 
     @cached_property
-    def likeliest(self) -> Cause:
-        return max(CAUSES[:-1], key=self.probabilities.__getitem__)
+    def is_terse(self) -> bool:
+        """Too short to give a reason, or only the announcement of one."""
+        return self.message.endswith(":") or len(_WORD.findall(_LABEL.sub("", self.message))) < 4
 
 
 @dataclass(slots=True, eq=False)
@@ -87,6 +91,7 @@ class Clue:
     weight: Weight
     cause: Cause | None = None
     signature: Signature | None = None  # the one that gave `cause` and `weight`, if any did
+    words: dict[str, float] | None = None  # the classifier's reading, in the light of the other clues
 
 
 @dataclass
@@ -114,10 +119,11 @@ class Reader:
         clues = [_by_signature(entry, self.meaning(entry)) for entry in first.values()]
         open_clues = [clue for clue in clues if clue.event.level in ("error", None) and clue.meaning.unexplained]
         read: set[Meaning] = set()
+        expected = _expectations(clues)
         for clue in sorted(open_clues, key=lambda clue: clue.event.level != "error"):
             if len(read) < budget or clue.meaning in read:
                 read.add(clue.meaning)
-                _by_words(clue)
+                _by_words(clue, expected)
         return clues
 
 
@@ -138,23 +144,57 @@ def _by_signature(event: Event, meaning: Meaning) -> Clue:
     return Clue(event, meaning, weight, signature.cause, signature)
 
 
-def _by_words(clue: Clue) -> None:
-    probabilities, cause = clue.meaning.probabilities, clue.meaning.likeliest
-    belief, event = probabilities[cause], clue.event
+def _expectations(clues: list[Clue]) -> dict[str, float]:
+    """Factors on the causes that the failure's wrappers and symptoms lead one to expect."""
+    factors: dict[str, float] = {}
+    if not any(clue.event.logged or clue.event.in_cell for clue in clues[:5]):
+        factors = dict.fromkeys(("golden_error", "case_invalid"), OUTSIDE_TTK)
+    for cause in {clue.cause for clue in clues if Weight.HINT <= clue.weight <= Weight.SYMPTOM and clue.cause}:
+        factors[cause] = AGREEING
+        if cause in ("argument_invalid", "tiling_failed"):  # both are how a refused argument is reported
+            factors |= dict.fromkeys(ARGUMENT_CAUSES, AGREEING)
+    return factors
+
+
+def _by_words(clue: Clue, expected: dict[str, float]) -> None:
+    odds = {label: value * expected.get(label, 1.0) for label, value in clue.meaning.probabilities.items()}
+    total = sum(odds.values())
+    words = {label: value / total for label, value in odds.items()}
+    cause = max(CAUSES[:-1], key=words.__getitem__)
+    weight = _weight_by_words(clue, words, cause)
+    if weight is None:
+        return
+    if cause in _SYMPTOMS or clue.meaning.is_terse:
+        weight = weight if weight == Weight.FOREIGN else min(weight, Weight.SYMPTOM)
+    clue.weight, clue.signature, clue.words = weight, None, words
+    clue.cause = "unknown" if weight == Weight.FOREIGN else cause if weight >= Weight.GUESS else None
+
+
+def _weight_by_words(clue: Clue, words: dict[str, float], cause: Cause) -> Weight | None:
+    """None leaves the clue as it is."""
+    belief, event = words[cause], clue.event
     raised = event.kind == "exception"
-    if clue.signature or event.level is None:
-        # Nothing else says that this text reports a cause, so the words must be plain.
-        if belief >= SURE or (clue.signature and belief >= (1 + LIKELY) / 2):
-            clue.weight, clue.cause, clue.signature = Weight.LIKELY, cause, None
-    elif belief >= LIKELY:
-        clue.weight, clue.cause = Weight.CAUSE if belief >= SURE else Weight.LIKELY, cause
-    elif raised and probabilities["unknown"] >= LIKELY:
-        clue.weight, clue.cause = Weight.FOREIGN, "unknown"
-    elif probabilities["none"] >= HARMLESS and not raised and event.kind != "cann":
-        clue.weight = Weight.NOTHING
-    elif probabilities["wrapper"] >= LIKELY:
-        clue.weight = Weight.WRAPPER
-    elif event.kind == "detail" and probabilities["none"] >= LIKELY:
-        clue.weight = Weight.CASCADE
-    elif raised or probabilities["wrapper"] + probabilities["none"] < 0.3:
-        clue.weight, clue.cause = Weight.GUESS, cause
+    if clue.signature:  # the rest of a wrapper's line
+        return Weight.LIKELY if belief >= (1 + LIKELY) / 2 else None
+    if event.level is None:  # nothing else says that this line reports a failure
+        return Weight.LIKELY if belief >= SURE and not clue.meaning.is_terse else None
+    if belief >= SURE:
+        return Weight.CAUSE
+    # A line may be plainly about an argument, and leave open which property of it.
+    if belief >= LIKELY or (cause in ARGUMENT_CAUSES and sum(words[each] for each in ARGUMENT_CAUSES) >= HARMLESS):
+        return Weight.LIKELY
+    if raised:
+        return (
+            Weight.FOREIGN
+            if words["unknown"] >= LIKELY
+            else Weight.WRAPPER
+            if words["wrapper"] >= LIKELY
+            else Weight.GUESS
+        )
+    if words["none"] >= HARMLESS and event.kind != "cann":
+        return Weight.NOTHING
+    if words["wrapper"] >= LIKELY:
+        return Weight.WRAPPER
+    if event.kind == "detail" and words["none"] >= LIKELY:
+        return Weight.CASCADE
+    return Weight.GUESS if words["wrapper"] + words["none"] < 0.3 else Weight.UNREAD

@@ -67,12 +67,15 @@ def _add(verdicts: list[Verdict], new: Verdict) -> None:
         if new.weight > known.weight:
             verdicts[index], known, new = new, new, known
         known.absorb(new)
-    elif (new.weight >= Weight.CAUSE and new.cause not in _AFTERMATH and verdicts[-1].cause not in _FATAL) or (
-        new.weight >= Weight.SYMPTOM and new.cause == "kernel_fault" and verdicts[-1].cause not in _FATAL
-    ):
+    elif verdicts[-1].cause not in _FATAL and _is_independent(new):
         verdicts.append(new)
     elif new.weight <= Weight.HINT:
         verdicts[-1].absorb(new)
+
+
+def _is_independent(later: Verdict) -> bool:
+    needed = Weight.SYMPTOM if later.cause == "kernel_fault" else Weight.CAUSE
+    return later.weight >= needed and later.cause not in _AFTERMATH
 
 
 def _same(known: Verdict, new: Verdict) -> bool:

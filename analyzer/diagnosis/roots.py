@@ -1,10 +1,11 @@
 """Chooses the root among a failure's clues, and says how likely each cause is."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from analyzer.classifier.model import Model
-from analyzer.diagnosis.clues import BROAD, Clue, Weight
+from analyzer.diagnosis.clues import BROAD, NAMES, Clue, Weight
 from analyzer.diagnosis.operators import activity_of
 from analyzer.diagnosis.wording import Text, say
 from analyzer.records.events import Event
@@ -24,10 +25,13 @@ REFINABLE: frozenset[Cause] = frozenset(
     }
 )
 _TEST_SETUP: tuple[Cause, ...] = ("case_invalid", "golden_error")
+_CODED = "runtime.code-"  # the signatures of the runtime's numeric codes
+UNCORROBORATED = 0.85  # real logs stray further from the examples than the examples do from each other
 _WITHOUT_MODEL = {"proof": 0.97, "cause": 0.95, "symptom": 0.85}
 
 _VARYING = re.compile(
-    r"^(?:\[[^\]]*\] Error: |[\w.]+(?:Error|Exception): |[\w/]*\(?E[0-9A-Z]\d{4}\)?: |errno\[\d+\] |OpName: ?\[[^\]]*\] ?"
+    r"^(?:\[[^\]]*\] Error: |[\w.]+(?:Error|Exception): |[\w/]*\(?E[0-9A-Z]\d{4}\)?: "
+    r"|errno\[\d+\] |OpName: ?\[[^\]]*\] ?"
     r"|\w+ \w+ execution failed: )+|\S*/\S+/\S*|\b(?:0x)?[0-9a-f]*\d[0-9a-f]*\b|_[0-9a-f]*\d[0-9a-f]*(?![a-z])"
 )
 _NOT_WORDS = re.compile(r"[\W_]+")
@@ -64,7 +68,7 @@ class Verdict:
         self.clues += other.clues[:50]
         self.frames = self.frames or other.frames
         self.phase = self.phase or other.phase
-        self.facts = {key: other.facts[key] for key in ("api", "op", "kernel") if key in other.facts} | self.facts
+        self.facts = {key: other.facts[key] for key in NAMES if key in other.facts} | self.facts
 
 
 def certain(cause: Cause, confidence: float, *others: Cause) -> dict[Cause, float]:
@@ -80,29 +84,60 @@ def shape_of(message: str) -> str:
 def choose_root(clues: list[Clue]) -> Clue | None:
     root = None
     for clue in clues:
-        if (clue.weight > (root.weight if root else Weight.NOTHING) and (not root or _may_replace(root, clue))) or (
-            root and clue.weight == root.weight and _says_more(clue, root)
-        ):
+        if clue.weight and (not root or _is_better(clue, root)):
             root = clue
-    return root
+    return _hang_over_trap(root, clues) if root else None
+
+
+def _is_better(later: Clue, root: Clue) -> bool:
+    if later.weight == root.weight:
+        return _says_more(later, root)
+    return later.weight > root.weight and _may_replace(root, later)
 
 
 def _may_replace(root: Clue, later: Clue) -> bool:
     """What follows a device or link failure is mostly its aftermath, however specific it sounds."""
-    if root.weight < Weight.SYMPTOM or later.cause == root.cause or later.weight == Weight.PROOF:
+    if root.weight < Weight.HINT or later.weight == Weight.PROOF:
         return True
+    if later.cause == root.cause:
+        return bool(later.signature) or root.cause in REFINABLE or not root.signature or root.weight < Weight.SYMPTOM
     if root.weight == Weight.FOREIGN:
         return bool(later.signature) and later.cause not in ("timeout", "communication", "process_crash")
-    if root.cause in REFINABLE:
-        return later.weight != Weight.FOREIGN or root.cause in ("process_crash", "unknown")
-    return bool(later.signature) and (root.weight == Weight.SYMPTOM or later.event.line - root.event.line <= 2)
+    if root.cause in REFINABLE or root.weight == Weight.GUESS:
+        return (
+            later.weight != Weight.FOREIGN or root.weight == Weight.GUESS or root.cause in ("process_crash", "unknown")
+        )
+    if root.weight == Weight.HINT:
+        return bool(later.signature) or later.weight == Weight.CAUSE
+    return bool(later.signature) and (root.weight == Weight.SYMPTOM or _is_near(later, root))
 
 
 def _says_more(later: Clue, root: Clue) -> bool:
-    if root.weight == Weight.HINT:
-        return root.cause in REFINABLE and later.cause not in REFINABLE
-    # Of two wrappers, the one that names the failing API or operator.
-    return root.weight == Weight.WRAPPER and not root.meaning.facts and bool(later.meaning.facts)
+    if root.weight == Weight.HINT and (root.cause in REFINABLE) != (later.cause in REFINABLE):
+        return root.cause in REFINABLE
+    if root.weight in (Weight.WRAPPER, Weight.HINT):  # the one that names the failing API or kernel
+        return not root.meaning.facts.keys() & NAMES and bool(later.meaning.facts.keys() & NAMES)
+    if root.signature or not later.signature:
+        return False
+    # A known message is surer than a reading of the words, unless that line stands deeper in CANN's own report.
+    is_deeper = root.event.kind in ("cann", "plog") and (
+        later.cause != root.cause or later.signature.precedence < BROAD
+    )
+    return not is_deeper and (later.cause == root.cause or _is_near(later, root))
+
+
+def _is_near(later: Clue, root: Clue) -> bool:
+    return later.event.line - root.event.line <= 2
+
+
+def _hang_over_trap(root: Clue, clues: list[Clue]) -> Clue:
+    """A hung kernel prints the same head line as a faulting one. Only the error code tells them apart."""
+    if root.cause == "kernel_fault" and root.weight == Weight.SYMPTOM:
+        coded = {clue.cause: clue for clue in clues[::-1] if clue.signature and clue.signature.id.startswith(_CODED)}
+        if "timeout" in coded and "kernel_fault" not in coded:
+            says = next((clue for clue in clues if clue.weight and "timeout" in clue.event.message), coded["timeout"])
+            return replace(coded["timeout"], event=says.event, weight=Weight.SYMPTOM)
+    return root
 
 
 def reach_verdict(clues: list[Clue], model: Model | None) -> Verdict | None:
@@ -110,8 +145,18 @@ def reach_verdict(clues: list[Clue], model: Model | None) -> Verdict | None:
     if not root:
         return None
     setup = next((clue for cause in _TEST_SETUP for clue in clues if clue.cause == cause and clue.signature), None)
-    if setup and setup.weight > Weight.NOTHING and (setup.event.logged or setup.event.in_cell or setup is clues[0]):
-        root = setup if setup.weight >= Weight.CAUSE else _exception_under(setup, clues)
+    if (
+        setup
+        and setup.weight > Weight.NOTHING
+        and (
+            setup.event.logged
+            or setup.event.in_cell
+            or not root.signature
+            or root is setup
+            or setup.event.line < root.event.line
+        )
+    ):
+        root = setup if setup.weight >= Weight.CAUSE else _reason_under(setup, clues)
     else:
         setup = None
     verdict = _verdict_on(root, setup or root, clues, model)
@@ -127,7 +172,7 @@ def reach_verdict(clues: list[Clue], model: Model | None) -> Verdict | None:
     return verdict
 
 
-def _exception_under(announcement: Clue, clues: list[Clue]) -> Clue:
+def _reason_under(announcement: Clue, clues: list[Clue]) -> Clue:
     """`Golden generation failure` gives the cause, and the first exception of its traceback the reason."""
     later = clues[clues.index(announcement) :]
     return next((clue for clue in later if clue.event.kind == "exception"), announcement)
@@ -149,9 +194,8 @@ def _verdict_on(root: Clue, namer: Clue, clues: list[Clue], model: Model | None)
         reasoning.append(say("reason.by_words"))
 
     facts: dict[str, str] = {}
-    for clue in clues:
-        if clue.weight > Weight.NOTHING:
-            facts = {key: value for key, value in clue.meaning.facts.items() if key in ("api", "op", "kernel")} | facts
+    for clue in sorted((clue for clue in clues if clue.weight and clue.meaning.facts), key=partial(_distance, root)):
+        facts = {key: value for key, value in clue.meaning.facts.items() if key in NAMES} | facts
     facts |= root.meaning.facts | namer.meaning.facts
     exact = signature and root is namer and signature.precedence not in range(40, BROAD)
     if signature and exact:
@@ -168,6 +212,10 @@ def _verdict_on(root: Clue, namer: Clue, clues: list[Clue], model: Model | None)
     )
 
 
+def _distance(root: Clue, clue: Clue) -> tuple[bool, int]:
+    return clue.event.file != root.event.file, abs(clue.event.line - root.event.line)
+
+
 def _probabilities(namer: Clue, clues: list[Clue], model: Model | None) -> dict[Cause, float]:
     words, signature = namer.meaning.probabilities, namer.signature
     if signature and signature.cause:
@@ -177,12 +225,19 @@ def _probabilities(namer: Clue, clues: list[Clue], model: Model | None) -> dict[
             )
         named = model.with_signature(words, signature.cause, signature.role)
         return {cause: named[cause] for cause in CAUSES}
+    words = namer.words or words
     probabilities = {cause: words[cause] for cause in CAUSES}
     # The line was chosen as the reason, so "only a wrapper" now means "the log does not say".
     silent = words["wrapper"] + words["none"]
     probabilities["unknown"] += silent if namer.weight < Weight.GUESS else silent / 3
-    if any(clue.signature and clue.weight == Weight.HINT and clue.cause == "argument_invalid" for clue in clues):
-        for cause in ARGUMENT_CAUSES:  # 161002 says that an argument was refused
-            probabilities[cause] *= 4
+    best = max(CAUSES, key=probabilities.__getitem__)
     total = sum(probabilities.values())
-    return {cause: value / total for cause, value in probabilities.items()}
+    is_corroborated = any(clue.signature and clue.weight and _supports(clue.cause, best) for clue in clues)
+    kept = 1.0 if is_corroborated or best == "unknown" else UNCORROBORATED
+    probabilities = {cause: kept * value / total for cause, value in probabilities.items()}
+    probabilities["unknown"] += 1 - kept
+    return probabilities
+
+
+def _supports(named: Cause | None, cause: Cause) -> bool:
+    return named == cause or (cause in ARGUMENT_CAUSES and named in ("argument_invalid", "tiling_failed"))

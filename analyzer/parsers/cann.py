@@ -12,16 +12,16 @@ PLOG_START = r"\[(?:ERROR|CRITICAL|WARNING|INFO|DEBUG|EVENT)\] [A-Z0-9_]+\([^()]
 # torchair puts a space after the date, MindSpore a thread id after the pid; pasted lines lose fields to "...".
 PLOG = re.compile(
     r"\[(?P<level>[A-Z]+)\] [A-Z0-9_]+\((?P<pid>\d{1,10})?[^()]{0,80}\):"
-    r"(?:(?P<day>\d{4}-\d\d-\d\d)[- ](?P<clock>\d\d:\d\d:\d\d\.\d{3})[.\d]*|\[?\.\.\.\]?)? *"
+    r"(?:(?P<day>\d{4}-\d\d-\d\d)[- ](?P<clock>\d\d:\d\d:\d\d(?:\.\d{3})?)[.\d]*|\[?\.\.\.\]?)? *"
     r"(?:\[(?:[^\[\]]*/)?(?P<file>[^\[\]/:]+):\d+\])?"
     r"(?P<tags>(?: ?\[[\w:.() ~]{0,80}\])*)"
-    r" ?(?:\d+ |\.\.\. |\(tid:\d+\) )?(?:(?!OpName|ErrorNo)(?P<function>[\w~()]+):(?!:) ?)?(?:\[[A-Z]+\]\[[A-Z]+\])?"
+    r" ?(?:\d+ |\.\.\. |\(tid:\d+\) )?(?:(?!OpName|ErrorNo)(?P<function>[\w~()]+)[:\]](?!:) ?)?(?:\[[A-Z]+\]\[[A-Z]+\])?"
 )
 PLOG_LEVELS: dict[str, Level] = {"ERROR": "error", "CRITICAL": "error", "WARNING": "warning"}
 
 # All six layouts: the code leads or follows the pid and time, with or without a title.
 HEADLINE = re.compile(
-    rf"(?:(?P<lead>{CODE})(?::|(?=\[PID))\s*)?(?:\[PID: ?(?P<pid>\d{{1,10}})\]\s*)?(?P<stamp>{STAMP})?\s*"
+    rf"(?:(?P<lead>{CODE})(?::|(?=\[PID|  ))\s*)?(?:\[PID: ?(?P<pid>\d{{1,10}})\]\s*)?(?P<stamp>{STAMP})?\s*"
     rf"(?:(?P<title>[\w/]{{0,80}}\({CODE}\)):\s*)?"
 )
 _SOURCE_TAG = re.compile(r"\[(FUNC|FILE|LINE|THREAD):([^\]]*)\]?")

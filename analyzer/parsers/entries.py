@@ -20,9 +20,10 @@ _LAYOUT = re.compile(
     r"|(?P<block>TraceBack \(most recent call last\))"
     r"|(?P<section>_{3,} .* _{3,}$)"
     r"|(?P<warning>(?:\S+:\d+: )?\w*[Ww]arning ?[:!]|(?:\S+: )?note: )"
-    r"|(?P<exception>(?:[\w.]+\.)?\w+(?:Error|Exception|Interrupt|Failed|Unsupported)(?:\(\w+\))?(?::|$)|Exception:)"
+    r"|(?P<exception>[\w.]+(?:Error|Exception|Interrupt|Failed|Unsupported)(?:\(\w+\))?(?::|$)|Exception:)"
     r"|(?P<code>[│╭╰]|[\^~ ]+$|frame #\d|(?:-+> ?)?\d+ {2,}\S|\d+ \||>?\s*(?:raise \w|def \w+\(|except[ :]|return |#[ !]"
-    r"|(?:el)?if .*:$|(?:warnings|logger|logging|self|torch\.testing)\.[\w.]+\(|print\(|f?[\"'].*[\"'][,)]*$)))"
+    r"|(?:el)?if .*:$|(?:warnings|logger|logging|self|torch\.testing)\.[\w.]+\(|print\("
+    r"|[\w.]+(?:, [\w.]+){0,8} = [\w.]+\(|f?[\"'].*[\"'][,)]*$)))"
 )
 _EXCEPTION_NAME = re.compile(r"[A-Za-z_][\w.]*(?::|$)")
 _SAYS_ERROR = re.compile(

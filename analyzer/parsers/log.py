@@ -34,6 +34,7 @@ class LogParser:
         self._next_line = 1
         self._held, self._held_line = b"", 0  # a ttk record that may go on in the next block
         self._fragment: list[tuple[int, str]] = []
+        self._version_label = ""
         self._repeats: Counter[str] = Counter()
 
     def feed(self, block: bytes) -> None:
@@ -108,8 +109,8 @@ class LogParser:
     def _parse_text(self, span: bytes, first: int) -> None:
         events = self._parsed.events
         for number, line, reasons in self._picker.lines(sifting.without_floods(span), first):
-            if reasons & VERSION:
-                self._keep(Event("version", self._parsed.name, number, line[:MAX_TEXT], line[:MAX_TEXT]), events)
+            if reasons & VERSION or self._version_label:
+                self._note_version(number, line[:MAX_TEXT])
             if self._fragment and number > self._fragment[-1][0] + 1:
                 self._parse_fragment()
             if self._fragment or reasons & TTK_BLOCK:
@@ -120,6 +121,12 @@ class LogParser:
                 fresh = events[count:]
                 del events[count:]
                 self._keep(fresh[-1], events, fresh)
+
+    def _note_version(self, number: int, line: str) -> None:
+        event = Event("version", self._parsed.name, number, line, self._version_label + line)
+        # collect_env prints `CANN:` and the number on lines of their own.
+        self._version_label = f"{line}\n" if line.rstrip().endswith(":") else ""
+        self._keep(event, self._parsed.events)
 
     def _keep(self, event: Event, events: list[Event], together: list[Event] | None = None) -> None:
         shape = f"{event.kind}{event.level}{event.message.translate(_DIGITS)}"

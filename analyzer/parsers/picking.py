@@ -63,7 +63,7 @@ class LinePicker:
             while hits[at][1] < end:
                 reasons |= reason_of[hits[at][0]]
                 at += 1
-            if reasons & ~VERSION:
+            if reasons:
                 self._follow_until = number + FOLLOWING_LINES
             if end - start <= LONG_LINE:
                 yield number, span[start + 1 : end].decode("utf-8", "replace"), reasons

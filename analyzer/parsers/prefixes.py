@@ -28,18 +28,18 @@ _HEADER = "|".join(
         rf"\.*\[?{_LEVEL}(?:\|[^\]]{{1,60}})?\s?(?:\]:?|:[\w.]{{1,80}}:|:|(?= +[\d\[|-])|$) ?",
         r"\[(?:error|warn|warning|info|debug|critical|fatal)\]:? ?",
         rf"\[?(?:\d{{2,4}}[-/])?\d\d?[-/]\d{{1,4}}[ -]{_CLOCK}(?:[^\[\]]{{0,40}}\]|[+-]\d\d:?\d\d)?:? ?",
-        rf"\[?[EWIF](?:\d{{3,4}} {_CLOCK})? +(?:\d+ )?[\w./-]+\.\w{{1,4}}:\d+\] ?",
+        rf"\[?[EWIF](?:\d{{3,8}} {_CLOCK})? +(?:\d+ )?[\w./-]+\.\w{{1,4}}:\d+\] ?",
         r"\[?[\w./-]{1,100}\.(?:py|cpp|cc|h|c)[:-](?:line:)?\d+\]:? ?",
         rf"(?:[\w.]{{1,80}}(?: [-|]|:)|\[[\w.: -]{{1,40}}\]) ?(?=\[?{_LEVEL}\b|\[\d{{4}}-)",
         r"\[\d+\] ?",
-        r"E(?: {3}|$)",
+        r"E(?: {3}| |$)",
         r" *what\(\): +",
     )
 )
 _PREFIXES = re.compile(rf"((?:{CARRIER})*)(?:(?:{_HEADER})(?:{CARRIER}|{_HEADER}| *(?:[-|:]|>>) | (?=[\[\d]))*)?")
 _LEVEL_MARK = re.compile(
-    r"(?P<error>ERROR|CRITICAL|FATAL|\[(?:error|critical|fatal)\]|\b[EF](?:\d{3,4})? |what\(\))"
-    r"|(?P<warning>WARN|\[warn|\bW(?:\d{3,4})? )|(?P<info>INFO|DEBUG|EVENT|TRACE|\[info|\[debug|\bI\d{3,4} )"
+    r"(?P<error>ERROR|CRITICAL|FATAL|\[(?:error|critical|fatal)\]|\b[EF](?:\d{3,8})? |what\(\))"
+    r"|(?P<warning>WARN|\[warn|\bW(?:\d{3,8})? )|(?P<info>INFO|DEBUG|EVENT|TRACE|\[info|\[debug|\bI\d{3,8} )"
 )
 _WRITER = re.compile(r"(?:pid=|rank|default)\d+")
 TIME = re.compile(r"(\d{4})[-/](\d\d)[-/](\d\d)[ T-](\d\d:\d\d:\d\d)(?:[.,](\d{3}))?")
