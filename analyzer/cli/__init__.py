@@ -1,6 +1,8 @@
 """The command line. Each command imports its work when it runs, so that start-up stays short."""
 
+import os
 import sys
+from contextlib import suppress
 
 import typer
 
@@ -18,6 +20,7 @@ from analyzer.cli import (
     schema,
     train,
 )
+from analyzer.cli.output import tell
 from analyzer.records.errors import TriageError
 
 app = typer.Typer(
@@ -43,8 +46,23 @@ app.add_typer(patterns.app, name="patterns")
 
 
 def main() -> None:
+    """Whatever goes wrong ends in one line. PYTHONDEVMODE=1 shows a bug's traceback."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the caller
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
     try:
         app(prog_name="cann-triage")
     except TriageError as error:
-        print(f"cann-triage: {error}", file=sys.stderr)
-        sys.exit(2)
+        _stop(str(error), 2)
+    except MemoryError:
+        _stop("out of memory", 2)
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        _stop(f"this is a bug of ours: {error!r:.300}; run with PYTHONDEVMODE=1 for the traceback", 70)
+
+
+def _stop(message: str, status: int) -> None:
+    with suppress(OSError):
+        tell(message)
+    sys.exit(status)

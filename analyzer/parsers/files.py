@@ -1,23 +1,23 @@
 """Recognises each stream by its content, and parses it."""
 
+import io
 import re
+import warnings
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from analyzer.parsers.log import LogParser
 from analyzer.parsers.picking import Markers
+from analyzer.records.errors import BugWarning
 from analyzer.records.events import ParsedFile
 from analyzer.sources.blocks import blocks
-from analyzer.sources.streams import Stream, describe, read_whole, streams
+from analyzer.sources.reading import CutOffError, UnreadableError, copy_to_memory
+from analyzer.sources.streams import Stream, streams
 from analyzer.sources.walking import File
 
-# A header row, perhaps under a title: short cells, of which one is the case's or the API's name.
-_TABLE = re.compile(
-    rb'(?im)^(?:\xef\xbb\xbf)?(?:[\w" ]{0,40}[,;\t|])*[" ]*(?:testcase[_ ]name|api_name|op_name)[" ]*'
-    rb'(?:[,;\t|][\w" ,;\t|]*|)\r?$'
-    rb'|^(?:\xef\xbb\xbf)?(?:[^,;\t\n{:]{0,40}[,;\t])*[" ]*testcase[_ ]name[" ]*[,;\t\r]'
-)
+# Spares nearly every log the closer look for a table's header.
+_ENDS_A_NAME_CELL = re.compile(rb'name"? *[,;\t|\r\n]')
 
 
 @dataclass
@@ -27,51 +27,72 @@ class Parsed:
 
 
 def parse_files(files: list[File], markers: Markers, advance: Callable[[int], None]) -> Parsed:
-    parsed = Parsed()
-    for stream in _all_streams(files, advance):
-        result = None if stream.kind == "binary" else parse_stream(stream, markers)
-        if result:
-            parsed.files.append(result)
-        else:
-            parsed.binaries += 1
-    return parsed
-
-
-def _all_streams(files: list[File], advance: Callable[[int], None]) -> Iterator[Stream]:
+    results: list[ParsedFile | None] = []
     for file in files:
-        yield from streams(file, advance)
+        for stream in streams(file, advance):
+            for earlier in results[len(results) - stream.taints :]:
+                if earlier and earlier.is_log and not earlier.is_ttk:
+                    earlier.problem = earlier.problem or "its archive is damaged"
+            results.append(None if stream.kind == "binary" else parse_stream(stream, markers))
+    return Parsed(sorted(filter(None, results), key=lambda file: file.name), results.count(None))
 
 
 def parse_stream(stream: Stream, markers: Markers) -> ParsedFile | None:
     """None for a workbook that is not ttk's."""
-    parsed = ParsedFile(stream.name, problem=stream.problem, is_log=stream.kind == "text")
+    parsed = ParsedFile(stream.name, problem=stream.problem, is_log=False)
     try:
-        if stream.kind == "workbook" or (stream.kind == "text" and _looks_like_table(stream.head)):
-            return parsed if _parse_table(stream, parsed) or stream.kind == "text" else None
-        if stream.kind == "text":
+        if stream.kind == "workbook":
+            return parsed if _parse_workbook(stream, parsed) else None
+        if stream.kind == "text" and not (_ENDS_A_NAME_CELL.search(stream.head.lower()) and _parse_csv(stream, parsed)):
+            parsed.is_log = True
             _parse_log(stream, parsed, markers)
-    # A damaged archive fails in the middle of a read, with whichever error its library likes.
+    except UnreadableError as error:
+        parsed.problem = str(error)
+    except MemoryError:
+        raise
     except Exception as error:
-        parsed.problem = describe(error)
+        # The other files still get their diagnosis. The tests make this warning an error.
+        parsed.problem = f"cann-triage has a bug that this file brings out ({error!r:.200})"
+        warnings.warn(parsed.problem, BugWarning, stacklevel=1)
     return parsed
 
 
-def _looks_like_table(head: bytes) -> bool:
-    top = b"\n".join(head[:4096].splitlines()[:20]) if b"name" in head[:4096].lower() else b""
-    return b"] [" not in top[:200] and _TABLE.search(top) is not None
-
-
-def _parse_table(stream: Stream, parsed: ParsedFile) -> bool:
-    from analyzer.parsers.ttk import tables
-
-    parsed.is_log = False
-    data = read_whole(stream.head, stream.read)
+def _whole_table(stream: Stream, parsed: ParsedFile) -> bytes:
+    """Of a file that is cut off, its whole lines."""
+    buffer = io.BytesIO()
+    buffer.write(stream.head)
+    try:
+        copy_to_memory(stream.read, buffer)
+    except CutOffError as error:
+        parsed.problem = str(error)
+        buffer.truncate(buffer.getvalue().rfind(b"\n") + 1)
+    data = buffer.getvalue()
     parsed.size, parsed.digest = len(data), f"{zlib.crc32(data):x}"
-    sheets = tables.workbook_sheets(data) if stream.kind == "workbook" else [tables.csv_rows(data)]
-    found = [tables.parse_table(stream.name, rows, parsed.events) for rows in sheets]
-    if not any(found) and stream.kind == "text":
-        raise ValueError("it has a ttk column name, but no header row")
-    return any(found)
+    return data
+
+
+def _parse_workbook(stream: Stream, parsed: ParsedFile) -> bool:
+    from analyzer.parsers.ttk import rows, tables
+
+    sheets = rows.workbook_sheets(_whole_table(stream, parsed))
+    return sum(tables.parse_table(stream.name, sheet, parsed.events) for sheet in sheets) > 0
+
+
+def _parse_csv(stream: Stream, parsed: ParsedFile) -> bool:
+    """False for a log, even one that prints a table at its top. The stream can then still be read."""
+    from analyzer.parsers.ttk import rows, tables
+
+    header = rows.find_header(stream.head, tables.is_header)
+    if not header:
+        return False
+    data = _whole_table(stream, parsed)
+    try:
+        if tables.parse_table(stream.name, rows.csv_rows(data, header), parsed.events):
+            return True
+    except rows.NotATableError:
+        parsed.events.clear()
+    parsed.size, stream.read = 0, io.BytesIO(data[len(stream.head) :]).read
+    return False
 
 
 def _parse_log(stream: Stream, parsed: ParsedFile, markers: Markers) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from analyzer.sources.blocks import blocks
+from analyzer.sources.reading import UnreadableError
 from analyzer.sources.streams import Stream, streams
 from analyzer.sources.walking import STDIN, File
 
@@ -15,7 +16,7 @@ def read_lines(files: list[File], wanted: dict[str, set[int]]) -> Iterator[tuple
         if file.path != STDIN and file.size and (file.name in wanted or file.name in archives or file.is_sole_input):
             for stream in streams(file, lambda _: None):
                 if stream.name in wanted and stream.kind == "text":
-                    with suppress(Exception):  # the first reading has already reported the damage
+                    with suppress(UnreadableError):  # the first reading has already reported the damage
                         yield from _lines(stream, sorted(wanted[stream.name], reverse=True))
 
 

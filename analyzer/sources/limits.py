@@ -2,10 +2,10 @@
 
 MAX_NESTING = 8  # archives and compression layers inside one another
 MAX_EXPANSION = 400  # unpacked bytes per byte on disk...
-FREE_EXPANSION = 512 << 20  # ...once this much has been unpacked
+FREE_EXPANSION = 1 << 30  # ...once this much has been unpacked
+MEMBER_COST = 8 << 10  # what an archive member counts for, beyond its bytes: empty ones take time too
 MAX_LINE = 64 << 20
-MAX_IN_MEMORY = 1 << 30  # a table, or a zip inside another stream: neither can be read front to back
-
-
-class LimitError(Exception):
-    """The input is past a stated limit. The message says which."""
+MAX_HOLE = 8 << 30  # NUL bytes at the start of a file
+MAX_TAR_HEADER = 1 << 20
+MAX_IN_MEMORY = 512 << 20  # a table, or a zip inside another stream: neither can be read front to back
+MAX_CELLS = 20_000_000  # rows times columns of one sheet, which the workbook reader lays out in full

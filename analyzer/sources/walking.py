@@ -2,8 +2,9 @@
 
 import os
 import stat
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from analyzer.records.errors import TriageError
 from analyzer.records.own_output import FOLDER_MARK
 
 STDIN = "-"
+_NOT_A_FILE = "not a regular file"
 _NO_LOGS_INSIDE = frozenset({".git", "__pycache__", "__MACOSX"})
 # Source code quotes error messages without having printed them.
 _SOURCE_CODE = (".py", ".sh", ".c", ".cc", ".cpp", ".cce", ".h", ".hpp", "cann-triage.toml")
@@ -33,17 +35,19 @@ def list_files(paths: Sequence[Path], exclude: Sequence[Path] = ()) -> list[File
     files = [File("stdin", STDIN, is_sole_input=len(paths) == 1)] if Path(STDIN) in paths else []
     # Not resolved: a link's own name is the one that the user knows.
     roots = sorted({Path(os.path.abspath(path)) for path in paths if path != Path(STDIN)})  # noqa: PTH100
-    seen = {(info.st_dev, info.st_ino) for info in (path.stat() for path in exclude if path.exists())}
+    seen = _identities(exclude)
     alone = len(roots) + len(files) == 1
     for root, label in zip(roots, _labels(roots), strict=True):
         try:
             info = root.stat()
-        except OSError as error:
-            raise TriageError(f"{root}: {error.strerror}") from None
+        except (OSError, ValueError) as error:
+            raise TriageError(f"{printable(str(root))}: {getattr(error, 'strerror', error)}") from None
         if stat.S_ISDIR(info.st_mode):
-            files += _walk(str(root), "" if alone else f"{label}/", info, seen)
+            files += _walk(root, "" if alone else f"{label}/", info, seen)
         elif _is_new(info, seen):
-            files.append(File(printable(label), str(root), info.st_size, is_sole_input=alone))
+            # A pipe that is named is meant, as in `<(ssh host cat log)`. A device may never end.
+            is_stream = stat.S_ISREG(info.st_mode) or stat.S_ISFIFO(info.st_mode) or str(root) == "/dev/stdin"
+            files.append(File(printable(label), str(root), info.st_size, None if is_stream else _NOT_A_FILE, alone))
     return files
 
 
@@ -68,34 +72,39 @@ def _is_new(info: os.stat_result, seen: set[tuple[int, int]]) -> bool:
     return is_new
 
 
-def _walk(root: str, prefix: str, root_info: os.stat_result, seen: set[tuple[int, int]]) -> Iterator[File]:
-    folders = [(root, prefix, root_info)]
-    while folders:
-        folder, prefix, info = folders.pop()
-        if not _is_new(info, seen):
+def _identities(paths: Iterable[Path]) -> set[tuple[int, int]]:
+    found = set()
+    for path in paths:
+        with suppress(OSError):
+            info = path.stat()
+            found.add((info.st_dev, info.st_ino))
+    return found
+
+
+def _walk(root: Path, prefix: str, root_info: os.stat_result, seen: set[tuple[int, int]]) -> Iterator[File]:
+    # A link to a folder above is a loop too, and would bring in the runs next to this one.
+    above = _identities(root.resolve().parents)
+    pending = deque([(str(root), prefix.removesuffix("/"), root_info)])
+    while pending:
+        path, name, info = pending.popleft()
+        if (info.st_dev, info.st_ino) in above or not _is_new(info, seen):
+            continue
+        if not stat.S_ISDIR(info.st_mode):
+            yield File(printable(name), path, info.st_size, None if stat.S_ISREG(info.st_mode) else _NOT_A_FILE)
             continue
         try:
-            # Links last, so that a file is named by its own path and not by `latest`.
-            entries = sorted(os.scandir(folder), key=lambda entry: (entry.is_symlink(), entry.name))
+            entries = sorted(os.scandir(path), key=lambda entry: entry.name, reverse=True)
         except OSError as error:
-            yield File(printable(prefix.rstrip("/") or "."), folder, problem=error.strerror)
+            yield File(printable(name or "."), path, problem=error.strerror)
             continue
-        if folder != root and any(entry.name == FOLDER_MARK for entry in entries):
+        if info is not root_info and any(entry.name == FOLDER_MARK for entry in entries):
             continue
-        below = []
         for entry in entries:
             if is_passed_over(entry.name) or entry.name == FOLDER_MARK:
                 continue
-            name = printable(prefix + entry.name)
+            below = f"{name}/{entry.name}" if name else entry.name
             try:
-                info = entry.stat()
+                # Links last, so that a file is named by its own path and not by `latest`.
+                (pending.append if entry.is_symlink() else pending.appendleft)((entry.path, below, entry.stat()))
             except OSError as error:
-                yield File(name, entry.path, problem=error.strerror)
-                continue
-            if stat.S_ISDIR(info.st_mode):
-                below.append((entry.path, f"{name}/", info))
-            elif not stat.S_ISREG(info.st_mode):
-                yield File(name, entry.path, problem="not a regular file")
-            elif _is_new(info, seen):
-                yield File(name, entry.path, info.st_size)
-        folders += reversed(below)
+                yield File(printable(below), entry.path, problem=error.strerror)

@@ -1,16 +1,13 @@
 """Result tables and case tables, as ttk writes them or a spreadsheet saves them. Columns are read by name."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Iterator
 from typing import Any
 
 from analyzer.parsers.ttk.cells import cell_entries
+from analyzer.parsers.ttk.rows import Rows
 from analyzer.records.events import MAX_TEXT, Cell, Event
 from analyzer.records.vocabulary import Mode, Route
-
-MAX_TITLE_ROWS = 20
+from analyzer.sources.reading import CutOffError, UnreadableError
 
 _MODE_COLUMNS: dict[str, Mode] = {
     "eager_precision": "eager",
@@ -39,61 +36,41 @@ _RESULT_COLUMN = re.compile(
     r"|compile_s|oob_result|workspaces|source)|\w*status|precision|precision_metrics|batch_consistency_id|batch_summary"
     r"|xpu_metrics|npu_memory|soc|log|data_\w+_size_b|fail_reason"
 )
+_NAME_COLUMNS = ("testcase_name", "api_name", "op_name")
+_NAME_COLUMN = re.compile("_name| name|_NAME| NAME|[_ ]Name")
+_KNOWN_COLUMNS = {*_NAME_COLUMNS, *_MODE_COLUMNS, "precision_status", "precision", "fail_reason"}.union(
+    *_CONTEXT_COLUMNS.values()
+)
+_SHARE = re.compile(r"(\d{1,3}(?:[.,]\d{1,20})?(?:[eE]-\d\d?)?)( ?%)?")
 _CRASH_FILLERS = ("PROFILE_CRASH", "FAILURE")
 _KERNEL_NAME = re.compile(r'"name": "([^"]+)"')
 
 
-def separator_in(rows: Iterable[str]) -> str:
-    header = next((row for row in rows if re.search(r"(?i)(?:testcase|api|op)[_ ]name", row)), "")
-    return max(",;\t|", key=header.count)
+def is_header(row: list[str]) -> bool:
+    """One of ttk's name columns, and another column that it knows."""
+    known = _KNOWN_COLUMNS.intersection(_column_names(row))
+    return len(known) > 1 and not known.isdisjoint(_NAME_COLUMNS)
 
 
-def csv_rows(data: bytes) -> Iterator[tuple[int, list[str]]]:
-    from charset_normalizer import from_bytes
-
-    decoded = from_bytes(data, cp_isolation=["utf_8", "gb18030", "cp1252"], threshold=1.0).best()
-    if decoded is None:
-        raise ValueError("the table is in neither UTF-8 nor GB18030: save it as UTF-8")
-    text = str(decoded).replace("\0", "")
-    csv.field_size_limit(1 << 30)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator_in(text[:65536].splitlines()))
-    line = 1
-    for row in reader:
-        yield line, row
-        line = reader.line_num + 1
+def _column_names(row: list[str]) -> list[str]:
+    return [name[:80].strip("\ufeff \t\xa0\u3000").lower().replace(" ", "_") for name in row]
 
 
-def workbook_sheets(data: bytes) -> Iterator[Iterator[tuple[int, list[str]]]]:
-    from python_calamine import CalamineWorkbook
-
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    for name in workbook.sheet_names:
-        rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        yield ((line, [str(value).removesuffix(".0") for value in row]) for line, row in enumerate(rows, 1))
-
-
-def parse_table(file: str, rows: Iterator[tuple[int, list[str]]], events: list[Event]) -> bool:
+def parse_table(file: str, rows: Rows, events: list[Event]) -> bool:
     """Appends the events of each row. False if no ttk header is found."""
+    table, short_line = None, None
     for line, row in rows:
-        columns = [name.strip().lower().replace(" ", "_") for name in row]
-        if {"testcase_name", "api_name", "op_name"} & set(columns) and sum(map(bool, columns)) > 1:
-            break
-        if line > MAX_TITLE_ROWS and any(columns):
-            return False
-    else:
-        return False
-    table = _Table(file, columns)
-    cut_line = None
-    for line, row in rows:
-        if not any(value.strip() for value in row) or [name.strip().lower() for name in row[:2]] == columns[:2]:
-            continue
-        if table.status_column and len(row) <= table.last_verdict_column:
-            cut_line = cut_line or line
-            continue
-        events += table.events(line, row)
-    if cut_line:
-        raise ValueError(f"the row on line {cut_line} is cut off")
-    return True
+        # Tables that were joined with `cat` each bring their own header.
+        if (not table or _NAME_COLUMN.search("\n".join(value[:20] for value in row))) and is_header(row):
+            table = _Table(file, _column_names(row))
+        elif table and table.is_case(row):
+            if len(row) <= table.status_at:
+                short_line = short_line or line
+            else:
+                events += table.events(line, row)
+    if short_line:
+        raise CutOffError(f"the row on line {short_line} is cut off")
+    return table is not None
 
 
 class _Table:
@@ -108,13 +85,21 @@ class _Table:
         self.status_column = (
             "precision_status" if "precision_status" in columns else "status" if is_validation else None
         )
+        self.status_at = columns.index(self.status_column) if self.status_column else -1
         verdicts = (self.status_column, *self.mode_columns)
-        self.last_verdict_column = max((at for at, name in enumerate(columns) if name in verdicts), default=0)
+        self._telling = [at for at, name in enumerate(columns) if name in (*verdicts, *_CONTEXT_COLUMNS["api"])]
         self.context = {
             key: column for key, names in _CONTEXT_COLUMNS.items() for column in reversed(names) if column in columns
         }
         if self.status_column and "testcase_name" not in columns:
-            raise ValueError("a result table without a testcase_name column")
+            raise UnreadableError("it is a result table without a testcase_name column")
+        if not self.status_column and not _MODE_COLUMNS.keys().isdisjoint(columns):
+            raise UnreadableError("it is a result table without a precision_status column")
+
+    def is_case(self, row: list[str]) -> bool:
+        """Not an empty row, a rule, a note or a total: it has an API or a verdict."""
+        telling = [row[at] for at in self._telling if at < len(row)] if self._telling else row
+        return any(character.isalpha() or character == "%" for value in telling for character in value[:80])
 
     def events(self, line: int, values: list[str]) -> list[Event]:
         self.count += 1
@@ -137,8 +122,10 @@ class _Table:
         def cell(column: str) -> Cell:
             value = row.get(column, "")
             below = sum(v.count("\n") for v in values[: self.columns.index(column)]) if multiline and value else 0
-            if column in self.mode_columns and value[:1].isdigit() and value.replace(".", "", 1).isdigit():
-                return Cell(f"{float(value) * 100}%", line + below, value)  # a spreadsheet stores 100% as 1
+            if column in self.mode_columns and (share := _SHARE.fullmatch(value)):
+                # A spreadsheet stores 100% as 1, and may write it with a decimal comma.
+                number = float(share[1].replace(",", "."))
+                return Cell(f"{number if share[2] or number > 1 else round(number * 100, 12)}%", line + below, value)
             if value.lower() in ("pass", "fail", "skip"):
                 return Cell(value.upper(), line + below, value)
             return Cell(value, line + below, value[:MAX_TEXT])
