@@ -12,8 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from analyzer.records.errors import TriageError
 from analyzer.records.masking import mask_secrets
-from analyzer.records.report import Owners, Report
-from analyzer.records.vocabulary import CATEGORIES, Category, Lang
+from analyzer.records.report import Assignee, Owners, Report
+from analyzer.records.vocabulary import CATEGORIES, Lang
 
 FILE_NAME = "cann-triage.toml"
 _PREFIX = "CANN_TRIAGE_"
@@ -35,16 +35,6 @@ class TicketFields(_Table):
     attachment_link: str = Field("", serialization_alias="附件下载链接")
 
 
-class _People(_Table):
-    developer: str = ""
-    pl: str = ""
-
-
-class _Owners(_Table):
-    operator: dict[str, _People] = {}
-    category: dict[Category, _People] = {}
-
-
 class Settings(_Table):
     lang: Lang | None = None
     soc: str | None = None
@@ -53,7 +43,7 @@ class Settings(_Table):
     ops_repos: list[Path] = []
     negative_cases: list[str] = []
     ticket: TicketFields | None = None
-    owners: _Owners | None = None
+    owners: Owners | None = None
     known_issues: dict[str, Annotated[str, Field(min_length=1)]] = {}
 
     def applied_to(self, report: Report) -> Report:
@@ -66,7 +56,7 @@ class Settings(_Table):
             logged = {name: value for name, value in run.ticket.items() if value}
             run.ticket = {name: mask_secrets(value) for name, value in fields.items() if value} | logged
         if self.owners:
-            report.owners = Owners.model_validate(self.owners.model_dump())
+            report.owners = self.owners
         for group in report.groups:
             if link := self.known_issues.get(group.fingerprint):
                 group.known_issue = mask_secrets(link)
@@ -77,7 +67,7 @@ _VARIABLES = {
     _PREFIX + key.replace(".", "_").upper(): key
     for key in ("lang", "soc", "command", *_LISTS, *(f"ticket.{name}" for name in TicketFields.model_fields))
 }
-_KEYS = [*CATEGORIES, *(key for table in (Settings, TicketFields, _Owners, _People) for key in table.model_fields)]
+_KEYS = [*CATEGORIES, *(key for table in (Settings, TicketFields, Owners, Assignee) for key in table.model_fields)]
 
 
 def settings_file(option: Path | None) -> Path | None:

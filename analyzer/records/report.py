@@ -172,12 +172,12 @@ class Run(Record):
     knowledge: str = Field(default="", description="A digest of the signatures and the model that gave the verdicts")
 
 
-class Assignee(Record):
+class Assignee(Record, extra="forbid"):
     developer: str = ""
     pl: str = ""
 
 
-class Owners(Record):
+class Owners(Record, extra="forbid"):
     """Who takes a ticket, from the settings."""
 
     operator: dict[str, Assignee] = {}

@@ -116,7 +116,7 @@ class TicketWriter:
         wording, summary = ticket.finding.worded(lang), ticket.finding.worded(lang).summary
         if ticket.finding.codes:
             summary = summary.rstrip(".。") + words("with_codes", codes="/".join(ticket.finding.codes))
-        sentences = [self._blame(ticket.finding, ticket.case), summary, *wording.reasoning, *wording.missing]
+        sentences = [self._blame(ticket.finding, ticket.case), summary, *wording.reasoning, *overview.gaps(wording)]
         # The modes are already in the reasoning and the evidence.
         separators = (item for item in group.separators if item.feature != "mode")
         sentences += [item.text[lang] for item in separators if item.operator == ticket.case.operator]
@@ -125,7 +125,7 @@ class TicketWriter:
             opening = words("other_in_modes", modes=modes) if modes else words["other_finding"]
             wording = other.worded(lang)
             owner = words("side_owner", owner=CATEGORY_NAMES[other.category][lang])
-            sentences += [opening + wording.summary.rstrip(".。") + owner, *wording.missing]
+            sentences += [opening + wording.summary.rstrip(".。") + owner, *overview.gaps(wording)]
         if len(ticket.cases) > 1:
             sentences.append(words("same_problem", n=len(ticket.cases), name=ticket.case.name))
         if ticket.victims:
@@ -153,7 +153,7 @@ class TicketWriter:
         words = self._words
         quoted = {_gist(line, finding): line for finding in findings for line in overview.quoted_lines(finding)}
         lines = [f"{code(text)} ({prose(overview.place(line))})" for text, line in quoted.items()]
-        verdicts = {"passed": "PASS", "failed": "FAIL", "unknown": "?"}
+        verdicts = {"passed": "PASS", "failed": "FAIL", "unknown": words["unknown"]}
         if modes := [f"{mode.upper()} {verdicts[status]}" for mode, status in case.modes.items()]:
             lines.append(words["modes"] + words["colon"] + words["comma"].join(modes))
         inputs = {"input_dtype": case.dtypes, "input_shape": case.shapes}

@@ -7,6 +7,7 @@ import re
 from analyzer.records.report import Report
 from analyzer.records.vocabulary import Lang
 from analyzer.render.inert import clip, is_formula, plain
+from analyzer.render.overview import gaps
 from analyzer.render.reproduce import Reproducer
 
 COLUMNS = (
@@ -60,7 +61,7 @@ def render(report: Report, lang: Lang) -> str:
                 state=group and group.state,
                 known_issue=group and group.known_issue,
                 assignee=report.owners.of(case.operator, finding).developer,
-                reasoning=" ".join(wording.reasoning + wording.missing),
+                reasoning=" ".join(wording.reasoning + gaps(wording)),
                 next_step=" ".join(wording.advice),
                 command=command,
             )

@@ -50,22 +50,21 @@ def _details(problem: Problem, command: str | None) -> str:
     words, wording = problem.words, problem.wording
     rows = [
         ("cause", wording.summary),
+        ("owner", dotted([problem.owner, problem.blame, problem.certainty])),
         ("cases", problem.scope(5)),
         *problem.remarks(),
-        *(("why", sentence) for sentence in wording.reasoning[:4]),
-        *(("missing", sentence) for sentence in wording.missing[:2]),
-        *(("next", sentence) for sentence in wording.advice[:4]),
+        ("why", words["space"].join(wording.reasoning)),
+        ("missing", words["space"].join(overview.gaps(wording))),
+        ("next", words["space"].join(problem.steps)),
         ("fingerprint", problem.group.fingerprint),
     ]
     quoted = overview.quoted_lines(problem.finding)[:6]
     evidence = [text for line in quoted for text in (clip(overview.place(line), 300), "  " + clip(line.text, 500))]
-    heading = dotted([overview.verdict(problem.finding, words), problem.size])
     return "\n\n".join(
         [
             # Markdown is not read inside the tag, so only our own words go there.
             f"<details><summary>{problem.number}. {problem.cause} · {problem.owner} · {problem.size}</summary>",
-            prose(clip(heading, 300)),
-            "\n".join(f"- **{words[key]}**{words['colon']}{prose(clip(text, 600))}" for key, text in rows),
+            "\n".join(f"- **{words[key]}**{words['colon']}{prose(clip(text, 900))}" for key, text in rows if text),
             fenced(evidence),
             *([words["reproduce"] + words["colon"].strip(), fenced([command])] if command else []),
             "</details>",

@@ -7,6 +7,7 @@ from analyzer.render.inert import plain
 # Only what would take effect is escaped, so that ordinary sentences stay readable as source.
 _ACTIVE = re.compile(
     r"(?P<span>(?<!`)`[^`]+`(?!`))"
+    r"|(?<!`)(?P<path>~/[A-Za-z0-9_./*-]*[A-Za-z0-9/*])(?![A-Za-z0-9_./*-]*`)"
     r"|<(?=[^\s=\d]|[^\s<]*@)|&(?=#?\w+;)|@(?=\w)|(?<![A-Za-z0-9&])[#!](?=\d)"
     r"|[`*~$]|\\(?=\W|_|$)|(?<=\])\(|\[(?=[!^])|(?<![^\W_])_"
 )
@@ -14,6 +15,8 @@ _REPLACEMENTS = {"<": "&lt;", "&": "&amp;", "@": "@\u200b", "#": "#\u200b", "!":
 
 
 def _escaped(match: re.Match[str]) -> str:
+    if match.group("path"):
+        return f"`{match.group()}`"
     return match.group("span") or _REPLACEMENTS.get(match.group(), "\\" + match.group())
 
 

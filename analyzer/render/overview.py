@@ -162,6 +162,11 @@ def root_message(finding: Finding) -> str:
     return finding.message or finding.root.text.strip()
 
 
+def gaps(wording: Wording) -> list[str]:
+    """The missing evidence that the advice does not already ask for in the same words."""
+    return [sentence for sentence in wording.missing if sentence not in wording.advice]
+
+
 def brief(sentence: str) -> str:
     """Advice with its long lists cut short; the root line has them whole."""
     return re.sub(r"\[((?:\w+, ?){2})(?:\w+, ?){4,}\w*\]", r"[\1…]", sentence)
@@ -220,7 +225,7 @@ def finding_rows(finding: Finding, words: Words) -> list[Row]:
             ("ranking", f"{r.probability:.0%} {cause_name(r.cause, words)} · {CATEGORY_NAMES[r.category][lang]}")
             for r in finding.ranking
         ),
-        *(("missing", sentence) for sentence in wording.missing),
+        *(("missing", sentence) for sentence in gaps(wording)),
         *(("next", sentence) for sentence in wording.advice),
         ("fingerprint", finding.fingerprint),
     ]

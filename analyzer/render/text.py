@@ -95,7 +95,7 @@ def _add_problem(page: _Page, problem: Problem, explained: bool) -> None:
     if explained:
         rows = [("cases", problem.scope(3)), *problem.remarks()]
         rows += [("why", sentence) for sentence in wording.reasoning[:3]]
-        rows += [("missing", sentence) for sentence in wording.missing[:2]]
+        rows += [("missing", sentence) for sentence in overview.gaps(wording)[:2]]
         page.rows([*rows, *(("next", sentence) for sentence in problem.steps[:3])], 3)
     else:
         remarks = dict(problem.remarks())

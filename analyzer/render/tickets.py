@@ -1,5 +1,6 @@
 """Which tickets a run needs: one for each operator, route and problem."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from analyzer.records.report import Case, Finding, Group, Report
@@ -16,6 +17,7 @@ class Ticket:
     cases: list[Case] = field(default_factory=list)
     victims: list[str] = field(default_factory=list)
     path: str = ""  # 通路
+    code: str = ""  # 错误码
     stem: str = ""  # shared by the ticket's file and its case table
 
     @property
@@ -23,10 +25,6 @@ class Ticket:
         facts = self.finding.facts
         named = self.case.operator or self.case.api or self.finding.api or facts.get("op") or facts.get("kernel")
         return named or ""
-
-    @property
-    def code(self) -> str:
-        return self.finding.codes[0] if self.finding.codes else ""
 
     @property
     def table(self) -> str | None:
@@ -66,7 +64,7 @@ def plan_tickets(report: Report) -> list[Ticket]:
                 ticket.case, ticket.finding = case, finding
         tickets += planned.values()
     tickets = _without_side_issues(tickets)
-    _name(tickets, report.run.ticket.get("通路"))
+    _name(tickets, report.run.ticket)
     return tickets
 
 
@@ -87,16 +85,17 @@ def _without_side_issues(tickets: list[Ticket]) -> list[Ticket]:
     ]
 
 
-def _name(tickets: list[Ticket], pasted_path: str | None) -> None:
-    taken: set[str] = set()
+def _name(tickets: list[Ticket], pasted: dict[str, str]) -> None:
+    """Where the input was itself a ticket, its route and its code stand."""
+    taken: Counter[str] = Counter()
     for ticket in tickets:
         route = ticket.case.route
         in_graph = route == "e2e" and not _GRAPH_MODES.isdisjoint([*ticket.case.modes, *ticket.finding.modes])
-        ticket.path = pasted_path or ("torchair" if in_graph else route or "")
+        ticket.path = pasted.get("通路") or ("torchair" if in_graph else route or "")
+        is_pasted = ticket.case.name == pasted.get("用例名") and ticket.finding is ticket.case.findings[0]
+        ticket.code = (is_pasted and pasted.get("错误码")) or next(iter(ticket.finding.codes), "")
         parts = (ticket.subject or ticket.case.name, ticket.path or "log", ticket.code or ticket.finding.cause)
         stem = "{}_{}_功能失败-{}".format(*map(file_part, parts))
         # Compared in one letter case, as on Windows and macOS, where the artifacts get unpacked.
-        ticket.stem = stem if stem.lower() not in taken else f"{stem}-{file_part(ticket.group.fingerprint[:8])}"
-        while ticket.stem.lower() in taken:
-            ticket.stem += "_"
-        taken.add(ticket.stem.lower())
+        taken[stem.lower()] += 1
+        ticket.stem = stem if taken[stem.lower()] == 1 else f"{stem}+{taken[stem.lower()]}"

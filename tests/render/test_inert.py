@@ -77,7 +77,7 @@ def test_markdown_gains_no_markup_or_mention(name, lang, payload):
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
-@given(st.lists(st.sampled_from([*"`\\|*_ \n[]!-#>", "``", "<b>", "@a", "(u)", "a"]), min_size=1, max_size=8))
+@given(st.lists(st.sampled_from([*"`\\|*_ \n[]!-#>", "``", "<b>", "@a", "(u)", "a", "~/a"]), min_size=1, max_size=8))
 def test_nor_from_any_mix_of_its_punctuation(pieces):
     for name in ("markdown", "cannbot"):
         assert markup_of(render(saturated("".join(pieces) + "x"), name, "en")) == markup_of(

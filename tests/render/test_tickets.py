@@ -38,7 +38,7 @@ def test_one_ticket_for_each_operator_route_and_problem():
         TABLE: ["a1", "a2"],
         "失败用例集_Add_aclnn_功能失败-EZ1001.csv": ["a3"],
         "失败用例集_Mul_torchair_功能失败-EZ1001.csv": ["m1"],
-        "失败用例集_Add_torchair_功能失败-EZ1001-f2.csv": ["a4"],
+        "失败用例集_Add_torchair_功能失败-EZ1001+2.csv": ["a4"],
     }
     assert f"复现命令:python3 -m ttk e2e -i {TABLE} -c -o repro_a1.csv -t a1\n" in files[TICKET]
     assert render(run, "cannbot", "zh").split(SEPARATOR) == tickets(files)

@@ -20,9 +20,14 @@ function element(tag, properties, ...children) {
 const badge = (status) => element("span", { className: "badge " + status }, words[status]);
 const chosen = (id) => $("#" + id)?.value ?? "";
 
+// Not the card's few case names, or searching for one of them would select all the others.
 function groupText(group) {
-  const { card } = group;
-  return (group.text ??= `${card.textContent} ${Object.values(card.dataset).join(" ")}`.toLowerCase());
+  if (group.text === undefined) {
+    const { card } = group;
+    const parts = [card.firstElementChild.firstChild, ...card.querySelectorAll("p, pre, .badge, .remark")];
+    group.text = [...parts.map((node) => node.textContent), ...Object.values(card.dataset)].join(" ").toLowerCase();
+  }
+  return group.text;
 }
 
 function applyFilters() {
@@ -30,15 +35,12 @@ function applyFilters() {
   const [owner, cause, state, status] = ["owner", "cause", "state", "status"].map(chosen);
   const allowed = ({ card: { dataset } }) =>
     (!owner || dataset.owner === owner) && (!cause || dataset.cause === cause) && dataset.state.includes(state);
-  // A group's card names a few of its cases; a term that is one of those must not select all the others.
-  const naming = new Set(terms.filter((term) => cases.some((item) => item.text.includes(term))));
-  const inGroup = (group, term) => groupText(group).includes(term);
   const matches = (item, group) =>
-    terms.every((term) => (naming.has(term) ? item.text.includes(term) : group && inGroup(group, term)));
+    terms.every((term) => item.text.includes(term) || (group && groupText(group).includes(term)));
 
   let count = 0;
   for (const group of groups) {
-    const found = allowed(group) && (terms.every((t) => inGroup(group, t)) || group.cases.some((c) => matches(c, group)));
+    const found = allowed(group) && group.cases.some((item) => matches(item, group));
     group.card.hidden = !found || ++count > shown.groups;
   }
   $("#no-groups").hidden = count > 0 || !groups.length;
