@@ -1,9 +1,13 @@
 """Compares the doc, the header and the code of many APIs."""
 
 import difflib
+import multiprocessing
 import os
 import posixpath
+import sys
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
@@ -22,6 +26,9 @@ from analyzer.records.errors import TriageError
 from analyzer.records.products import PRODUCTS, Product, product_of
 from analyzer.records.report import Unread
 from analyzer.records.vocabulary import Lang
+
+_MAX_WORKERS = 3  # each holds about 130 MB
+_PART_SIZE = 20
 
 
 def products_for(soc: str | None) -> tuple[Product, ...]:
@@ -58,6 +65,39 @@ def _add(audit: Audit, contract: Contract, products: Sequence[Product], lang: La
                 )
             remarks[param, note].socs.append(product)
     audit.remarks += remarks.values()
+
+
+@dataclass
+class _Examiner:
+    contracts: Contracts
+    products: Sequence[Product]
+    lang: Lang
+
+    def __call__(self, apis: list[str]) -> Audit:
+        part, checkouts = Audit(), self.contracts.checkouts
+        for source, same_file in groupby(apis, checkouts[0].source_of):
+            for contract in filter(None, map(self.contracts.read, same_file)):
+                _add(part, contract, self.products, self.lang)
+            self.contracts.programs[0].release(source or "")
+        part.unread = [Unread(file=file, reason=why) for each in checkouts for file, why in each.unread.items()]
+        return part
+
+
+_examiner: _Examiner  # what forked workers inherit
+
+
+def _examine(apis: list[str]) -> Audit:
+    return _examiner(apis)
+
+
+def _in_parts(examiner: _Examiner, apis: list[str]) -> list[Audit]:
+    workers = min(len(os.sched_getaffinity(0)), _MAX_WORKERS) if sys.platform == "linux" else 1
+    if workers == 1 or len(apis) <= 2 * _PART_SIZE:
+        return [examiner(apis)]
+    global _examiner
+    _examiner = examiner
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
+        return list(pool.map(_examine, [apis[start : start + _PART_SIZE] for start in range(0, len(apis), _PART_SIZE)]))
 
 
 def _known_apis(checkouts: Sequence[Checkout]) -> list[str]:
@@ -118,14 +158,15 @@ def audit(
             where = main.root / EXPERIMENTAL if experimental else main.root
             raise TriageError(f"{where} documents and defines no aclnn*GetWorkspaceSize")
     result = Audit()
-    for source, same_file in groupby(sorted((main.source_of(api) or "", api) for api in chosen), lambda pair: pair[0]):
-        for _, api in same_file:
-            if contract := contracts.read(api):
-                _add(result, contract, products, lang)
-        contracts.programs[0].release(source)
+    by_source = sorted(chosen, key=lambda api: (main.source_of(api) or "", api))
+    for part in _in_parts(_Examiner(contracts, products, lang), by_source):
+        result.drift += part.drift
+        result.contracts += part.contracts
+        result.remarks += part.remarks
+        result.unread += [unread for unread in part.unread if unread not in result.unread]
     result.drift.sort(key=lambda drift: (-drift.confidence, drift.api))
     result.contracts.sort(key=lambda view: view.api)
     result.remarks.sort(key=lambda remark: (remark.kind, remark.api))
     result.coverage = {soc: coverage_of([view for view in result.contracts if view.soc == soc]) for soc in products}
-    result.unread = [Unread(file=file, reason=why) for each in checkouts for file, why in sorted(each.unread.items())]
+    result.unread.sort(key=lambda unread: unread.file)
     return result

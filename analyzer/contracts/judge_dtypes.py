@@ -21,6 +21,7 @@ from analyzer.records.products import Product
 _SAME = r"类型[^，。；]*(?:一致|相同|不同|同一|不匹配)"
 _CAST = r"转换|转为|转化|[cC]ast|推导"
 _PROMOTED = r"推导[^，。；]*(?:不在|不支持|范围)"
+_DEPENDENT = r"对应关系"
 _PROMOTABLE = r"推导"
 
 
@@ -55,10 +56,13 @@ class DtypeJudge:
         for param, dtype in given:
             if self._is_never_accepted(param, dtype):
                 return self._never_accepted(param, dtype)
-        if len(self.params) > 1:
+        if len(self.params) > 1 or (self.check.for_some_dtypes and not self.check.conditional):
             return self._misapplied_promotion() or self._relation()
-        for param, dtype in given[:1]:
-            self._about(param, dtype).because("depends", param=param.name, value=dtype)
+        if given:
+            self._about(*given[0]).because("depends", param=given[0][0].name, value=given[0][1])
+        else:
+            self._offer(self.params[0])
+            self.verdict.because("dtype_not_logged", param=self.params[0].name)
         return self.verdict.advise("read_check", where=where(self.check.place))
 
     def _is_never_accepted(self, param: Param, dtype: str) -> bool:
@@ -133,6 +137,8 @@ class DtypeJudge:
         template = (self.check.template or "").lower()
         if "cast" in template:
             return _CAST
+        if len(self.params) == 1:  # a list that depends on another argument
+            return _DEPENDENT
         if "promot" in template or self.check.test.listed is not None:
             return _PROMOTED if self.check.test.listed is not None else _PROMOTABLE
         return _SAME

@@ -50,8 +50,11 @@ class Check(Event):
     @cached_property
     def always(self) -> bool:
         """Whether it is made whatever the dtypes, shapes and modes."""
-        tests = (self.test, *self.outer_tests)
-        return not self.conditional and not any(_dtype_variables(test.value) for test in tests)
+        return not (self.conditional or self.dtype_variables or self.for_some_dtypes)
+
+    @cached_property
+    def for_some_dtypes(self) -> bool:
+        return any(_dtype_variables(test.value) for test in self.outer_tests)
 
     @cached_property
     def subjects(self) -> frozenset[Subject]:

@@ -11,6 +11,7 @@ from analyzer.contracts.dtypes import DTYPES
 
 NO, YES, MAYBE = 0, 1, 2
 LOWEST_ERROR = 100_000
+_MAX_CHOICES, _MAX_SYMBOL_CHOICES = 6, 3
 RANKS = tuple(range(10))
 FORMATS = (
     *("ND", "NCHW", "NHWC", "HWCN", "NCL", "NCDHW", "NDHWC"),
@@ -148,7 +149,8 @@ def join(a: Value, b: Value) -> Value:
     if type(a) is Tensor and type(b) is Tensor:
         return Tensor(combine(join, a.dtype, b.dtype), a.param if a.param == b.param else None, a.kind)
     choices = frozenset((*options(a), *options(b)))
-    if len(choices) <= 8 and all(type(choice) in (Symbol, Items, Tensor) for choice in choices):
+    few = len(choices) <= (_MAX_SYMBOL_CHOICES if Symbol in (type(a), type(b)) else _MAX_CHOICES)
+    if few and all(type(choice) in (Symbol, Items, Tensor) for choice in choices):
         return OneOf(choices)
     return unknown_from(a, b)
 

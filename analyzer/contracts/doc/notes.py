@@ -24,7 +24,6 @@ _VERB = re.compile(r"不支持|额外支持|还支持|新增支持|仅支持|只
 _CONDITION = re.compile(r"当(?!前)|(?<![暂同])时|如果|若|场景|情况|模式|推导[之]?后|[（(][^）)]*(?:只能|仅|需)")
 _EXCLUSIVE = re.compile(r"[仅只](?:支持|在)(?:该|本|此)(?:产品|型号|系列)")
 _NOT_ABOUT_ACCEPTANCE = re.compile(r"转换[为成]|转[化成为]|精度|计算|表示|代表|取值|范围")
-EVERY_DTYPE = frozenset(DTYPES)
 
 
 def products_in(text: str) -> frozenset[Product]:
@@ -80,10 +79,15 @@ def _changed(before: Declared, verb: str, named: frozenset[str], line: int) -> D
     return before if dtypes == before.dtypes else Declared(dtypes, before.doubted, (*before.lines, line))
 
 
-def doubt(params: Iterable[DocParam], products: Iterable[Product] | None, dtypes: frozenset[str]) -> None:
+def doubt(
+    params: Iterable[DocParam], products: Iterable[Product] | None, dtypes: frozenset[str], narrowing: bool = False
+) -> None:
+    """Put dtypes in doubt and, for words that may be `narrowing` the list to them, all others on it as well."""
     for param in params:
         for product in PRODUCTS if products is None else products:
-            param.declared[product] = replace(param.declared[product], doubted=param.declared[product].doubted | dtypes)
+            before = param.declared[product]
+            others = (before.dtypes or DTYPES) if narrowing else ()
+            param.declared[product] = replace(before, doubted=before.doubted.union(dtypes, others))
 
 
 def doubt_described_elsewhere(notes: list[Note], params: dict[str, DocParam]) -> None:
@@ -144,7 +148,7 @@ def apply_note(note: Note, params: dict[str, DocParam], owner: DocParam | None =
             subjects = own or subjects
             if conditional or not certain or not binding or has_unknown_dtype(clause):
                 narrowing = verb[0] in ("支持", "仅支持", "只支持") and (note.products is not None or not conditional)
-                doubt(subjects or everyone, note.products, EVERY_DTYPE if narrowing else named)
+                doubt(subjects or everyone, note.products, named, narrowing)
                 continue
             _apply_clause(note, verb[0], named, subjects, everyone)
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from analyzer.contracts.checkout import Checkout, Place
 from analyzer.contracts.doc.model import Declared, Doc, DocParam, ErrorRow, Note
 from analyzer.contracts.doc.notes import (
-    EVERY_DTYPE,
     apply_footnote,
     apply_note,
     doubt,
@@ -130,10 +129,10 @@ def _errors(text: str, first_line: int) -> list[ErrorRow]:
 def _doubt_tabled(tables: list[Table], notes: list[Note], params: dict[str, DocParam]) -> None:
     """A table of dtype combinations narrows its parameters in ways that are not read."""
     for table in tables:
-        if any(dtypes_in(cell.text) for row in table.rows for cell in row):
+        if dtypes := dtypes_in(" ".join(cell.text for row in table.rows for cell in row)):
             named = [params[word] for row in table.rows for cell in row for word in words(cell.text) if word in params]
             above = [note for note in notes if note.line < table.line]
-            doubt(named or params.values(), above[-1].products if above else None, EVERY_DTYPE)
+            doubt(named or params.values(), above[-1].products if above else None, dtypes, narrowing=True)
 
 
 def read_doc(checkout: Checkout, api: str) -> Doc | None:
