@@ -22,6 +22,7 @@ NAMES = ("api", "op", "kernel")  # facts that any line of a failure may supply
 _NUMBER = re.compile(r"0x[0-9a-fA-F]+|\d+")
 _WORD = re.compile(r"[A-Za-z]{2,}|[\u4e00-\u9fff]")
 _LABEL = re.compile(r"^(?:[\w.]+(?:Error|Exception)|[\w/]*\(?E[0-9A-Z]\d{4}\)?): ")
+_SAYS_FAILED = re.compile(r"(?<!\b0 )\b(?:[Ff]ailed|FAIL|FAILED)\b|失败")
 _SYMPTOMS: frozenset[Cause] = frozenset({"tiling_failed", "process_crash"})  # by definition not the reason
 _VAGUE: frozenset[Cause] = frozenset({"argument_invalid", "process_crash", "unknown"})
 
@@ -177,12 +178,15 @@ def _weight_by_words(clue: Clue, words: dict[str, float], cause: Cause) -> Weigh
     if clue.signature:  # the rest of a wrapper's line
         return Weight.LIKELY if belief >= (1 + LIKELY) / 2 else None
     if event.level is None:  # nothing else says that this line reports a failure
-        return Weight.LIKELY if belief >= SURE and not clue.meaning.is_terse else None
+        needed = LIKELY if words["none"] < 1 - SURE and _SAYS_FAILED.search(event.message) else SURE
+        return Weight.LIKELY if belief >= needed and not clue.meaning.is_terse else None
     if belief >= SURE:
         return Weight.CAUSE
     # A line may be plainly about an argument, and leave open which property of it.
     if belief >= LIKELY or (cause in ARGUMENT_CAUSES and sum(words[each] for each in ARGUMENT_CAUSES) >= HARMLESS):
         return Weight.LIKELY
+    if raised and event.message.endswith(":"):
+        return Weight.WRAPPER
     if raised:
         return (
             Weight.FOREIGN

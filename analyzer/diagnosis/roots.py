@@ -26,7 +26,8 @@ REFINABLE: frozenset[Cause] = frozenset(
 )
 _TEST_SETUP: tuple[Cause, ...] = ("case_invalid", "golden_error")
 _CODED = "runtime.code-"  # the signatures of the runtime's numeric codes
-UNCORROBORATED = 0.85  # real logs stray further from the examples than the examples do from each other
+NEARBY = 6  # lines
+UNCORROBORATED = 0.9  # real logs stray further from the examples than the examples do from each other
 _WITHOUT_MODEL = {"proof": 0.97, "cause": 0.95, "symptom": 0.85}
 
 _VARYING = re.compile(
@@ -107,6 +108,8 @@ def _may_replace(root: Clue, later: Clue) -> bool:
         return (
             later.weight != Weight.FOREIGN or root.weight == Weight.GUESS or root.cause in ("process_crash", "unknown")
         )
+    if not root.signature and later.weight == Weight.CAUSE and later.event.line - root.event.line <= NEARBY:
+        return True
     if root.weight == Weight.HINT:
         return bool(later.signature) or later.weight == Weight.CAUSE
     return bool(later.signature) and (root.weight == Weight.SYMPTOM or _is_near(later, root))
@@ -144,21 +147,9 @@ def reach_verdict(clues: list[Clue], model: Model | None) -> Verdict | None:
     root = choose_root(clues)
     if not root:
         return None
-    setup = next((clue for cause in _TEST_SETUP for clue in clues if clue.cause == cause and clue.signature), None)
-    if (
-        setup
-        and setup.weight > Weight.NOTHING
-        and (
-            setup.event.logged
-            or setup.event.in_cell
-            or not root.signature
-            or root is setup
-            or setup.event.line < root.event.line
-        )
-    ):
+    setup = _announced_setup_failure(root, clues)
+    if setup:
         root = setup if setup.weight >= Weight.CAUSE else _reason_under(setup, clues)
-    else:
-        setup = None
     verdict = _verdict_on(root, setup or root, clues, model)
     frame = verdict.innermost_frame
     activity = activity_of(frame) if frame else None
@@ -172,10 +163,22 @@ def reach_verdict(clues: list[Clue], model: Model | None) -> Verdict | None:
     return verdict
 
 
+def _announced_setup_failure(root: Clue, clues: list[Clue]) -> Clue | None:
+    """ttk's word that the case or the golden failed outranks whatever the exception was about."""
+    for cause in _TEST_SETUP:
+        announced = [clue for clue in clues if clue.cause == cause and clue.signature and clue.weight]
+        is_ttks = any(clue.event.logged or clue.event.in_cell for clue in announced)
+        if announced and (is_ttks or not root.signature or announced[0].event.line <= root.event.line):
+            return announced[0]
+    return None
+
+
 def _reason_under(announcement: Clue, clues: list[Clue]) -> Clue:
     """`Golden generation failure` gives the cause, and the first exception of its traceback the reason."""
-    later = clues[clues.index(announcement) :]
-    return next((clue for clue in later if clue.event.kind == "exception"), announcement)
+    at = clues.index(announcement)
+    raised = next((clue for clue in clues[at:] + clues[:at] if clue.event.kind == "exception"), None)
+    continued = next((clue for clue in clues[at + 1 : at + 2] if clue.cause == announcement.cause), None)
+    return raised or (continued if continued and announcement.meaning.is_terse else announcement)
 
 
 def _verdict_on(root: Clue, namer: Clue, clues: list[Clue], model: Model | None) -> Verdict:
@@ -197,7 +200,7 @@ def _verdict_on(root: Clue, namer: Clue, clues: list[Clue], model: Model | None)
     for clue in sorted((clue for clue in clues if clue.weight and clue.meaning.facts), key=partial(_distance, root)):
         facts = {key: value for key, value in clue.meaning.facts.items() if key in NAMES} | facts
     facts |= root.meaning.facts | namer.meaning.facts
-    exact = signature and root is namer and signature.precedence not in range(40, BROAD)
+    exact = signature and root is namer and not _is_broad(signature)
     if signature and exact:
         problem = " ".join(
             [signature.id, *(shape_of(facts.get(key, "")) or facts.get(key, "") for key in signature.key)]
@@ -212,6 +215,10 @@ def _verdict_on(root: Clue, namer: Clue, clues: list[Clue], model: Model | None)
     )
 
 
+def _is_broad(signature: Signature) -> bool:
+    return signature.role == "cause" and signature.precedence < BROAD
+
+
 def _distance(root: Clue, clue: Clue) -> tuple[bool, int]:
     return clue.event.file != root.event.file, abs(clue.event.line - root.event.line)
 
@@ -224,7 +231,12 @@ def _probabilities(namer: Clue, clues: list[Clue], model: Model | None) -> dict[
                 signature.cause, _WITHOUT_MODEL.get(signature.role, 0.6), "unknown"
             )
         named = model.with_signature(words, signature.cause, signature.role)
-        return {cause: named[cause] for cause in CAUSES}
+        # A pattern for a whole family of wordings is no surer than the words themselves.
+        share = sum(words[cause] for cause in CAUSES[:-1]) / 2 if _is_broad(signature) else 0.0
+        return {
+            cause: (1 - share) * named[cause] + (words[cause] / 2 if share and cause != "unknown" else 0)
+            for cause in CAUSES
+        }
     words = namer.words or words
     probabilities = {cause: words[cause] for cause in CAUSES}
     # The line was chosen as the reason, so "only a wrapper" now means "the log does not say".

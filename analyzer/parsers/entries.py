@@ -21,9 +21,9 @@ _LAYOUT = re.compile(
     r"|(?P<section>_{3,} .* _{3,}$)"
     r"|(?P<warning>(?:\S+:\d+: )?\w*[Ww]arning ?[:!]|(?:\S+: )?note: )"
     r"|(?P<exception>[\w.]+(?:Error|Exception|Interrupt|Failed|Unsupported)(?:\(\w+\))?(?::|$)|Exception:)"
-    r"|(?P<code>[│╭╰]|[\^~ ]+$|frame #\d|(?:-+> ?)?\d+ {2,}\S|\d+ \||>?\s*(?:raise \w|def \w+\(|except[ :]|return |#[ !]"
+    r"|(?P<code>[│╭╰]|[\^~ ]+$|frame #\d|#\d+ +0x|\[bt\] |(?:-+> ?)?\d+ {2,}\S|\d+ \||>?\s*(?:raise \w|def \w+\(|except[ :]|return |#[ !]"
     r"|(?:el)?if .*:$|(?:warnings|logger|logging|self|torch\.testing)\.[\w.]+\(|print\("
-    r"|[\w.]+(?:, [\w.]+){0,8} = [\w.]+\(|f?[\"'].*[\"'][,)]*$)))"
+    r"|[\w.]+(?:, [\w.]+){0,8} [-+*]?= [\w.]+\(|f?[\"'].*[\"'][,)]*$)))"
 )
 _EXCEPTION_NAME = re.compile(r"[A-Za-z_][\w.]*(?::|$)")
 _SAYS_ERROR = re.compile(
@@ -119,7 +119,7 @@ class EntryParser:
             writer.last = Event("cann", self.file, event.line, "", level="error")
             writer.details = 0
             return
-        if shape == "code" and not (writer.last and writer.last.message.endswith(":")):
+        if shape == "code" and not (piece.lstrip()[0] in "'\"" and writer.last and writer.last.message.endswith(":")):
             return
         headline = cann.HEADLINE.match(event.message)
         if headline and (headline["lead"] or headline["title"] or headline["pid"]):
