@@ -106,7 +106,9 @@ def source_key(paths: Sequence[Path]) -> str:
 
 def trace_of(case: Case, finding: Finding) -> str:
     """Names "this case failing with this message". Unlike a fingerprint, it does not depend on the signatures."""
-    parts = (case.name, _shape_of(finding.message), *finding.modes, finding.caused_by or "")
+    # Lists of wrong values all read alike; what tells them apart is in the numbers, and so in the fingerprint.
+    shape = finding.fingerprint if finding.cause == "precision_mismatch" else _shape_of(finding.message)
+    parts = (case.name, shape, *finding.modes, finding.api or "", finding.caused_by or "")
     return sha256("\0".join(parts).encode()).hexdigest()[:16]
 
 

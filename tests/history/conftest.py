@@ -1,7 +1,7 @@
 import pytest
 
 from tests.history.helpers import batch
-from tests.history.planted import write_history
+from tests.history.planted import NIGHTS, write_history
 
 
 @pytest.fixture
@@ -10,16 +10,16 @@ def db(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def month(tmp_path_factory):
-    """Thirty small runs. Tests do not change them."""
-    root = tmp_path_factory.mktemp("month")
-    write_history(root, 30, 60)
+def nights(tmp_path_factory):
+    """Small runs. Tests do not change them."""
+    root = tmp_path_factory.mktemp("nights")
+    write_history(root, NIGHTS, 60)
     return root
 
 
 @pytest.fixture(scope="session")
-def month_db(month, tmp_path_factory):
+def nights_db(nights, tmp_path_factory):
     """What an undisturbed local batch makes of them."""
-    db = tmp_path_factory.mktemp("store") / "month.db"
-    assert len(batch(month, db, "--workers", 2)["added"]) == 30
+    db = tmp_path_factory.mktemp("store") / "nights.db"
+    assert len(batch(nights, db, "--workers", 2)["added"]) == NIGHTS
     return db

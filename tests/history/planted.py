@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from tests.ttk_builder import Case, Raises, Run, WrongValues, failures, nightly, write
 
+NIGHTS = 14  # enough for every story
 PARTS = frozenset({"console", "results"})
 # Each story's operator, and the states that its problem may have after the last run.
 STORIES = {

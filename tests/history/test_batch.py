@@ -5,7 +5,7 @@ import pytest
 
 from analyzer.records.errors import TriageError
 from tests.history.helpers import ask, batch, cli, start
-from tests.history.planted import JAMMED, JAMMED_CASE, misread_stories, night_name, write_night, write_signature
+from tests.history.planted import JAMMED, JAMMED_CASE, NIGHTS, misread_stories, night_name, write_night, write_signature
 from tests.ttk_builder import PARTS, Case, WrongValues
 
 
@@ -20,26 +20,28 @@ def done(summary):
     return {name: value for name, value in summary.items() if value and isinstance(value, list)}
 
 
-def test_the_planted_stories_and_nothing_else(month_db):
-    assert misread_stories(ask(month_db, "groups"), ask(month_db, "flaky"), night_name(0)) == []
-    assert [(run["name"], run["cases"]) for run in ask(month_db, "runs")] == [(night_name(n), 60) for n in range(30)]
+def test_the_planted_stories_and_nothing_else(nights_db):
+    assert misread_stories(ask(nights_db, "groups"), ask(nights_db, "flaky"), night_name(0)) == []
+    assert [(run["name"], run["cases"]) for run in ask(nights_db, "runs")] == [
+        (night_name(n), 60) for n in range(NIGHTS)
+    ]
 
 
-def test_a_repeat_skips_everything(month, month_db):
-    before = month_db.read_bytes()
-    assert done(batch(month, month_db)) == {"unchanged": [night_name(night) for night in range(30)]}
-    assert month_db.read_bytes() == before
+def test_a_repeat_skips_everything(nights, nights_db):
+    before = nights_db.read_bytes()
+    assert done(batch(nights, nights_db)) == {"unchanged": [night_name(night) for night in range(NIGHTS)]}
+    assert nights_db.read_bytes() == before
 
 
-def test_one_new_signature_changes_only_its_verdicts_and_no_label(month, month_db, db, tmp_path):
-    shutil.copy(month_db, db)
+def test_one_new_signature_changes_only_its_verdicts_and_no_label(nights, nights_db, db, tmp_path):
+    shutil.copy(nights_db, db)
     before = {group["operators"][0]: group for group in ask(db, "groups")}
     for operator in ("Frexp", "Cummax"):
         cli("label", before[operator]["fingerprint"], "--category", "hardware", "--author", "example", "--db", db)
-    summary = batch(month, db, "--patterns", write_signature(tmp_path / "patterns"), "--workers", 2)
-    assert (len(summary["reanalysed"]), summary["changed_verdicts"]) == (30, 30)
+    summary = batch(nights, db, "--patterns", write_signature(tmp_path / "patterns"), "--workers", 2)
+    assert (len(summary["reanalysed"]), summary["changed_verdicts"]) == (NIGHTS, NIGHTS)
     changed = [(row["run"], row["case"], row["cause_after"]) for row in ask(db, "changed")]
-    assert changed == [(night_name(night), JAMMED_CASE, "op_missing") for night in range(30)]
+    assert changed == [(night_name(night), JAMMED_CASE, "op_missing") for night in range(NIGHTS)]
     labelled = {group["operators"][0]: group for group in ask(db, "groups") if group["labelled_by"]}
     assert {name: group["category"] for name, group in labelled.items()} == {"Frexp": "hardware", "Cummax": "hardware"}
     assert labelled["Frexp"]["fingerprint"] != before["Frexp"]["fingerprint"]

@@ -11,7 +11,7 @@ import pytest
 from analyzer.history import dask_workers
 from analyzer.records.errors import TriageError
 from tests.history.helpers import batch, contents, run_count, start, wait_until
-from tests.history.planted import write_night
+from tests.history.planted import NIGHTS, write_night
 from tests.ttk_builder import Case
 
 distributed = pytest.importorskip("distributed")
@@ -51,14 +51,14 @@ def cluster(tmp_path):
         yield Cluster(tmp_path, stack)
 
 
-def test_losing_a_worker_gives_the_same_store(cluster, month, month_db, db):
+def test_losing_a_worker_gives_the_same_store(cluster, nights, nights_db, db):
     doomed, _ = cluster.add_workers("", "")
-    client = start("batch", month, "--db", db, "--scheduler", cluster.address)
+    client = start("batch", nights, "--db", db, "--scheduler", cluster.address)
     wait_until(lambda: run_count(db) >= 3)
     doomed.kill()
-    assert run_count(db) < 30
-    assert "30 added" in client.communicate()[0]
-    assert contents(db) == contents(month_db)
+    assert run_count(db) < NIGHTS
+    assert f"{NIGHTS} added" in client.communicate()[0]
+    assert contents(db) == contents(nights_db)
 
 
 def test_workers_of_another_release_or_knowledge_are_refused(cluster, db, tmp_path):
@@ -75,7 +75,7 @@ def test_workers_of_another_release_or_knowledge_are_refused(cluster, db, tmp_pa
     assert len(batch(tmp_path / "runs", db, "--scheduler", cluster.address)["added"]) == 1
 
 
-def test_a_cluster_without_workers_is_an_error(cluster, month, db, monkeypatch):
+def test_a_cluster_without_workers_is_an_error(cluster, nights, db, monkeypatch):
     monkeypatch.setattr(dask_workers, "WAIT_FOR_WORKERS_SECONDS", 0)
     with pytest.raises(TriageError, match="no usable Dask worker"):
-        batch(month, db, "--scheduler", cluster.address)
+        batch(nights, db, "--scheduler", cluster.address)

@@ -85,6 +85,13 @@ def test_a_label_does_not_spread_to_a_problem_that_its_failures_join(labelled):
     assert labelled_messages(labelled) == [(MESSAGE, "op_missing")]
 
 
+def test_other_wrong_values_under_other_knowledge_are_another_problem(db):
+    add(db, 1, {"a": finding("zeros", "Expected: 0.5 Actual: 0.0", "precision_mismatch")})
+    label(db, "zeros", "--category", "golden")
+    later = add(db, 2, {"a": finding("near", "Expected: 0.5 Actual: 0.51", "precision_mismatch")}, knowledge="k2")
+    assert (later.groups[0].state, later.cases[0].findings[0].label) == ("new", None)
+
+
 def test_changed_is_about_the_last_reanalysis_only(labelled):
     def reanalyse(knowledge):
         cases = {"a": finding("new", MESSAGE, "timeout"), "b": finding("other", cause="timeout", confidence=0.9)}
