@@ -55,6 +55,14 @@ def write_report_dir(report: Report, folder: Path, lang: Lang, ticket_lang: Lang
         write_atomically(folder / file, encoded(render(report, name, lang, ticket_lang)))
 
 
+def withdraw_reports(folder: Path) -> None:
+    """Remove an earlier run's reports, lest they be published as this run's. Its JSON may still serve as a baseline."""
+    reports = [folder / file for name, file in FILE_NAMES.items() if name != "json"]
+    tickets = _listed(folder / "tickets") if (folder / "tickets").is_dir() else []
+    for file in [*(file for file in reports if not _is_foreign(file)), *tickets]:
+        file.unlink(missing_ok=True)
+
+
 def _listed(folder: Path) -> list[Path]:
     """The files that an earlier analysis wrote here, and that nobody has edited since."""
     lists = [folder / name for name in (FOLDER_MARK, _SHARED_LIST) if (folder / name).is_file()]

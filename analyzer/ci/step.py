@@ -61,6 +61,7 @@ class Step:
             report = record_run(self.db, report, self.paths)
         if self.baseline:
             report = compare(report, baseline)
+        report.groups.sort(key=lambda group: group.state != "new")  # or a short report might leave it out
         return settings.applied_to(report)
 
     def publish(self, report: Report) -> list[str]:

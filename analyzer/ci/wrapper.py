@@ -102,6 +102,8 @@ def run_through(command: Sequence[str], console: Console, watch: Callable[[], No
         ended.set()
         for pump in pumps:
             pump.join()
+        if child.returncode < 0:  # as a shell would report it; it may be the only trace of the failure
+            console.keep(f"{signal.strsignal(-child.returncode)}\n".encode())
         while signal.sigtimedwait(awaited, 0):  # these were meant for the command
             pass
     finally:

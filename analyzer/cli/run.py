@@ -47,6 +47,7 @@ def run(
     from datetime import datetime
 
     from analyzer.ci.collecting import CONSOLE, Collector
+    from analyzer.ci.outputs import withdraw_reports
     from analyzer.ci.wrapper import Console, run_through
 
     folder = logs / f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}"
@@ -64,6 +65,7 @@ def run(
     arguments += [f"--{name}={value}" for name, values in repeated.items() for value in values or ()]
     with suppress(OSError):  # from `tell`, if standard error is closed
         try:
+            withdraw_reports(report_dir)
             if console.error:
                 raise console.error
             for failure in collector.collect():

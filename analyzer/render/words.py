@@ -100,15 +100,18 @@ _PHRASES = {
         "疑似{operator}算子缺陷（{cause}，{certainty}），日志尚不足以确证",
     ),
     "blame_cleared": (
-        "Category: {owner} ({cause}, {certainty}), not a defect of {operator}",
+        "The fault lies with the {owner} ({cause}, {certainty}), not a defect of {operator}",
         "{owner}（{cause}，{certainty}），非{operator}算子缺陷",
     ),
     "blame_open": (
-        "Likeliest category: {owner} ({cause}, {certainty}); {operator} is not ruled out",
+        "The fault most likely lies with the {owner} ({cause}, {certainty}); {operator} is not ruled out",
         "倾向于{owner}（{cause}，{certainty}），尚不能排除{operator}算子",
     ),
-    "blame_plain": ("Category: {owner} ({cause}, {certainty})", "{owner}（{cause}，{certainty}）"),
-    "blame_plain_open": ("Likeliest category: {owner} ({cause}, {certainty})", "倾向于{owner}（{cause}，{certainty}）"),
+    "blame_plain": ("The fault lies with the {owner} ({cause}, {certainty})", "{owner}（{cause}，{certainty}）"),
+    "blame_plain_open": (
+        "The fault most likely lies with the {owner} ({cause}, {certainty})",
+        "倾向于{owner}（{cause}，{certainty}）",
+    ),
     "blame_unknown": ("The logs do not show who must act ({cause})", "责任方待定（{cause}），现有日志不足以判定"),
     "other_in_modes": ("The failure in {modes} is a separate problem: ", "{modes}模式失败是另一独立问题："),
     "other_finding": ("There is also a separate problem: ", "另有一独立问题："),

@@ -55,7 +55,7 @@ def test_a_step_leaves_every_report_and_the_next_night_shows_the_one_new_problem
     for _ in range(2):  # a retried step has its own report as the baseline
         assert triage(*gated)[0] == 1
         assert [group["cases"] for group in loaded()["groups"] if group["state"] == "new"] == [["planted"]]
-        assert loaded()["gone"] == []
+        assert (loaded()["groups"][0]["state"], loaded()["gone"]) == ("new", [])
 
 
 def test_the_rebuilt_ticket_has_every_field_and_all_the_evidence_of_the_real_one(triage):

@@ -76,6 +76,13 @@ def test_ctrl_c_at_a_terminal_reaches_the_command_once(start):
     assert process.returncode == 41
 
 
+def test_a_silent_death_is_diagnosed_and_its_report_is_not_left_for_the_next_run(start, tmp_path):
+    start("os.kill(os.getpid(), signal.SIGKILL)").communicate()
+    assert "<failure" in (tmp_path / "triage/junit.xml").read_text("utf-8")
+    start("", "--config=absent.toml").communicate()
+    assert [file.name for file in (tmp_path / "triage").rglob("[!.]*.*")] == ["report.json"]
+
+
 def test_a_command_that_does_not_exist(tmp_path):
     call = [sys.executable, "-m", "analyzer", "run", "--", "./no-such-program"]
     assert subprocess.run(call, cwd=tmp_path, capture_output=True, check=False).returncode == 127
