@@ -4,20 +4,24 @@ import io
 import re
 import warnings
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from analyzer.parsers.log import LogParser
 from analyzer.parsers.picking import Markers
-from analyzer.records.errors import BugWarning
+from analyzer.parsers.sifting import Sifted
+from analyzer.records.errors import BugWarning, TriageError
 from analyzer.records.events import ParsedFile
 from analyzer.sources.blocks import blocks
+from analyzer.sources.formats import is_wordless
 from analyzer.sources.reading import CutOffError, UnreadableError, copy_to_memory
 from analyzer.sources.streams import Stream, streams
 from analyzer.sources.walking import File
 
 # Spares nearly every log the closer look for a table's header.
 _ENDS_A_NAME_CELL = re.compile(rb'name"? *[,;\t|\r\n]')
+# Offers to have the rest of a stream, from an offset on, sifted elsewhere.
+Share = Callable[[Stream, int], Iterator[Sifted] | None]
 
 
 @dataclass
@@ -26,29 +30,31 @@ class Parsed:
     binaries: int = 0
 
 
-def parse_files(files: list[File], markers: Markers, advance: Callable[[int], None]) -> Parsed:
+def parse_files(
+    files: list[File], markers: Markers, advance: Callable[[int], None], share: Share | None = None
+) -> Parsed:
     results: list[ParsedFile | None] = []
     for file in files:
         for stream in streams(file, advance):
             for earlier in results[len(results) - stream.taints :]:
                 if earlier and earlier.is_log and not earlier.is_ttk:
                     earlier.problem = earlier.problem or "its archive is damaged"
-            results.append(None if stream.kind == "binary" else parse_stream(stream, markers))
+            results.append(None if stream.kind == "binary" else parse_stream(stream, markers, share))
     return Parsed(sorted(filter(None, results), key=lambda file: file.name), results.count(None))
 
 
-def parse_stream(stream: Stream, markers: Markers) -> ParsedFile | None:
-    """None for a workbook that is not ttk's."""
+def parse_stream(stream: Stream, markers: Markers, share: Share | None = None) -> ParsedFile | None:
+    """None for what proves to be a dump, or a workbook that is not ttk's."""
     parsed = ParsedFile(stream.name, problem=stream.problem, is_log=False)
     try:
         if stream.kind == "workbook":
             return parsed if _parse_workbook(stream, parsed) else None
         if stream.kind == "text" and not (_ENDS_A_NAME_CELL.search(stream.head.lower()) and _parse_csv(stream, parsed)):
             parsed.is_log = True
-            _parse_log(stream, parsed, markers)
+            _parse_log(stream, parsed, markers, share)
     except UnreadableError as error:
         parsed.problem = str(error)
-    except MemoryError:
+    except (MemoryError, TriageError):
         raise
     except Exception as error:
         # The other files still get their diagnosis. The tests make this warning an error.
@@ -95,15 +101,17 @@ def _parse_csv(stream: Stream, parsed: ParsedFile) -> bool:
     return False
 
 
-def _parse_log(stream: Stream, parsed: ParsedFile, markers: Markers) -> None:
+def _parse_log(stream: Stream, parsed: ParsedFile, markers: Markers, share: Share | None) -> None:
     parser = LogParser(parsed, markers)
-    # The head, the size and the end tell one run's log from another's, at no cost on a large one.
-    checksum, tail = zlib.crc32(stream.head), b""
     try:
         for block in blocks(stream.head, stream.read):
             parser.feed(block)
-            parsed.size += len(block)
-            tail = block[block.rfind(b"\n") :][-256:]
+            if share and not parser.is_ticket and (rest := share(stream, parsed.size)):
+                for sifted in rest:
+                    parser.feed_sifted(sifted)
+                break
+            share = None
     finally:
         parser.close()
-        parsed.digest = f"{zlib.crc32(tail, checksum):x}"
+        # The head, the size and the end tell one run's log from another's, at no cost on a large one.
+        parsed.digest = f"{zlib.crc32(parser.last_line, zlib.crc32(stream.head)):x}"

@@ -17,7 +17,11 @@ def blocks(head: bytes, read: Read) -> Iterator[bytes]:
     Patterns can then find the start of any line by a literal, which is many times faster than `^`.
     """
     head = head.removeprefix(b"\xef\xbb\xbf")
-    return map(_without_docker_json, _cut(head, read)) if head.startswith(_DOCKER_OPENING) else _cut(head, read)
+    return map(_without_docker_json, _cut(head, read)) if is_wrapped(head) else _cut(head, read)
+
+
+def is_wrapped(head: bytes) -> bool:
+    return head.startswith(_DOCKER_OPENING)
 
 
 def _cut(head: bytes, read: Read) -> Iterator[bytes]:

@@ -33,7 +33,13 @@ def format_of(head: bytes) -> str:
 
 def has_lost_its_start(name: str, head: bytes, format: str) -> bool:
     """Whether a file is named as an archive, and is neither one nor text."""
-    return name.endswith(_PACKED_SUFFIXES) and (format == "binary" or (format == "text" and head[:1] in b"\x1f"))
+    is_no_text = format == "binary" or (format == "text" and (head.startswith(b"\x1f") or b"\n" not in head))
+    return is_no_text and name.endswith(_PACKED_SUFFIXES)
+
+
+def is_wordless(head: bytes) -> bool:
+    """True of a tensor whose bytes all happen to be printable, but also of the start of some very long lines."""
+    return b"\n" not in head and not _WORD.search(head)
 
 
 def _is_binary(head: bytes) -> bool:

@@ -9,6 +9,8 @@ from lxml import etree
 _HTML_TABLE = re.compile(r"<table\b.*?(?:</table>|(?=\n#|\n<table\b)|\Z)", re.DOTALL | re.IGNORECASE)
 _MARKDOWN_TABLE = re.compile(r"^(?:[ \t]*\|.*\n?){2,}", re.MULTILINE)
 _RULE = re.compile(r"[\s|:-]*")
+# lxml reads these, raw or as references, but refuses to store them again.
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:0*[12]?\d|0*3[01]|[xX]0*1?[\da-fA-F]);")
 _MARKUP = re.compile(r"<!--.*?-->|</?(?!term\b)[a-z][^<>]*>|\]\([^()\n]*\)|[`*\\\[]")
 
 
@@ -44,7 +46,7 @@ def plain(markdown: str) -> str:
 
 
 def _html(source: str, first_line: int) -> Table:
-    root = etree.HTML(source)
+    root = etree.HTML(_NOT_IN_XML.sub("", source))
     rows = []
     for row in root.iter("tr") if root is not None else ():
         cells = []
