@@ -18,8 +18,9 @@ from analyzer.diagnosis.groups import build_groups
 from analyzer.diagnosis.judge import Judge
 from analyzer.diagnosis.run_facts import describe_run, soc_of
 from analyzer.knowledge.versions import VERSION_MARKERS
-from analyzer.parsers.files import Parsed, parse_files
+from analyzer.parsers.files import Parsed
 from analyzer.parsers.picking import Markers
+from analyzer.parsers.sharing import parse_shared
 from analyzer.records.errors import TriageError
 from analyzer.records.paths import PATTERNS
 from analyzer.records.products import product_of
@@ -104,7 +105,7 @@ def read_events(files: list[File], library: Library | None, progress: Progress |
     anchors = [a for s in signatures if s.role in EXPLAINING_ROLES or s.role == "context" for a in s.anchors]
     markers = Markers(alarms + anchors, list(VERSION_MARKERS))
     done, total = [0], sum(file.size for file in files)
-    return parse_files(files, markers, partial(_advance, done, total, progress) if progress else lambda _: None)
+    return parse_shared(files, markers, partial(_advance, done, total, progress) if progress else lambda _: None)
 
 
 def knowledge_digest(patterns: Sequence[AnyPath] = (), model: AnyPath | None = None) -> str:

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from analyzer.parsers import sifting
 from analyzer.parsers.entries import EntryParser
 from analyzer.parsers.picking import TTK_BLOCK, VERSION, LinePicker, Markers
 from analyzer.parsers.prefixes import time_in
+from analyzer.parsers.sifting import Sifted
 from analyzer.records.events import MAX_TEXT, Event, ParsedFile
 
 if TYPE_CHECKING:
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from analyzer.parsers.ttk.records import RecordParser
 
 MAX_REPEATS = 20  # of one message in a plain log; more add nothing but memory
+KEPT_WHOLE = 16 << 10
 MAX_HELD = 16 << 20
 
 _TTK_HEADER = re.compile(rb",\d\d\d \[([A-Z]+)\] \[(\d{1,10}) ([^\n]{1,600}?)\] \[([^\[\]:\n]+)(?::\d+)?\]: ?")
@@ -22,6 +25,24 @@ _TTK_STAMP = len(b"2026-11-10 20:03:33")
 _TICKET_SIGNS = tuple(sign.encode() for sign in ("问题现象", "复现命令", "确定性问题描述", "实际失败分析", "【用例"))
 _SOC = re.compile(rb"(?:soc version is |SocVersion = |SOC_VERSION\[)(Ascend\w+)")
 _DIGITS = dict.fromkeys(b"0123456789")
+
+
+def narrowed(block: Sifted, markers: Markers) -> Sifted:
+    """Without the lines that the parser would not pick, so that a worker has less to send back."""
+    spans = []
+    for before, span in block.spans:
+        # The start of a span may finish a record or a message of the block before.
+        cut = span.find(b"\n", KEPT_WHOLE)
+        if cut < 0 or _TTK_HEADER.search(span):
+            spans.append((before, span))
+            continue
+        spans.append((before, span[:cut]))
+        whole = before + span.count(b"\n", 0, cut)
+        picked = [(number, line) for number, line, _ in LinePicker(markers).lines(span, before) if number >= whole]
+        for _, run in groupby(enumerate(picked), key=lambda item: item[1][0] - item[0]):
+            lines = [line for _, line in run]
+            spans.append((lines[0][0], "".join(f"\n{text}" for _, text in lines).encode()))
+    return block._replace(spans=spans)
 
 
 class LogParser:
@@ -32,24 +53,34 @@ class LogParser:
         self._ttk: RecordParser | None = None
         self._ticket: TicketFilter | None = None
         self._next_line = 1
+        self.last_line = b""
         self._held, self._held_line = b"", 0  # a ttk record that may go on in the next block
         self._fragment: list[tuple[int, str]] = []
         self._version_label = ""
         self._repeats: Counter[str] = Counter()
 
+    @property
+    def is_ticket(self) -> bool:
+        return self._ticket is not None
+
     def feed(self, block: bytes) -> None:
-        if self._next_line == 1:
+        opens_file = self._next_line == 1
+        if opens_file:
             self._read_head(block)
-        block, line = self._held + block, self._held_line if self._held else self._next_line
-        self._held, position = b"", 0
-        for start, end in sifting.loud_spans(block, opens_file=line == 1):
-            line += sifting.count_lines(block, position, start)
-            position = start
-            span = sifting.without_terminal_codes(block[start:end])
-            if self._ticket:
-                span = self._ticket.log_text(span, line)
-            self._parse_span(span, line, may_go_on=end == len(block) and not self._ticket)
-        self._next_line = line + sifting.count_lines(block, position)
+        self.feed_sifted(sifting.sift(block, opens_file))
+
+    def feed_sifted(self, block: Sifted) -> None:
+        spans = [(self._next_line + before, span) for before, span in block.spans]
+        if self._held:
+            goes_on = spans and spans[0][0] == self._next_line
+            spans[: bool(goes_on)] = [(self._held_line, self._held + spans[0][1] if goes_on else self._held)]
+            self._held = b""
+        self._next_line += block.lines
+        self._parsed.size += block.size
+        self.last_line = block.last_line
+        for line, span in spans:
+            may_go_on = span is spans[-1][1] and line + span.count(b"\n") == self._next_line and not self._ticket
+            self._parse_span(self._ticket.log_text(span, line) if self._ticket else span, line, may_go_on)
 
     def close(self) -> None:
         if self._held:
@@ -108,7 +139,7 @@ class LogParser:
 
     def _parse_text(self, span: bytes, first: int) -> None:
         events = self._parsed.events
-        for number, line, reasons in self._picker.lines(sifting.without_floods(span), first):
+        for number, line, reasons in self._picker.lines(span, first):
             if reasons & VERSION or self._version_label:
                 self._note_version(number, line[:MAX_TEXT])
             if self._fragment and number > self._fragment[-1][0] + 1:

@@ -1,7 +1,7 @@
 """Drops the bulk of a block that can hold no evidence, without visiting its lines in Python."""
 
 import re
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import stringzilla
 
@@ -24,14 +24,28 @@ def count_lines(data: bytes, start: int = 0, end: int | None = None) -> int:
     return int(stringzilla.count(memoryview(data)[start:end], b"\n"))
 
 
-def loud_spans(block: bytes, opens_file: bool) -> Iterator[tuple[int, int]]:
+class Sifted(NamedTuple):
+    """What is left of a block. Each span starts with a newline, and comes with the number of lines before it."""
+
+    spans: list[tuple[int, bytes]]
+    lines: int
+    size: int
+    last_line: bytes
+
+
+def sift(block: bytes, opens_file: bool = False) -> Sifted:
     """A file's first line always counts: it may be all that a crashed case left."""
+    spans, before, position = [], 0, 0
     loud = _ANY_LINE.match(block) if opens_file else _LOUD_LINE.search(block)
     while loud:
-        quiet = _QUIET_LINE.search(block, loud.end())
+        start = loud.start()
+        quiet = _QUIET_LINE.search(block, start + 1)
         end = quiet.start() if quiet else len(block)
-        yield loud.start(), end
-        loud = _LOUD_LINE.search(block, end)
+        before += count_lines(block, position, start)
+        spans.append((before, _without_floods(without_terminal_codes(block[start:end]))))
+        position = start
+        loud = quiet and _LOUD_LINE.search(block, end + 1)
+    return Sifted(spans, before + count_lines(block, position), len(block), block[block.rfind(b"\n") :][-256:])
 
 
 def without_terminal_codes(span: bytes) -> bytes:
@@ -44,7 +58,7 @@ def without_terminal_codes(span: bytes) -> bytes:
     return span
 
 
-def without_floods(span: bytes) -> bytes:
+def _without_floods(span: bytes) -> bytes:
     """Where a process floods its plog, blanks the errors that repeat with other numbers, as each core's do."""
     return _FLOOD.sub(_first_of_each_shape, span) if len(span) > 50 * FLOOD_LINES else span
 

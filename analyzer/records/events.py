@@ -1,6 +1,7 @@
 """What the parsers make of a log. Plain dataclasses: there is one per line, too many to validate."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from analyzer.records.vocabulary import Mode
@@ -51,6 +52,12 @@ class Event:
     logged: str | None = None  # when ttk wrote the record that holds it; `time` is the line's own stamp
     in_cell: bool = False  # quoted by a result table, not logged
     data: dict[str, Any] | None = None
+
+    def __reduce__(self) -> tuple[type["Event"], tuple[Any, ...]]:
+        return Event, _EVENT_FIELDS(self)  # several times faster than the default, and workers send many
+
+
+_EVENT_FIELDS = attrgetter(*(each.name for each in fields(Event)))
 
 
 class Cell(NamedTuple):
