@@ -129,7 +129,8 @@ def _row(place: int, position: int, case: Case, finding: Finding) -> FindingRow:
         case.operator or case.api,
         finding.signature,
         finding.caused_by,
-        finding.message,
+        # ttk puts the case's name before an exception. It must not split clusters, or be learned.
+        finding.message.removeprefix(f"[{case.name}] Error: ").removeprefix(f"[{case.name}] "),
     )
 
 

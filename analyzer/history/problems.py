@@ -77,7 +77,9 @@ def groups(history: History) -> pd.DataFrame:
     for name, field in (("labelled_by", "author"), ("link", "link"), ("note", "note")):
         table[name] = [label and getattr(label, field) for label in labels]
     table = table.assign(urgency=table["state"].map(STATES.index)).reset_index()
-    ranked = table.sort_values(["urgency", "last", "count", "fingerprint"], ascending=[True, False, False, True])
+    ranked = table.sort_values(
+        ["urgency", "last", "first", "count", "fingerprint"], ascending=[True, False, False, False, True]
+    )
     return ranked[GROUP_COLUMNS]
 
 

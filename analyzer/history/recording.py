@@ -7,19 +7,26 @@ from pathlib import Path
 
 from analyzer.history.entry import entry_of, trace_of
 from analyzer.history.labels import Labels, StoredLabel
+from analyzer.history.packing import stored_report
 from analyzer.history.saving import save
 from analyzer.history.store import open_store, transaction
-from analyzer.records.report import Finding, Label, Reading, Report, Wording
+from analyzer.records.report import Finding, Group, Label, Reading, Report, Wording
 from analyzer.records.vocabulary import CATEGORY_NAMES, CAUSE_NAMES, Lang
 
 _OVERRULED: dict[Lang, str] = {
     "en": "A label by {author} replaces the analysis, which said: {cause} ({category}).",
     "zh": "{author}的人工标注取代了自动分析的结论：{cause}（{category}）。",
 }
-# Earlier runs that had the problem, under this fingerprint or under one that other knowledge gave to its failures.
-_FIRST_SEEN = """
+_EARLIER = """
     WITH this AS (SELECT * FROM runs WHERE id = :run), earlier AS (
-        SELECT runs.* FROM runs, this WHERE (runs.time, runs.id) < (this.time, this.id))
+        SELECT runs.* FROM runs, this WHERE (runs.time, runs.id) < (this.time, this.id))"""
+_PREVIOUS_RUN = f"{_EARLIER} SELECT id FROM earlier WHERE soc IS (SELECT soc FROM this) ORDER BY time DESC, id DESC"
+# A problem goes by its fingerprint, and by any that other knowledge gave to its failures.
+_PRESENT = """
+    SELECT DISTINCT other.fingerprint
+    FROM findings JOIN sightings own USING (trace, fingerprint) JOIN sightings other USING (trace)
+    WHERE run = :run AND (other.fingerprint = own.fingerprint OR other.knowledge <> own.knowledge)"""
+_FIRST_SEEN = f"""{_EARLIER}
     SELECT min(time) FROM earlier WHERE id IN (
         SELECT run FROM findings WHERE fingerprint = :fingerprint
         UNION
@@ -36,7 +43,19 @@ def record_run(db: Path, report: Report, paths: Sequence[Path]) -> Report:
         for group in report.groups:
             group.first_seen = _first_seen(store, run, group.fingerprint)
             group.state = "ongoing" if group.first_seen else "new"
-        return with_labels(report, Labels(store))
+        labels = Labels(store)
+        report.gone = _gone(store, run, labels)
+    return with_labels(report, labels)
+
+
+def _gone(store: sqlite3.Connection, run: int, labels: Labels) -> list[Group]:
+    """The groups of the run before, on the same SoC, that this one has under no name."""
+    previous = store.execute(_PREVIOUS_RUN, {"run": run}).fetchone()
+    if previous is None:
+        return []
+    present = {row[0] for row in store.execute(_PRESENT, {"run": run})}
+    groups = with_labels(stored_report(store, previous[0]), labels).groups
+    return [group for group in groups if group.fingerprint not in present]
 
 
 def _first_seen(store: sqlite3.Connection, run: int, fingerprint: str) -> str | None:

@@ -56,7 +56,7 @@ def render(history: History, lang: Lang) -> str:
         brief=brief,
         tones=_STATE_TONES,
         most=_ROWS,
-        tiles=[(words["runs"], len(runs), "neutral"), *tiles, (words["flaky_cases"], len(flaky), "series-4")],
+        tiles=[(words["runs"], len(runs), "neutral"), *tiles, (words["flaky_cases"].lower(), len(flaky), "series-4")],
         labels=[brief("time", time) for time in runs["time"]],
         trends={by: _series(history, by, names[by], words["others"]) for by in names},
         groups=rows_of(groups),

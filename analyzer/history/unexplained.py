@@ -23,7 +23,7 @@ _VARYING = {
     "word": r"[\w.+-]{1,200}",
 }
 _DRAFT = """\
-# A draft from {count} failures. Set the id, cause, summary and advice, then run `cann-triage patterns check`.
+# A draft (failures: {count}). Set the id, cause, summary and advice, then run `cann-triage patterns check`.
 [[signature]]
 id = "draft.{id}"
 component = "unknown"
@@ -123,7 +123,9 @@ def unknown(history: History, guessed: bool = False) -> pd.DataFrame:
     columns = ["count", "runs", "cases", "last_seen", "template", "example", "operators", "fingerprints", "draft"]
     findings = history.findings
     findings = findings[findings["caused_by"].isna()]
-    findings = findings[(findings["cause"] == "unknown") | (guessed & findings["signature"].isna())]
+    # Wrong values are read from ttk's comparison, which needs no signature.
+    is_guess = findings["signature"].isna() & ~findings["cause"].isin(("precision_mismatch", "nondeterminism"))
+    findings = findings[(findings["cause"] == "unknown") | (guessed & is_guess)]
     if findings.empty:
         return pd.DataFrame(columns=columns)
     frequent = findings.groupby("message").size().sort_values(ascending=False, kind="stable")

@@ -12,7 +12,7 @@ from analyzer.history.recording import record_run
 from analyzer.records.errors import TriageError
 from analyzer.records.report import Case
 from analyzer.records.vocabulary import MODES
-from tests.history.helpers import add, ask, cli, contents, report
+from tests.history.helpers import add, ask, cli, contents, finding, report
 
 # Written once by format 1, and never rewritten: every later release must open it.
 FORMAT_1 = Path(__file__).parent / "format-1.db"
@@ -126,6 +126,13 @@ def test_a_group_is_new_unless_an_earlier_run_had_it(db):
     assert marks(2, {"a": "x"}) == marks(2, {"a": "x"}) == {"x": ("new", None)}
     assert marks(3, {"b": "x", "c": "y"}) == {"x": ("ongoing", "2026-01-02 01:00:00.000"), "y": ("new", None)}
     assert marks(1, {"c": "y"}) == {"y": ("new", None)}
+
+
+def test_gone_is_against_the_run_before(db):
+    add(db, 1, {"a": "x", "b": "y", "c": "z"})
+    add(db, 2, {"a": finding("x", "trouble"), "b": "y", "c": "passed"})
+    latest = add(db, 3, {"a": finding("renamed", "trouble"), "b": "passed"}, knowledge="k2")
+    assert [group.fingerprint for group in latest.gone] == ["y"]
 
 
 def test_passing_cases_take_next_to_no_room():

@@ -25,6 +25,11 @@ def test_clusters_come_most_frequent_first(db):
     assert len(ask(db, "unknown", "--guessed")) == 4
 
 
+def test_case_names_do_not_split_a_cluster(db):
+    add(db, 1, {name: finding("x", f"[{name}] Error: odd trouble") for name in ("add_01", "mul_02")})
+    assert [(cluster["count"], cluster["template"]) for cluster in ask(db, "unknown")] == [(2, "odd trouble")]
+
+
 def test_drafts_pass_the_check_and_an_edited_one_is_kept(db, tmp_path):
     add(db, 1, {f"c{n}": finding(f"f{n}", message) for n, message in enumerate(AWKWARD)})
     drafts = tmp_path / "drafts"
