@@ -22,7 +22,7 @@ _LISTED = 3
 _BOLD, _RED, _YELLOW = "1", "1;31", "33"
 # A piece is one wide character with any closing punctuation, a word, or an item of a list of dtypes.
 # `::` must never come to open a line.
-_PIECE = r"(?:[^\s\u2e80-\uffef]+?(?:,(?=[A-Z])|(?![^\s\u2e80-\uffef]))|.)(?:[，。；：、）]|\s*::\S*)*\s*"
+_PIECE = r"(?:[!-\u024f]+?(?:,(?=[A-Z])|(?![!-\u024f]))|.)(?:[，。；：、）]|\s*::\S*)*\s*"
 
 
 def _columns(text: str) -> int:

@@ -23,8 +23,8 @@ _PHRASES = {
     "and_more": ("{names} and {n:,} more", "{names} 等（另有 {n:,} 个）"),
     "more": ("… and {n:,} more", "……另有 {n:,} 个"),
     "more_problems": (
-        "Left out: {n:,} smaller problem{s} in {cases}. The html and json formats list them all.",
-        "已省略 {n:,} 个次要问题（{cases}），完整列表见 html 或 json 格式。",
+        "Left out: {n:,} more problem{s} in {cases}. The html and json formats list them all.",
+        "已省略 {n:,} 个问题（{cases}），完整列表见 html 或 json 格式。",
     ),
     "details_left_out": (
         "Left out: the details of {n:,} problem{s}. The html and json formats have them.",
