@@ -25,7 +25,8 @@ _SKIPPED = {
     "build_out",
     "third_party",
 }
-_ENTRY = re.compile(rb"(aclnn\w+?)GetWorkspaceSize\s*\([^;{}]*\)\s*(?://[^\n]*\s*)?([;{])")
+_ENTRY = re.compile(rb"GetWorkspaceSize\s*\([^;{}]{1,4000}\)\s*(?://[^\n]*\s*)?([;{])")
+_ENTRY_NAME = re.compile(rb"(//[^\n]*)?aclnnStatus\s+(?:ACLNN_API\s+)?(aclnn\w+)\Z")
 _DOC_SECTION = re.compile(rb"#[ \t]*(aclnn\w+?)GetWork[Ss]pace[Ss]ize")
 _DEEPEST = 8
 
@@ -131,8 +132,10 @@ class Checkout:
             if path.endswith(suffixes) and ("op_api/" in path or "/aclnn" in f"/{path}"):
                 data = self.read(path)
                 for match in _ENTRY.finditer(data):
-                    if match[2] == ending and b"aclnnStatus" in data[max(match.start() - 80, 0) : match.start()]:
-                        found.setdefault(match[1].decode(), path)
+                    before = data[max(match.start() - 120, 0) : match.start()]
+                    api = _ENTRY_NAME.search(before) if match[1] == ending else None
+                    if api and not api[1]:
+                        found.setdefault(api[2].decode(), path)
         return found
 
     @cached_property

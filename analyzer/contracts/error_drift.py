@@ -18,7 +18,7 @@ _TOPICS = {
     r"[sS]hape[^。；]{0,20}不在[^，。；]*范围|[sS]hape[^，。；]{0,12}(?:不在|不满足(?!.?[bB]road|广播)|不符合|不支持|不合法|不正确|错误|大于|超|范围|不是|不为)",
     "dtype": r"类型|[dD][tT]ype|[dD]ata[tT]ype",
     "format": r"格式|[fF]ormat",
-    "shape": r"[sS]hape|形状|[bB]roadcast|广播|维|大小|元素|长度|[sS]ize",
+    "shape": r"[sS]hape|形状|[bB]roadcast|广播|维|大小|元素(?:个数|数量|总数)|长度|[sS]ize",
 }
 _CATCH_ALL = re.compile(r"参数说明|约束|规格|接口说明|参数(?:校验|不合法|无效)")
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*"

@@ -41,6 +41,8 @@ class DtypeJudge:
         self.params = [self.contract.param(name) for name in involved]
         candidates = {name: dtypes_of(project(self.calls, numbers[name])) for name in involved}
         self.known = {name: next(iter(dtypes)) for name, dtypes in candidates.items() if len(dtypes) == 1}
+        if len(involved) == 1 and self.printed and self.printed[0] in candidates[involved[0]]:
+            self.known.setdefault(involved[0], self.printed[0])
         self.verdict = Verdict()
 
     def judge(self) -> Verdict:
@@ -141,7 +143,14 @@ class DtypeJudge:
             return _DEPENDENT
         if "promot" in template or self.check.test.listed is not None:
             return _PROMOTED if self.check.test.listed is not None else _PROMOTABLE
-        return _SAME
+        return _SAME if self._demands_equal() else _DEPENDENT
+
+    def _demands_equal(self) -> bool:
+        def fails(*dtypes: str) -> bool:
+            given = {param.code_name: dtypes[min(position, 1)] for position, param in enumerate(self.params)}
+            return bool(restrict(self.check.test.value, self.code.fix(self.product, given)) != 0)
+
+        return fails("FLOAT", "INT32") and fails("INT8", "FLOAT16") and not fails("FLOAT", "FLOAT")
 
     def _statement(self, rule: str) -> Place | None:
         """The error row or the parameter's row that states the rule."""

@@ -8,7 +8,7 @@ from analyzer.contracts.checkout import Place
 from analyzer.contracts.code.diagram import Value, both, leaves, restrict, transform
 from analyzer.contracts.code.reading import CodeContract
 from analyzer.contracts.code.trace import Check
-from analyzer.contracts.code.values import NULL, Items, Symbol, options
+from analyzer.contracts.code.values import NULL, Items, Symbol, Unknown, options
 from analyzer.contracts.dtypes import DTYPES, dtypes_in, words
 from analyzer.records.products import Product
 
@@ -80,13 +80,22 @@ def _prints(value: Value, text: str) -> Value:
     return transform(fits, value) if logged or text.strip(". ") == "[]" else 1
 
 
+def _list_behind(check: Check, value: Value, text: str) -> Value:
+    """A list that the code spells out piece by piece is the one that it tested against."""
+    spelt_out = type(value) is Unknown and "[" in text and len(dtypes_in(text)) > 1
+    return check.test.listed if spelt_out and check.test.listed is not None else value
+
+
 def matches(code: CodeContract, message: str) -> Iterator[Match]:
     """In the order that the checks run; only those with the most text in common with the message."""
     found = []
     for check in code.trace.checks:
         if check.template and not check.warning and (texts := fill_ins(check.template, message)) is not None:
             fixed_text = len(_PLACEHOLDER.sub("", check.template))
-            found.append((fixed_text, Match(check, list(zip(check.arguments, texts, strict=False)))))
+            printed = [
+                (_list_behind(check, value, text), text) for value, text in zip(check.arguments, texts, strict=False)
+            ]
+            found.append((fixed_text, Match(check, printed)))
     longest = max((length for length, _ in found), default=0)
     return (match for length, match in found if length >= longest - 2)
 

@@ -155,6 +155,14 @@ def leaves(value: Value) -> tuple[Value, ...]:
 
 
 @lru_cache(maxsize=1 << 12)
+def leaves_within(value: Value, mask: int) -> frozenset[Value]:
+    """The leaves that are reached while every variable keeps to the integers in `mask`."""
+    if type(value) is not Branch:
+        return frozenset([value])
+    return frozenset().union(*(leaves_within(child, mask) for edge, child in value.edges if edge & mask))
+
+
+@lru_cache(maxsize=1 << 12)
 def variables(value: Value, ignoring: int = 0) -> frozenset[int]:
     """The variables that the value depends on, other than by being one of the integers in the mask `ignoring`."""
     branches = (node for node in _nodes(value) if type(node) is Branch)

@@ -25,6 +25,7 @@ def nearest(qualifier: str, caller: str, namespace: str) -> tuple[bool, bool]:
 class Expressions(Statements):
     program: Program
     entry_file: SourceFile
+    changed_globals: set[str]
 
     @abstractmethod
     def escape(self, line: int, values: list[Value]) -> None: ...
@@ -59,7 +60,7 @@ class Expressions(Statements):
         if (known := library.enumerator(node.value)) is not None:
             return known
         constants = [found for found in self.find(name) if isinstance(found, Constant)]
-        if not constants:
+        if not constants or name in self.changed_globals:
             return UNKNOWN
         constant = max(constants, key=lambda found: nearest(qualifier, self.frame.namespace, found.namespace))
         values = self.program.constants
@@ -70,9 +71,10 @@ class Expressions(Statements):
 
     def run_in(self, file: SourceFile, namespace: str, node: Node) -> Value:
         outer, self.frame = self.frame, Frame(file, namespace, {})
-        value = self.run(node)
-        self.frame = outer
-        return value
+        try:
+            return self.run(node)
+        finally:
+            self.frame = outer
 
     def run_field(self, node: Node) -> Value:
         return library.member(self.run(node.kids[0]), node.value)
@@ -130,6 +132,8 @@ class Expressions(Statements):
                 variables[target.value.name] = value
             elif THIS in variables:
                 self.store(Node("field", target.value.name, (Node("name", Name("", THIS)),)), value)
+            else:
+                self.changed_globals.add(target.value.name)
         elif target.kind == "unary":
             self.store(target.kids[0], value)
         elif target.kind == "field":

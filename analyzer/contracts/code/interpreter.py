@@ -14,16 +14,24 @@ from analyzer.contracts.code.source import Function, Macro, SourceFile, StructTy
 from analyzer.contracts.code.statements import Frame, is_uncertain
 from analyzer.contracts.code.syntax import Name, Node
 from analyzer.contracts.code.trace import Check, Event, Promotion, Test, Trace
-from analyzer.contracts.code.values import UNKNOWN, YES, Items, Struct, Tensor, Unknown, unknown_from
+from analyzer.contracts.code.values import NULL, UNKNOWN, YES, Items, Struct, Tensor, Unknown, unknown_from
 
 _MAX_CALLS = 6_000
-_MAX_PAIRS = 250_000
+_MAX_PAIRS = 120_000
 _OWNER, _RESULT = Node("name", Name("", "<owner>")), "<result>"
 _PASTED_MACROS = ("CHECK_NOT_NULL", "CHECK_SHAPE_ALL_EQUAL")
 _MUTATORS = ("insert", "erase", "clear", "resize", "assign", "pop_back", "swap", "emplace", "SetDim", "AppendDim")
 _HARMLESS = ("IsContiguous", "aclGet", "aclDestroy", "abs", "max", "min", "to_string", "free", "Validate")
 # The words of the OP_LOGE_FOR_INVALID_* messages.
-_INVALID = {"DTYPE": "dtype", "SHAPE": "shape", "SHAPEDIM": "shape dim", "FORMAT": "format", "VALUE": "value"}
+_INVALID = {
+    "DTYPE": "dtype",
+    "SHAPE": "shape",
+    "SHAPEDIM": "shape dim",
+    "FORMAT": "format",
+    "VALUE": "value",
+    "SHAPESIZE": "shape size",
+    "LISTSIZE": "element nums",
+}
 
 
 def _params_in(value: Value) -> Iterator[str]:
@@ -43,6 +51,7 @@ class Interpreter(Objects):
         self.frame = Frame(entry_file, "", {})
         self._active = []
         self._types = {}
+        self.changed_globals = set()
         self._calls = 0
         self._last_pair = Meter.pairs + _MAX_PAIRS
         self._retyped: set[str] = set()
@@ -60,7 +69,9 @@ class Interpreter(Objects):
 
     def note_check(self, line: int, status: Value, **details: Any) -> Check:
         frame = self.frame
-        *outer, test = [test for test in frame.tests if test.value != YES] or [Test(YES, line)]
+        # Outside any branch, what leads here is that no earlier `return` was taken: a search that found nothing.
+        fallen_through = Test(frame.guard, line, self.last_list)
+        *outer, test = [test for test in frame.tests if test.value != YES] or [fallen_through]
         conditional = frame.uncertain or any(is_uncertain(other.value) for other in outer)
         check = Check(*self._here(line), test, status, conditional=conditional, **details)
         check.outer_tests = (*frame.outer_tests, *outer)
@@ -129,12 +140,18 @@ class Interpreter(Objects):
             elif name in ("CheckType", "find"):
                 self.last_list = arguments[name == "CheckType"]
             return result
-        if not name.startswith(_HARMLESS):
+        harmless = name.startswith(_HARMLESS) or node.value.qualifier == "std"
+        if not harmless:
             self.escape(node.line, arguments)
-        for target, value in zip(node.kids, arguments, strict=True):
-            if target[:2] == ("unary", "&") or (type(value) in (Struct, Items) and node.value.qualifier != "std"):
-                self.forget(target)
+        self._forget_outputs(node.kids, arguments, () if harmless else (int, Struct, Items))
         return unknown_from(*arguments)
+
+    def _forget_outputs(self, targets: tuple[Node, ...], values: list[Value], kinds: tuple[type, ...]) -> None:
+        """A function that is not followed may fill in what it gets by address or by reference."""
+        for target, value in zip(targets, values, strict=True):
+            local = target.kind == "name" and target.value.name in self.frame.variables
+            if target[:2] == ("unary", "&") or (local and (value is NULL or type(value) in kinds)):
+                self.forget(target)
 
     def _quantify(self, node: Node, items: Value, predicate: Value) -> Value:
         if type(items) is not Items or type(predicate) is not Lambda:
@@ -147,7 +164,10 @@ class Interpreter(Objects):
 
     def _kernel(self, name: str, arguments: tuple[Node, ...]) -> Value:
         values = [self.run(argument) for argument in arguments]
-        return library.KERNELS[name](*values) if name in library.KERNELS and values else UNKNOWN
+        if name in library.KERNELS and values:
+            return library.KERNELS[name](*values)
+        self._forget_outputs(arguments, values, ())
+        return UNKNOWN
 
     def run_method(self, node: Node) -> Value:
         name, target = node.value, node.kids[0]

@@ -192,6 +192,8 @@ def read_code(program: Program, api: str) -> CodeContract | None:
     try:
         status, _ = interpreter.enter(entry, [*arguments, UNKNOWN, UNKNOWN], 0)
         contract.accepted = transform(lambda leaf: int(type(leaf) is not int or leaf == 0), status)
-    except (TooComplex, RecursionError):
+    except TooComplex:
         pass
+    except RecursionError:
+        program.checkout.unread[path] = f"{api}{ENTRY_SUFFIX} is nested too deeply"
     return contract

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code import library
-from analyzer.contracts.code.diagram import Branch, Value, both, combine, either, leaves, transform
+from analyzer.contracts.code.diagram import Branch, Value, both, combine, either, leaves, leaves_within, transform
 from analyzer.contracts.code.operators import binary, negate
 from analyzer.contracts.code.source import SourceFile
 from analyzer.contracts.code.syntax import NOTHING, Node
@@ -15,6 +15,7 @@ from analyzer.contracts.code.trace import Check, Test
 from analyzer.contracts.code.values import (
     MAYBE,
     NO,
+    REAL_DTYPES,
     UNKNOWN,
     YES,
     Items,
@@ -95,7 +96,8 @@ def merge(states: list[State]) -> State:
 
 
 def is_uncertain(value: Value) -> bool:
-    return any(truth(leaf) == MAYBE for leaf in leaves(value))
+    """Whether real dtypes can leave the condition open."""
+    return any(truth(leaf) == MAYBE for leaf in leaves_within(value, REAL_DTYPES))
 
 
 def _assigned(node: Node) -> Iterator[str]:
@@ -202,8 +204,8 @@ class Statements(ABC):
         frame.logged = None
 
     def _only_sometimes(self) -> bool:
-        tests = self.frame.tests
-        return len(tests) == 1 and tests[0].skippable and all(truth(leaf) != YES for leaf in leaves(tests[0].value))
+        test = self.frame.tests[-1] if self.frame.tests else Test(YES, 0)
+        return test.skippable and all(truth(leaf) != YES for leaf in leaves(test.value))
 
     def run_break(self, _: Node) -> None:
         self.frame.breaks.append(self._leave())
@@ -275,6 +277,7 @@ class Statements(ABC):
                     self._iterate(node.kids[1])
 
         self._breakable(lambda: self.for_each_leaf(container, node.line, passes))
+        self.last_list = container
 
     def for_each_leaf(self, value: Value, line: int, body: Callable[[Value], None], start: int = 0) -> None:
         """Run `body` once for each plain value that a diagram has, where it has it."""

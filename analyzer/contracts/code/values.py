@@ -11,7 +11,7 @@ from analyzer.contracts.dtypes import DTYPES
 
 NO, YES, MAYBE = 0, 1, 2
 LOWEST_ERROR = 100_000
-_MAX_CHOICES, _MAX_SYMBOL_CHOICES = 6, 3
+_MAX_CHOICES = 6
 RANKS = tuple(range(10))
 FORMATS = (
     *("ND", "NCHW", "NHWC", "HWCN", "NCL", "NCDHW", "NDHWC"),
@@ -37,6 +37,7 @@ NULL = symbol("pointer", "nullptr")
 # Stands for every dtype that no list names. If it gets through, the parameter has no closed list.
 UNLISTED = symbol("dtype", "unlisted")
 DTYPE_DOMAIN = (*(symbol("dtype", name) for name in DTYPES), NULL, UNLISTED)
+REAL_DTYPES = (1 << len(DTYPES)) - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +137,7 @@ def options(value: Value) -> Iterable[Value]:
     return value.options if type(value) is OneOf else (value,)
 
 
+@lru_cache(maxsize=1 << 13)
 def join(a: Value, b: Value) -> Value:
     """What is known of a value that may be either. Success wins over an error: we ask what can be accepted."""
     if a == b or is_error(b):
@@ -149,8 +151,7 @@ def join(a: Value, b: Value) -> Value:
     if type(a) is Tensor and type(b) is Tensor:
         return Tensor(combine(join, a.dtype, b.dtype), a.param if a.param == b.param else None, a.kind)
     choices = frozenset((*options(a), *options(b)))
-    few = len(choices) <= (_MAX_SYMBOL_CHOICES if Symbol in (type(a), type(b)) else _MAX_CHOICES)
-    if few and all(type(choice) in (Symbol, Items, Tensor) for choice in choices):
+    if len(choices) <= _MAX_CHOICES and all(type(choice) in (Symbol, Items, Tensor) for choice in choices):
         return OneOf(choices)
     return unknown_from(a, b)
 

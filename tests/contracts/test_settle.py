@@ -1,0 +1,105 @@
+import pytest
+
+from analyzer.contracts.settle import Settler
+from tests.contracts.repository import REFUSE, dtype_list, entry, page, row, term
+
+A2_LIST = "[DT_FLOAT,DT_FLOAT16,DT_BFLOAT16,]"
+OLD_LIST = "[DT_FLOAT,DT_FLOAT16,]"
+WRAPPER = "call aclnnDemo failed, error code is 161002"
+
+
+def refused(dtype, listed=A2_LIST):
+    return f"(EZ1001): Tensor self not implemented for DT_{dtype}, should be in dtype support list {listed}."
+
+
+def settle(repo, message, soc="a2", dtypes=None):
+    return Settler([repo.root]).settle("aclnnDemo", message, soc, dtypes)
+
+
+def outcome(settlement):
+    return settlement.category, settlement.decided, sorted({drift.kind for drift in settlement.drift})
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        (refused("BOOL"), ("documentation", True, ["doc_wider"])),
+        (refused("INT32"), ("caller", True, ["header_wider"])),
+        (refused("INT64"), ("caller", True, [])),
+        ("Expected 0 dimension input, but got out with sizes [4].", ("caller", True, ["error_table_gap"])),
+        ("Expected both tensors to have same dtype, but found self DT_FLOAT and out DT_FLOAT16.", ("caller", True, [])),
+        ("Expected a proper Tensor but got null for argument self.", ("caller", True, [])),
+        ("The self tensor cannot be larger than 4 dimensions.", ("unknown", False, [])),
+        ("Something that no line of the checkout prints.", ("unknown", False, [])),
+        (WRAPPER, ("unknown", False, [])),
+    ],
+)
+def test_verdicts(drifting, message, expected):
+    settlement = settle(drifting, message)
+    assert outcome(settlement) == expected
+    assert len(settlement.reasoning["en"]) == len(settlement.reasoning["zh"]) > 0
+
+
+def test_a_settlement_quotes_both_sides_and_offers_dtypes(drifting):
+    settlement = settle(drifting, refused("BOOL"), "Ascend910B3")
+    assert [line.file.rpartition(".")[2] for line in settlement.evidence] == ["md", "cpp", "cpp"]
+    assert "NOT_SUPPORT(self" in drifting.quoted(settlement.evidence[-1])
+    assert settlement.facts["usable_dtypes"] == "FLOAT, FLOAT16, BFLOAT16"
+    assert (settlement.runner_up, settlement.operator_at_fault) == ("operator", False)
+
+
+@pytest.mark.parametrize(
+    "message", [refused("BOOL", "[DT_FLOAT,DT_INT8,]"), refused("BOOL", OLD_LIST), refused("FLOAT")]
+)
+def test_another_version_blames_nobody(drifting, message):
+    settlement = settle(drifting, message)
+    assert (outcome(settlement), settlement.operator_at_fault) == (("unknown", False, []), None)
+    assert "versions differ" in settlement.reasoning["en"][0]
+
+
+def test_the_list_in_the_log_tells_the_product(drifting):
+    assert {drift.soc for drift in settle(drifting, refused("BOOL"), None).drift} == {"a2", "a3"}
+
+
+def test_an_answer_that_depends_on_the_product_says_so(drifting):
+    doc = page("aclnnDemo", [row("self", "FLOAT、FLOAT16、BOOL")], f"- {term('910')}：不支持BOOL。")
+    settlement = settle(drifting.add(doc=doc), refused("BOOL", OLD_LIST), None)
+    assert not settlement.decided
+    assert any("910: caller" in sentence for sentence in settlement.reasoning["en"])
+
+
+def test_with_only_the_wrapper_the_case_dtypes_decide(drifting):
+    assert outcome(settle(drifting, WRAPPER, dtypes="('bool',)")) == ("documentation", True, ["doc_wider"])
+    assert not settle(drifting, WRAPPER, dtypes="('float32',)").decided
+    assert not settle(drifting, WRAPPER.replace("161002", "561103"), dtypes="('bool',)").decided
+
+
+def test_an_unknown_api_is_left_alone(drifting):
+    assert Settler([drifting.root]).settle("aclnnOther", refused("BOOL"), "a2") is None
+
+
+@pytest.mark.parametrize(
+    ("kind", "notes", "category"),
+    [
+        ("aclScalar", "", "operator"),
+        ("aclScalar", f"- {term('950')}：满足TensorScalar互推导关系。", "caller"),
+        ("aclTensor", "", "caller"),
+    ],
+)
+def test_promotion_is_judged_by_the_table_that_applies(repo, kind, notes, category):
+    body = f"""OP_CHECK_DTYPE_NOT_SUPPORT(self, LIST, {REFUSE});
+    OP_CHECK_DTYPE_NOT_SUPPORT(other, LIST, {REFUSE});
+    auto promoted = op::PromoteType(self->GetDataType(), other->GetDataType());
+    CHECK_COND(CheckType(promoted, LIST), ACLNN_ERR_PARAM_INVALID, "%s with %s promotes " "badly",
+        ToString(self->GetDataType()).GetString(), ToString(other->GetDataType()).GetString());"""
+    code = dtype_list("LIST", "FLOAT INT8 UINT8") + entry(
+        "aclnnDemo", body, f"const aclTensor* self, const {kind}* other"
+    )
+    rows = [row("self", "FLOAT、INT8、UINT8"), row("other", "FLOAT、INT8、UINT8", kind=kind)]
+    repo.add(code=code, doc=page("aclnnDemo", rows, notes, ["推导后的数据类型不在支持范围内。"]))
+    settlement = settle(repo, "EZ1001: DT_INT8 with DT_UINT8 promotes badly")
+    assert (settlement.category, settlement.decided) == (category, True)
+    assert repo.drift() == ({("promotion_mismatch", "other", "INT8 UINT8")} if category == "operator" else set())
+    if category == "operator":
+        assert settlement.facts["pairs"] == "INT8/UINT8, UINT8/INT8"
+        assert any("op::PromoteType" in line.text for line in settlement.evidence)
