@@ -1,9 +1,12 @@
 """The entry point."""
 
+import gc
 import sys
 
 
 def main() -> None:
+    # Imports and analyses make many objects and little garbage; looking for it costs a fifth of a short run.
+    gc.set_threshold(200_000)
     # Importing the command line takes long enough for a Ctrl-C to land in it.
     try:
         from analyzer import cli
@@ -11,6 +14,8 @@ def main() -> None:
         cli.main()
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:
+        gc.freeze()
 
 
 if __name__ == "__main__":

@@ -58,7 +58,8 @@ def analyze(
         raise TriageError(f"unknown SoC {soc!r}: use a2, a3, 950, 910, 310p, 310b or a full name such as Ascend910B3")
     files = list_files(roots, _paths([*exclude, *ops_repos, *patterns, *filter(None, [model])], unless=roots))
     library, classifier = load_library(_paths(patterns)), load_model(Path(model) if model else None)
-    report = diagnose(files, Reader(library, classifier), lang, _paths(ops_repos), soc, negative_cases, progress)
+    with _collector_paused():
+        report = diagnose(files, Reader(library, classifier), lang, _paths(ops_repos), soc, negative_cases, progress)
     report.run.inputs = sorted(printable(root.absolute().name if root.name != "-" else "stdin") for root in roots)
     report.run.knowledge = _digest(library, classifier)
     if not report.cases:
@@ -86,17 +87,16 @@ def diagnose(
         from analyzer.contracts.settle import Settler
 
         settler = Settler(ops_repos)
-    with _collector_paused():
-        parsed = read_events(files, reader.library, progress)
-        record = assemble(parsed.files)
-        soc = soc or soc_of(record)
-        judge = Judge(record, reader, FindingWriter(lang, soc, settler), lang, negative_cases)
-        cases = [case for case in map(judge.case, record.cases) if case]
-        run = describe_run(record, parsed.files, soc)
-        run.binary_files = parsed.binaries
-        problems = sorted({(file.name, file.problem) for file in parsed.files if file.problem})
-        unread = [Unread(file=name, reason=reason) for name, reason in problems]
-        return Report(lang=lang, run=run, cases=cases, groups=build_groups(cases), unread=unread)
+    parsed = read_events(files, reader.library, progress)
+    record = assemble(parsed.files)
+    soc = soc or soc_of(record)
+    judge = Judge(record, reader, FindingWriter(lang, soc, settler), lang, negative_cases)
+    cases = [case for case in map(judge.case, record.cases) if case]
+    run = describe_run(record, parsed.files, soc)
+    run.binary_files = parsed.binaries
+    problems = sorted({(file.name, file.problem) for file in parsed.files if file.problem})
+    unread = [Unread(file=name, reason=reason) for name, reason in problems]
+    return Report(lang=lang, run=run, cases=cases, groups=build_groups(cases), unread=unread)
 
 
 def read_events(files: list[File], library: Library | None, progress: Progress | None = None) -> Parsed:

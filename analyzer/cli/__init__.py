@@ -3,46 +3,62 @@
 import os
 import sys
 from contextlib import suppress
+from importlib import import_module
+from typing import Annotated
 
 import typer
 
-from analyzer.cli import (
-    analyze,
-    batch,
-    contracts,
-    evaluate,
-    events,
-    explain,
-    history,
-    label,
-    patterns,
-    run,
-    schema,
-    train,
-)
+from analyzer import __version__
 from analyzer.cli.output import tell
 from analyzer.records.errors import TriageError
 
-app = typer.Typer(
-    help="Find what broke on the Ascend stack, who must act and what to do next.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-app.command()(analyze.analyze)
-app.command(context_settings=run.CONTEXT)(run.run)
-app.command()(contracts.audit)
-app.command()(contracts.contract)
-app.command()(batch.batch)
-app.command()(label.label)
-app.command()(train.train)
-app.command()(evaluate.evaluate)
-app.command()(events.events)
-app.command()(schema.schema)
-app.add_typer(history.app, name="history")
-app.command()(explain.explain)
-app.add_typer(patterns.app, name="patterns")
+# Each command, and the module of `analyzer.cli` that defines it: as a function, or as an `app` with subcommands.
+_COMMANDS = {
+    "analyze": "analyze",
+    "run": "run",
+    "explain": "explain",
+    "audit": "contracts",
+    "contract": "contracts",
+    "batch": "batch",
+    "history": "history",
+    "label": "label",
+    "train": "train",
+    "evaluate": "evaluate",
+    "patterns": "patterns",
+    "events": "events",
+    "schema": "schema",
+}
+
+
+def build_app(only: str | None = None) -> typer.Typer:
+    """With every command, or just the one that is being called."""
+    app = typer.Typer(
+        help="Find what broke on the Ascend stack, who must act and what to do next.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback()(_common_options)
+    for name in [only] if only and only in _COMMANDS else _COMMANDS:
+        module = import_module(f"analyzer.cli.{_COMMANDS[name]}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(context_settings=getattr(module, "CONTEXT", None))(getattr(module, name))
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"cann-triage {__version__}")
+        raise typer.Exit
+
+
+def _common_options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
@@ -51,7 +67,7 @@ def main() -> None:
         if getattr(sys, name) is None:  # closed by the caller
             setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
     try:
-        app(prog_name="cann-triage")
+        build_app(next(iter(sys.argv[1:]), None))(prog_name="cann-triage")
     except TriageError as error:
         _stop(str(error), 2)
     except MemoryError:

@@ -1,11 +1,11 @@
 """Weighs one entry: is it a cause, a symptom, a wrapper, a cascade or noise?"""
 
-import re
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 
 from analyzer.classifier.model import Model
+from analyzer.records import lazy
 from analyzer.records.events import Event
 from analyzer.records.vocabulary import ARGUMENT_CAUSES, CAUSES, Cause
 from analyzer.signatures.library import Library, Match
@@ -19,10 +19,10 @@ HARMLESS = 0.75  # probability of `none` that clears an error line
 BROAD = 50  # below this specificity a signature stands for a family of wordings, not for one message
 NAMES = ("api", "op", "kernel")  # facts that any line of a failure may supply
 
-_NUMBER = re.compile(r"0x[0-9a-fA-F]+|\d+")
-_WORD = re.compile(r"[A-Za-z]{2,}|[\u4e00-\u9fff]")
-_LABEL = re.compile(r"^(?:[\w.]+(?:Error|Exception)|[\w/]*\(?E[0-9A-Z]\d{4}\)?): ")
-_SAYS_FAILED = re.compile(r"(?<!\b0 )\b(?:[Ff]ailed|FAIL|FAILED)\b|失败")
+_NUMBER = lazy.pattern(r"0x[0-9a-fA-F]+|\d+")
+_WORD = lazy.pattern(r"[A-Za-z]{2,}|[\u4e00-\u9fff]")
+_LABEL = lazy.pattern(r"^(?:[\w.]+(?:Error|Exception)|[\w/]*\(?E[0-9A-Z]\d{4}\)?): ")
+_SAYS_FAILED = lazy.pattern(r"(?<!\b0 )\b(?:[Ff]ailed|FAIL|FAILED)\b|失败")
 _SYMPTOMS: frozenset[Cause] = frozenset({"tiling_failed", "process_crash"})  # by definition not the reason
 _VAGUE: frozenset[Cause] = frozenset({"argument_invalid", "process_crash", "unknown"})
 

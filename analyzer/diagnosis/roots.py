@@ -1,6 +1,5 @@
 """Chooses the root among a failure's clues, and says how likely each cause is."""
 
-import re
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -8,6 +7,7 @@ from analyzer.classifier.model import Model
 from analyzer.diagnosis.clues import BROAD, NAMES, Clue, Weight
 from analyzer.diagnosis.operators import activity_of
 from analyzer.diagnosis.wording import Text, say
+from analyzer.records import lazy
 from analyzer.records.events import Event
 from analyzer.records.vocabulary import ARGUMENT_CAUSES, CAUSE_NAMES, CAUSES, Cause, Mode
 from analyzer.signatures.schema import Signature
@@ -30,12 +30,12 @@ NEARBY = 6  # lines
 UNCORROBORATED = 0.9  # real logs stray further from the examples than the examples do from each other
 _WITHOUT_MODEL = {"proof": 0.97, "cause": 0.95, "symptom": 0.85}
 
-_VARYING = re.compile(
+_VARYING = lazy.pattern(
     r"^(?:\[[^\]]*\] Error: |[\w.]+(?:Error|Exception): |[\w/]*\(?E[0-9A-Z]\d{4}\)?: "
     r"|errno\[\d+\] |OpName: ?\[[^\]]*\] ?"
     r"|\w+ \w+ execution failed: )+|\S*/\S+/\S*|\b(?:0x)?[0-9a-f]*\d[0-9a-f]*\b|_[0-9a-f]*\d[0-9a-f]*(?![a-z])"
 )
-_NOT_WORDS = re.compile(r"[\W_]+")
+_NOT_WORDS = lazy.pattern(r"[\W_]+")
 
 
 @dataclass(eq=False)

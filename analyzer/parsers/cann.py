@@ -3,6 +3,7 @@
 import re
 
 from analyzer.parsers.prefixes import time_in
+from analyzer.records import lazy
 from analyzer.records.events import MAX_MESSAGE, Event, Level
 
 STAMP = r"\d{4}-\d\d-\d\d-\d\d:\d\d:\d\d\.\d{3}\.\d{3}"
@@ -10,7 +11,7 @@ CODE = r"E[0-9A-Z]\d{4}"
 PLOG_START = r"\[(?:ERROR|CRITICAL|WARNING|INFO|DEBUG|EVENT)\] [A-Z0-9_]+\([^()]{1,80}\):"
 
 # torchair puts a space after the date, MindSpore a thread id after the pid; pasted lines lose fields to "...".
-PLOG = re.compile(
+PLOG = lazy.pattern(
     r"\[(?P<level>[A-Z]+)\] [A-Z0-9_]+\((?P<pid>\d{1,10})?[^()]{0,80}\):"
     r"(?:(?P<day>\d{4}-\d\d-\d\d)[- ](?P<clock>\d\d:\d\d:\d\d(?:\.\d{3})?)[.\d]*|\[?\.\.\.\]?)? *"
     r"(?:\[(?:[^\[\]]*/)?(?P<file>[^\[\]/:]+):\d+\])?"
@@ -20,11 +21,11 @@ PLOG = re.compile(
 PLOG_LEVELS: dict[str, Level] = {"ERROR": "error", "CRITICAL": "error", "WARNING": "warning"}
 
 # All six layouts: the code leads or follows the pid and time, with or without a title.
-HEADLINE = re.compile(
+HEADLINE = lazy.pattern(
     rf"(?:(?P<lead>{CODE})(?::|(?=\[PID|  ))\s*)?(?:\[PID: ?(?P<pid>\d{{1,10}})\]\s*)?(?P<stamp>{STAMP})?\s*"
     rf"(?:(?P<title>[\w/]{{0,80}}\({CODE}\)):\s*)?"
 )
-_SOURCE_TAG = re.compile(r"\[(FUNC|FILE|LINE|THREAD):([^\]]*)\]?")
+_SOURCE_TAG = lazy.pattern(r"\[(FUNC|FILE|LINE|THREAD):([^\]]*)\]?")
 
 
 def fill_plog(event: Event, match: re.Match[str]) -> None:

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from analyzer.parsers import cann
 from analyzer.parsers.pieces import pieces
 from analyzer.parsers.prefixes import strip_prefixes, time_in
+from analyzer.records import lazy
 from analyzer.records.events import MAX_MESSAGE, MAX_TEXT, Event, Level
 
 KEPT_FRAMES = 8
 MAX_DETAILS = 40  # lines after an error that still count as part of it
 
-_LAYOUT = re.compile(
+_LAYOUT = lazy.pattern(
     r"[\s|+]*(?:(?P<traceback>(?:Exception Group )?Traceback \((?:most recent call last|innermost))"
     r"|(?P<frame>File \\?\"(?P<path>[^\"]*?)\\?\", line (?P<number>\d+)(?:,? in (?P<function>\S+))?)"
     r"|(?P<chain>During handling of the above|The above exception was the direct)"
@@ -21,16 +22,18 @@ _LAYOUT = re.compile(
     r"|(?P<section>_{3,} .* _{3,}$)"
     r"|(?P<warning>(?:\S+:\d+: )?\w*[Ww]arning ?[:!]|(?:\S+: )?note: )"
     r"|(?P<exception>[\w.]+(?:Error|Exception|Interrupt|Failed|Unsupported)(?:\(\w+\))?(?::|$)|Exception:)"
-    r"|(?P<code>[│╭╰]|[\^~ ]+$|frame #\d|#\d+ +0x|\[bt\] |(?:-+> ?)?\d+ {2,}\S|\d+ \||>?\s*(?:raise \w|def \w+\(|except[ :]|return |#[ !]"
+    r"|(?P<code>[│╭╰]|[\^~ ]+$|frame #\d|#\d+ +0x|\[bt\] |(?:-+> ?)?\d+ {2,}\S|\d+ \|"
+    r"|>?\s*(?:raise \w|def \w+\(|except[ :]|return |#[ !]"
     r"|(?:el)?if .*:$|(?:warnings|logger|logging|self|torch\.testing)\.[\w.]+\(|print\("
     r"|[\w.]+(?:, [\w.]+){0,8} [-+*]?= [\w.]+\(|f?[\"'].*[\"'][,)]*$)))"
 )
-_EXCEPTION_NAME = re.compile(r"[A-Za-z_][\w.]*(?::|$)")
-_SAYS_ERROR = re.compile(
+_EXCEPTION_NAME = lazy.pattern(r"[A-Za-z_][\w.]*(?::|$)")
+_SAYS_ERROR = lazy.pattern(
     r"(?:^|: |\] ?)(?:[Ff]atal )?(?:[Ee]rror|ERROR)\]? ?:|\bERROR\b|^FAILED |^Fatal |^terminate called"
 )
-_TRAILER_PID = re.compile(r"\(PID:(\d{1,10}),")
-_HINT_GOES_ON = re.compile(r"\s*(?:\d\.|[-*] )|\s{4,}[^\[]*$")
+_FLAT_EXCEPTION = lazy.pattern(r"(?<= )[\w.]+(?:Error|Exception): .*")
+_TRAILER_PID = lazy.pattern(r"\(PID:(\d{1,10}),")
+_HINT_GOES_ON = lazy.pattern(r"\s*(?:\d\.|[-*] )|\s{4,}[^\[]*$")
 
 
 @dataclass(slots=True)
@@ -48,6 +51,12 @@ class _Writer:
     wants_source: bool = False
 
 
+def _end_paragraph(writer: _Writer) -> None:
+    writer.in_hint = False
+    if writer.last and not writer.last.message.endswith(":"):
+        writer.last = None
+
+
 class EntryParser:
     """Feed it lines in order; entries are appended to `events`."""
 
@@ -57,6 +66,9 @@ class EntryParser:
 
     def feed(self, number: int, line: str, level: Level | None = None, shown: str | None = None) -> None:
         """`level` is that of an enclosing record. `shown` is the physical line, if `line` is only a part of it."""
+        if not line:
+            _end_paragraph(self._writer(""))
+            return
         shown = shown or line
         plog = cann.PLOG.match(line)
         if plog and "[ERROR] " not in line[8:]:
@@ -94,13 +106,10 @@ class EntryParser:
             self.events.append(event)
 
     def _add(self, event: Event, piece: str, writer: _Writer) -> None:
-        wants_source, writer.wants_source = writer.wants_source, False
         if not event.message:
-            writer.in_hint = False
-            writer.wants_source = wants_source  # some pastes double every newline
-            if writer.last and not writer.last.message.endswith(":"):
-                writer.last = None
+            _end_paragraph(writer)
             return
+        wants_source, writer.wants_source = writer.wants_source, False
         layout = _LAYOUT.match(piece)
         shape = layout.lastgroup if layout else None
         if layout and shape in ("traceback", "frame", "chain", "section"):
@@ -124,7 +133,6 @@ class EntryParser:
         headline = cann.HEADLINE.match(event.message)
         if headline and (headline["lead"] or headline["title"] or headline["pid"]):
             cann.fill_headline(event, headline)
-            event.data = {"headline": True}
         elif shape == "exception" or (writer.in_traceback and not indented and _EXCEPTION_NAME.match(piece)):
             self._end_traceback(event, writer)
         elif shape == "warning":
@@ -204,6 +212,3 @@ class EntryParser:
                 last.message = f"{last.message} {event.message}"[:MAX_MESSAGE]
         if not event.level and _SAYS_ERROR.search(event.message):
             event.level = "error"
-
-
-_FLAT_EXCEPTION = re.compile(r"(?<= )[\w.]+(?:Error|Exception): .*")

@@ -1,6 +1,5 @@
 """Parses one text log, block by block."""
 
-import re
 from collections import Counter
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ from analyzer.parsers.entries import EntryParser
 from analyzer.parsers.picking import TTK_BLOCK, VERSION, LinePicker, Markers
 from analyzer.parsers.prefixes import time_in
 from analyzer.parsers.sifting import Sifted
+from analyzer.records import lazy
 from analyzer.records.events import MAX_TEXT, Event, ParsedFile
 
 if TYPE_CHECKING:
@@ -20,10 +20,10 @@ MAX_REPEATS = 20  # of one message in a plain log; more add nothing but memory
 KEPT_WHOLE = 16 << 10
 MAX_HELD = 16 << 20
 
-_TTK_HEADER = re.compile(rb",\d\d\d \[([A-Z]+)\] \[(\d{1,10}) ([^\n]{1,600}?)\] \[([^\[\]:\n]+)(?::\d+)?\]: ?")
+_TTK_HEADER = lazy.pattern(rb",\d\d\d \[([A-Z]+)\] \[(\d{1,10}) ([^\n]{1,600}?)\] \[([^\[\]:\n]+)(?::\d+)?\]: ?")
 _TTK_STAMP = len(b"2026-11-10 20:03:33")
 _TICKET_SIGNS = tuple(sign.encode() for sign in ("问题现象", "复现命令", "确定性问题描述", "实际失败分析", "【用例"))
-_SOC = re.compile(rb"(?:soc version is |SocVersion = |SOC_VERSION\[)(Ascend\w+)")
+_SOC = lazy.pattern(rb"(?:soc version is |SocVersion = |SOC_VERSION\[)(Ascend\w+)")
 _DIGITS = dict.fromkeys(b"0123456789")
 
 

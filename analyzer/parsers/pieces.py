@@ -1,11 +1,11 @@
 """Splits a physical line that holds several: flattened by a ticket or table cell, escaped in JSON, or overwritten."""
 
-import re
 from collections.abc import Iterator
 
 from analyzer.parsers.cann import CODE, PLOG_START, STAMP
+from analyzer.records import lazy
 
-_BREAK = re.compile(
+_BREAK = lazy.pattern(
     r"\r|\\+n(?![a-z])|(?<=[.!\d\]])\\+n|(?<=\]) (?=\| )"
     rf"|(?<=\S)(?<!PID)(?:(?<=[\]:.!a-z\d'\"])| +)(?={PLOG_START}|\[ERROR\] \d{{4}}-[\d:-]+ \(PID|\[Error\]: "
     r"|Trace[Bb]ack \(most recent|Possible Cause:|Solution:|File \\?\"[^\"]+\", line \d)"
@@ -15,7 +15,7 @@ _BREAK = re.compile(
     r"|(?<=\[LINE:\d\])\s|(?<=\[LINE:\d\d\])\s|(?<=\[LINE:\d{3}\])\s|(?<=\[LINE:\d{4}\])\s|(?<=call last\):)\s"
 )
 # _BREAK is slow, and few lines need it.
-_MAY_BREAK = re.compile(
+_MAY_BREAK = lazy.pattern(
     r"\r|\\n|\[ERROR\]|\[Error\]|\[PID|\[LINE:|E[0-9A-Z]\d{4}[:)]|most recent|Cause:|Solution:|, line "
 )
 

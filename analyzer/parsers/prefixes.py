@@ -1,15 +1,15 @@
 """Takes the stacked prefixes off a line: CI, container, rank, worker and logging headers."""
 
-import re
 from typing import NamedTuple
 
+from analyzer.records import lazy
 from analyzer.records.events import Level
 
 _LEVEL = r"(?:ERROR|WARNING|WARN|INFO|DEBUG|CRITICAL|FATAL|EVENT|TRACE)"
 _CLOCK = r"\d\d?:\d\d:\d\d(?:[.,:]\d+){0,2}"
 
 # Added by whatever carried the output, so they stand before every line of a record.
-CARRIER = "|".join(
+_CARRIER = "|".join(
     (
         r"\[?\d{4}-\d\d-\d\dT[\d:.]{8,20}(?:Z|[+-]\d\d:?\d\d)?\]?(?: std(?:out|err) [FP]| \d\d[OE]\+?)?(?: |$)",
         r"\[(?:rank|default|Rank ?)\d+\](?:<std\w+>)?:? ?",
@@ -25,7 +25,7 @@ CARRIER = "|".join(
 )
 _HEADER = "|".join(
     (
-        rf"\.*\[?{_LEVEL}(?:\|[^\]]{{1,60}})?\s?(?:\]:?|:[\w.]{{1,80}}:|:|(?= +[\d\[|-])|$) ?",
+        rf"\.*\[?{_LEVEL}(?:\|[^\]]{{1,60}})?\s?(?:\]:?|:[\w.]{{1,80}}:|:| {1, 8}|$) ?",
         r"\[(?:error|warn|warning|info|debug|critical|fatal)\]:? ?",
         rf"\[?(?:\d{{2,4}}[-/])?\d\d?[-/]\d{{1,4}}[ -]{_CLOCK}(?:[^\[\]]{{0,40}}\]|[+-]\d\d:?\d\d)?:? ?",
         rf"\[?[EWIF](?:\d{{3,8}} {_CLOCK})? +(?:\d+ )?[\w./-]+\.\w{{1,4}}:\d+\] ?",
@@ -36,13 +36,13 @@ _HEADER = "|".join(
         r" *what\(\): +",
     )
 )
-_PREFIXES = re.compile(rf"((?:{CARRIER})*)(?:(?:{_HEADER})(?:{CARRIER}|{_HEADER}| *(?:[-|:]|>>) | (?=[\[\d]))*)?")
-_LEVEL_MARK = re.compile(
+_PREFIXES = lazy.pattern(rf"((?:{_CARRIER})*)(?:(?:{_HEADER})(?:{_CARRIER}|{_HEADER}| *(?:[-|:]|>>) | (?=[\[\d]))*)?")
+_LEVEL_MARK = lazy.pattern(
     r"(?P<error>ERROR|CRITICAL|FATAL|\[(?:error|critical|fatal)\]|\b[EF](?:\d{3,8})? |what\(\))"
     r"|(?P<warning>WARN|\[warn|\bW(?:\d{3,8})? )|(?P<info>INFO|DEBUG|EVENT|TRACE|\[info|\[debug|\bI\d{3,8} )"
 )
-_WRITER = re.compile(r"(?:pid=|rank|default)\d+")
-TIME = re.compile(r"(\d{4})[-/](\d\d)[-/](\d\d)[ T-](\d\d:\d\d:\d\d)(?:[.,](\d{3}))?")
+_WRITER = lazy.pattern(r"(?:pid=|rank|default)\d+")
+_TIME = lazy.pattern(r"(\d{4})[-/](\d\d)[-/](\d\d)[ T-](\d\d:\d\d:\d\d)(?:[.,](\d{3}))?")
 
 
 class Stripped(NamedTuple):
@@ -63,7 +63,7 @@ def strip_prefixes(line: str) -> Stripped:
 
 
 def time_in(text: str) -> str | None:
-    match = TIME.search(text)
+    match = _TIME.search(text)
     if not match:
         return None
     year, month, day, clock, millis = match.groups()

@@ -5,17 +5,19 @@ from typing import NamedTuple
 
 import stringzilla
 
+from analyzer.records import lazy
+
 FLOOD_LINES = 200  # errors of one process in half a second
 NUMBERS = b"0123456789abcdef"
 
 # plog records below ERROR and ttk's DEBUG records: nearly all of a large log, and never evidence.
 _QUIET = rb"\[(?:INFO|DEBUG|WARNING|EVENT)\] [A-Z_0-9]+\(\d|[\d :,-]{24}\[DEBUG\] \[\d"
-_ANY_LINE = re.compile(rb"\n")
-_LOUD_LINE = re.compile(rb"\n(?!%s)" % _QUIET)
-_QUIET_LINE = re.compile(rb"\n(?=%s)" % _QUIET)
-_COLOUR = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))?|\[(?:\d;)?\d\d?m(?=[(\[ \n])")
+_ANY_LINE = lazy.pattern(rb"\n")
+_LOUD_LINE = lazy.pattern(rb"\n(?!%s)" % _QUIET)
+_QUIET_LINE = lazy.pattern(rb"\n(?=%s)" % _QUIET)
+_COLOUR = lazy.pattern(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))?|\[(?:\d;)?\d\d?m(?=[(\[ \n])")
 # One pid, in one half of a second: ttk waits that long after a failure, so no such run spans two cases.
-_FLOOD = re.compile(
+_FLOOD = lazy.pattern(
     rb"\n\[ERROR\] \w+(\(\d+,[^)\n]{0,80}\):[\d:-]{19}\.)(?:([0-4])|[5-9]).*(?:\n\[ERROR\] \w+\1(?(2)[0-4]|[5-9]).*)*"
 )
 

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 from analyzer.classifier import learning, training
 from analyzer.classifier.learning import as_examples
 from analyzer.classifier.model import HEADER_FILE, load_model
-from analyzer.cli import app
+from analyzer.cli import build_app
 from analyzer.records.errors import TriageError
 from tests.history.helpers import add, cli, finding
 
@@ -22,7 +22,7 @@ def small_training_set(monkeypatch, few):
 
 
 def train(*options):
-    return CliRunner().invoke(app, ["train", "--lang", "en", *map(str, options)], catch_exceptions=False)
+    return CliRunner().invoke(build_app(), ["train", "--lang", "en", *map(str, options)], catch_exceptions=False)
 
 
 def history(tmp_path, messages, cause):

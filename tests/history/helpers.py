@@ -11,7 +11,7 @@ from pathlib import Path
 
 from typer.testing import CliRunner
 
-from analyzer.cli import app
+from analyzer.cli import build_app
 from analyzer.history.packing import stored_report, unpack_ids
 from analyzer.history.recording import record_run
 from analyzer.records.report import Case, Evidence, Finding, Group, Report, Run
@@ -55,7 +55,7 @@ def add_story(db, **stories):
 
 
 def cli(*arguments):
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    result = CliRunner().invoke(build_app(), list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.stdout
 

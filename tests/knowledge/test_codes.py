@@ -4,7 +4,7 @@ import pytest
 import rtoml
 from typer.testing import CliRunner
 
-from analyzer.cli import app
+from analyzer.cli import build_app
 from analyzer.knowledge.codes import CODES, explain, table, topics
 from analyzer.records.errors import TriageError
 from analyzer.records.vocabulary import CAUSES
@@ -80,7 +80,7 @@ def test_what_is_not_one_code_is_refused(typed, said):
 
 
 def test_command():
-    text = CliRunner().invoke(app, ["explain", "507035", "--lang", "zh"])
+    text = CliRunner().invoke(build_app(), ["explain", "507035", "--lang", "zh"])
     assert text.exit_code == 0 and "常见原因" in text.stdout
-    unlisted = CliRunner().invoke(app, ["explain", "EZ4242", "--format", "json"])
+    unlisted = CliRunner().invoke(build_app(), ["explain", "EZ4242", "--format", "json"])
     assert unlisted.exit_code == 1 and json.loads(unlisted.stdout)["known"] is False

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from analyzer.cli import app
+from analyzer.cli import build_app
 from analyzer.parsers import messages_in
 from analyzer.signatures import backtracking, checking
 from tests.signatures.writing import write
@@ -116,10 +116,10 @@ def test_taking_a_built_in_example_is_a_warning(team):
 
 def test_command_checks_the_built_ins_unless_given_a_folder(team):
     file = write(team, {"key": ["dtype"]})
-    assert CliRunner().invoke(app, ["patterns", "check"]).stdout == "1 signature, 0 errors, 0 warnings\n"
-    text = CliRunner().invoke(app, ["patterns", "check", str(team)])
+    assert CliRunner().invoke(build_app(), ["patterns", "check"]).stdout == "1 signature, 0 errors, 0 warnings\n"
+    text = CliRunner().invoke(build_app(), ["patterns", "check", str(team)])
     assert text.exit_code == 1 and text.stdout.startswith(f"{file}:7: error: team.widget: key names")
-    document = json.loads(CliRunner().invoke(app, ["patterns", "check", str(team), "--format", "json"]).stdout)
+    document = json.loads(CliRunner().invoke(build_app(), ["patterns", "check", str(team), "--format", "json"]).stdout)
     assert (document["errors"], document["problems"][0]["line"]) == (1, 7)
 
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 from typer.testing import CliRunner
 
-from analyzer.cli import app
+from analyzer.cli import build_app
 from analyzer.records.errors import TriageError
 from analyzer.signatures import searching
 from analyzer.signatures.library import load_library
@@ -62,6 +62,6 @@ def test_a_search_that_was_only_kept_waiting_is_tried_again(monkeypatch):
 def test_list(tmp_path):
     file = write(tmp_path, {})
     command = ["patterns", "list", "WIDGET", "--patterns", str(tmp_path)]
-    assert "拒绝了" in CliRunner().invoke(app, [*command, "--lang", "zh"]).stdout
-    [listed] = json.loads(CliRunner().invoke(app, [*command, "--format", "json"]).stdout)["signatures"]
+    assert "拒绝了" in CliRunner().invoke(build_app(), [*command, "--lang", "zh"]).stdout
+    [listed] = json.loads(CliRunner().invoke(build_app(), [*command, "--format", "json"]).stdout)["signatures"]
     assert (listed["id"], listed["file"], listed["line"]) == ("team.widget", str(file), 1)
