@@ -1,6 +1,7 @@
 """Logs and tables are appended across runs. A case is judged by its latest attempt."""
 
-from analyzer.records.events import Event
+from analyzer.parsers.ttk.cells import read_cell
+from analyzer.records.events import Cell, Event
 
 _COMPARISON = ("compared", "difference")
 
@@ -8,13 +9,8 @@ _COMPARISON = ("compared", "difference")
 def latest_attempts(events: list[Event]) -> dict[str | None, list[Event]]:
     """The events that count, by API: two tables may use one name for cases of different operators."""
     apis = {_api(event) for event in events} - {None}
-    results = [event for event in events if event.kind == "result"]
-    moments = {event.logged or (event.file, event.line) for event in results}
-    # The usual case: one result in the logs, however many files repeat it, and one in a table.
-    if len(apis) < 2 and len(moments) <= len({event.logged is None for event in results}):
-        last = max((event.logged or "" for event in results), default="")
-        if not any(event.kind == "inputs" and (event.logged or "") > last > "" for event in events):
-            return {None: _without_old_comparisons(events)}
+    if len(apis) < 2 and _is_one_attempt(events):
+        return {None: _without_old_comparisons(events)}
     by_api: dict[str | None, list[list[Event]]] = {}
     for attempt in _logged_attempts(events) + _table_rows(events):
         api = next(filter(None, map(_api, attempt)), None) if len(apis) > 1 else None
@@ -31,18 +27,46 @@ def _api(event: Event) -> str | None:
     return event.data.get("api") if event.data and event.kind in ("inputs", "definition") else None
 
 
+def _is_one_attempt(events: list[Event]) -> bool:
+    """The usual case: one start and one end in the logs, however many files repeat them, and one row."""
+    moments: dict[str, set[object]] = {"inputs": set(), "result": set(), "finished": set(), "row": set()}
+    last_start, first_end = "", "~"
+    for event in events:
+        if event.kind in moments:
+            moments[event.kind if event.logged else "row"].add(event.logged or (event.file, event.line))
+        if event.logged and event.kind in ("result", "finished"):
+            first_end = min(first_end, event.logged)
+        elif event.logged and event.kind in ("phase", "inputs"):
+            last_start = max(last_start, event.logged)
+    return last_start <= first_end and all(len(times) < 2 for times in moments.values())
+
+
 def _logged_attempts(events: list[Event]) -> list[list[Event]]:
     attempts: list[list[Event]] = [[]]
-    closed_at = None
+    opened_at = closed_at = None
     for event in sorted((event for event in events if event.logged), key=lambda event: event.logged or ""):
         # The main process reports on a case after its worker's result; its events have no phase.
         if closed_at and event.phase and event.logged != closed_at:
             attempts.append([])
-            closed_at = None
+            opened_at = closed_at = None
+        elif event.kind == "inputs" and opened_at not in (None, event.logged):
+            attempts.append(_take_preparation(attempts[-1], event.pid))
         attempts[-1].append(event)
         if event.kind in ("result", "finished"):
             closed_at = event.logged
+        elif event.kind == "inputs":
+            opened_at = event.logged
     return [attempt for attempt in attempts if attempt]
+
+
+def _take_preparation(unfinished: list[Event], pid: int | None) -> list[Event]:
+    """Moves what the next attempt's worker logged before its input summary out of an attempt that had no end."""
+    count = len(unfinished)
+    while (last := unfinished[count - 1]).pid == pid and not last.mode and last.kind != "inputs":
+        count -= 1
+    taken = unfinished[count:]
+    del unfinished[count:]
+    return taken
 
 
 def _table_rows(events: list[Event]) -> list[list[Event]]:
@@ -54,16 +78,18 @@ def _table_rows(events: list[Event]) -> list[list[Event]]:
 
 
 def _supersedes(later: list[Event], earlier: list[Event]) -> bool:
-    """Rows of different tables have no order, and a rerun of fewer modes does not speak for the others."""
-    if not later[0].logged and later[0].file != earlier[0].file:
+    """Rows of different tables have no order, and a rerun of other modes does not speak for a failed one."""
+    if bool(later[0].logged) != bool(earlier[0].logged) or (not later[0].logged and later[0].file != earlier[0].file):
         return False
     if all(event.kind in _COMPARISON for event in later):
         return False
-    return bool(later[0].logged) == bool(earlier[0].logged) and _modes(earlier) <= _modes(later)
+    rerun = _cells(later)
+    return not rerun or all(mode in rerun or read_cell(cell.value).is_perfect for mode, cell in _cells(earlier).items())
 
 
-def _modes(attempt: list[Event]) -> set[str]:
-    return {mode for event in attempt if event.kind == "result" and event.data for mode in event.data["cells"]}
+def _cells(attempt: list[Event]) -> dict[str, Cell]:
+    results = [event.data["cells"] for event in attempt if event.kind == "result" and event.data]
+    return {mode: cell for cells in results for mode, cell in cells.items() if read_cell(cell.value).ran}
 
 
 def _without_old_comparisons(events: list[Event]) -> list[Event]:

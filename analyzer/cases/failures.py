@@ -1,10 +1,13 @@
 """A failure is the evidence of one case in one mode. Gathers it from logs, cells and plogs, and drops what is stale."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from analyzer.cases.outcome import Outcome
 from analyzer.cases.record import CaseRecord, RunRecord
+from analyzer.parsers.ttk.phases import MODE_STARTS
 from analyzer.records.events import ENTRY_KINDS, Event
 from analyzer.records.vocabulary import MODES, Mode
 
@@ -12,6 +15,9 @@ LOOK_BACK = 30  # seconds of plog before an error whose mode has no known start
 LOOK_AHEAD = 2  # a kernel's own assertion is printed after the fault has been reported
 MAX_JOINED = 400
 _END_OF_TIME = "9999"
+_KERNEL_ORDER: tuple[Mode, ...] = ("dyn", "cst", "bin", "eager", "aclgraph", "aclnn")
+
+_Identity = tuple[int | None, str | None, str]
 
 
 @dataclass(slots=True)
@@ -41,111 +47,132 @@ class FailureFinder:
 
     def __init__(self, run: RunRecord) -> None:
         self._plogs = run.plogs
-        self._quoted: set[tuple[int | None, str | None, str]] = set()
+        self._quoted: set[_Identity] = set()
+        self._joined: set[_Identity] = set()
         self._starts: dict[int, list[str]] = {}
         for case in run.cases:
             for pid in case.pids:
                 if case.started and case.is_named:
                     self._starts.setdefault(pid, []).append(case.started)
 
-    def failures(self, case: CaseRecord, failed_modes: list[Mode]) -> list[Failure]:
-        found: dict[object, Failure] = {mode: Failure(mode) for mode in failed_modes}
-        for event in sorted(case.events, key=lambda event: event.in_cell):
-            if event.kind in ENTRY_KINDS and (event.mode or not event.in_cell or event.message != "NONE"):
-                mode = "eager" if event.mode == "aclnn" and case.route == "e2e" else event.mode
-                key = mode or ("cell" if event.in_cell else event.phase)
-                failure = found.get(key) or found.setdefault(key, Failure(mode))
-                failure.phase = failure.phase or (None if event.in_cell else event.phase)
-                failure.entries.append(event)
-        failures = sorted(found.values(), key=_occurrence)
+    def failures(self, case: CaseRecord, outcome: Outcome) -> list[Failure]:
+        raised = [mode for mode, status in outcome.modes.items() if status == "failed" and mode not in outcome.wrong]
+        found: dict[str | None, Failure] = {mode: Failure(mode) for mode in raised}
+        entries = [event for event in case.events if event.kind in ENTRY_KINDS] + outcome.device_statuses
+        for entry in sorted(entries, key=lambda entry: entry.in_cell):
+            mode = mode_in(case, entry)
+            if entry.in_cell and (mode not in outcome.cells if mode else entry.message == "NONE"):
+                continue  # that mode did not run
+            key = mode or ("cell" if entry.in_cell else entry.phase)
+            failure = found.get(key) or found.setdefault(key, Failure(mode))
+            failure.phase = failure.phase or (None if entry.in_cell else entry.phase)
+            failure.entries.append(entry)
+        failures = sorted(found.values(), key=lambda failure: _occurrence(case, failure))
         for failure in failures:
-            self._find_window(case, failure)
+            _find_window(case, failure)
             self._set_aside_stale(failure)
             self.join_plog(case, failure)
         return failures
 
-    def _find_window(self, case: CaseRecord, failure: Failure) -> None:
-        logged = [entry.logged or "" for entry in failure.entries if not entry.in_cell and entry.level == "error"]
-        own = [event for event in case.events if event.logged and not event.in_cell and event.pid]
-        if not logged:
-            logged = [event.logged or "" for event in own if event.mode == failure.mode and failure.mode][:1]
-        if not logged:
-            return
-        first, last = min(logged), max(logged)
-        before = [
-            event.logged or ""
-            for event in own
-            if (event.logged or "") <= first
-            and (
-                event.message.startswith("Executing graph mode")
-                or event.kind == "inputs"
-                or _ended_before(event, failure)
-            )
-        ]
-        failure.start = max(before, default=None)
-        after = [e.logged or "" for e in own if (e.logged or "") > last and e.mode and e.mode != failure.mode]
-        if any(entry.level == "error" and not entry.in_cell for entry in failure.entries):
-            after.append(shifted(last, LOOK_AHEAD))
-        failure.end = min(after, default=None)
-
     def _set_aside_stale(self, failure: Failure) -> None:
-        entries, failure.entries = failure.entries, []
-        seen: set[tuple[str, str | None]] = set()
-        quoted = set()
-        for entry in entries:
-            if (entry.message, entry.time) in seen:
-                continue
-            seen.add((entry.message, entry.time))
-            from_cann = entry.time is not None and entry.kind in ("plog", "cann")
-            identity = (entry.pid, entry.time, entry.message)
-            is_old = from_cann and failure.start and (entry.time or "") < failure.start
-            if is_old or (from_cann and identity in self._quoted):
+        first: dict[tuple[str, str | None], Event] = {}
+        for entry in failure.entries:
+            first.setdefault((entry.message, entry.time), entry)
+        # Without the mode's start, the exception's own stamp bounds how old its evidence can be.
+        raised_at = max((entry.time for entry in first.values() if entry.time and entry.kind != "plog"), default="")
+        earliest = failure.start or (raised_at and shifted(raised_at, -LOOK_BACK))
+        failure.entries = []
+        for entry in first.values():
+            if _is_stamped(entry) and ((entry.time or "") < earliest or _identity(entry) in self._quoted):
                 failure.stale.append(entry)
-                continue
-            (failure.plog if entry.kind == "plog" else failure.entries).append(entry)
-            if from_cann:
-                quoted.add(identity)
-        self._quoted |= quoted
+            else:
+                (failure.plog if entry.kind == "plog" else failure.entries).append(entry)
+        self._quoted.update(_identity(entry) for entry in failure.entries + failure.plog if _is_stamped(entry))
 
     def join_plog(self, case: CaseRecord, failure: Failure) -> None:
-        stamps = [entry.time for entry in failure.entries + failure.plog if entry.time]
-        anchor = min(stamps, default=None) or (failure.end and shifted(failure.end, -LOOK_AHEAD))
-        start = failure.start or (case.is_named and case.started != case.ended and case.started) or None
-        start = start or (anchor and shifted(anchor, -LOOK_BACK)) or (case.started if case.is_named else None)
-        pids = [entry.pid for entry in failure.entries + failure.plog if entry.pid] or case.pids
+        if not self._plogs:
+            return
+        own = {_identity(line) for line in failure.plog}
+        joined = [
+            line
+            for line in self._lines_during(case, failure)
+            if _identity(line) in own or not (_identity(line) in self._quoted or _identity(line) in self._joined)
+        ]
+        # The file is whole, where ttk's quotation is only its last lines.
+        known = {(line.time, line.message) for line in joined}
+        failure.plog = joined + [line for line in failure.plog if (line.time, line.message) not in known]
+        if failure.start:
+            self._joined.update(map(_identity, joined))
+
+    def _lines_during(self, case: CaseRecord, failure: Failure) -> Iterator[Event]:
+        evidence = failure.entries + failure.plog
+        stamps = [entry.time for entry in evidence if entry.time]
+        start = failure.start or _likely_start(case, failure, stamps)
         if not start:
             return
-        joined: list[Event] = []
-        for pid in dict.fromkeys(pids):
-            lines = self._plogs.get(pid)
-            if not lines:
-                continue
-            starts = self._starts.get(pid, [])
+        end = failure.end or (shifted(max(stamps), LOOK_AHEAD) if stamps else _END_OF_TIME)
+        for pid in dict.fromkeys([entry.pid for entry in evidence if entry.pid] or case.pids):
+            lines, starts = self._plogs.get(pid, []), self._starts.get(pid, [])
             following = bisect_left(starts, f"{case.started}~")
-            end = failure.end or (shifted(max(stamps), LOOK_AHEAD) if stamps else _END_OF_TIME)
-            end = min([end, *starts[following : following + 1]])
+            until = min([end, *starts[following : following + 1]])
             first = bisect_left(lines, start, key=lambda event: event.time or "")
-            joined += [line for line in lines[first : first + MAX_JOINED] if (line.time or "") < end]
-        own = {(line.pid, line.time, line.message) for line in failure.plog}
-        fresh = [
-            line for line in joined if (key := (line.pid, line.time, line.message)) in own or key not in self._quoted
-        ]
-        if fresh:
-            # The file is whole, where ttk's quotation is only its last lines.
-            known = {(line.time, line.message) for line in fresh}
-            failure.plog = fresh + [line for line in failure.plog if (line.time, line.message) not in known]
-            if failure.start:
-                self._quoted |= {(line.pid, line.time, line.message) for line in fresh}
+            yield from (line for line in lines[first : first + MAX_JOINED] if (line.time or "") < until)
 
 
-def _ended_before(event: Event, failure: Failure) -> bool:
-    """Whether the event is from an earlier mode, so that this one cannot have started before it."""
+def mode_in(case: CaseRecord, event: Event) -> Mode | None:
+    """A multi-device e2e case runs in the phase that otherwise means aclnn."""
+    return "eager" if event.mode == "aclnn" and case.route == "e2e" else event.mode
+
+
+def run_order(case: CaseRecord) -> tuple[Mode, ...]:
+    return _KERNEL_ORDER if case.route == "kernel" else MODES
+
+
+def _identity(line: Event) -> _Identity:
+    return line.pid, line.time, line.message
+
+
+def _is_stamped(entry: Event) -> bool:
+    return entry.time is not None and entry.kind in ("plog", "cann")
+
+
+def _likely_start(case: CaseRecord, failure: Failure, stamps: list[str]) -> str | None:
+    if case.is_named and case.started != case.ended:
+        return case.started
+    reported = min(stamps, default=None) or (failure.end and shifted(failure.end, -LOOK_AHEAD))
+    return shifted(reported, -LOOK_BACK) if reported else case.started if case.is_named else None
+
+
+def _find_window(case: CaseRecord, failure: Failure) -> None:
+    """Sets when the failing work started and ended, as far as the case's records show."""
+    errors = [entry.logged or "" for entry in failure.entries if not entry.in_cell and entry.level == "error"]
+    records = [(event.logged, event) for event in case.events if event.logged and event.pid and not event.in_cell]
+    times = errors or [time for time, event in records if failure.mode and event.mode == failure.mode][:1]
+    if not times:
+        return
+    first, last = min(times), max(times)
+    failure.start = max((time for time, event in records if time <= first and _precedes(event, failure)), default=None)
+    later_work = [time for time, event in records if time > last and _follows(event, failure)]
+    failure.end = min(later_work + ([shifted(last, LOOK_AHEAD)] if errors else []), default=None)
+
+
+def _precedes(event: Event, failure: Failure) -> bool:
+    """Whether the failing work cannot have begun before this earlier record."""
+    if event.kind == "inputs" or event.message.startswith(MODE_STARTS):
+        return True
+    if event.kind in ("phase", "run"):
+        return event.phase != failure.phase
     return bool(event.mode and failure.mode and event.mode != failure.mode)
 
 
-def _occurrence(failure: Failure) -> tuple[int, str]:
+def _follows(event: Event, failure: Failure) -> bool:
+    """Whether this later record shows that other work had begun."""
+    return event.kind == "inputs" or event.mode not in (None, failure.mode)
+
+
+def _occurrence(case: CaseRecord, failure: Failure) -> tuple[int, str]:
     logged = min((entry.logged or "~" for entry in failure.entries if not entry.in_cell), default="~")
     if failure.mode:
-        return 1 + MODES.index(failure.mode), logged
-    before_running = failure.is_logged and not any(word in (failure.phase or "") for word in ("Compar", "Output"))
-    return (0 if before_running and failure.phase else 99), logged
+        return 1 + run_order(case).index(failure.mode), logged
+    before_running = failure.phase and not any(word in failure.phase for word in ("Compar", "Output"))
+    return (0 if before_running else 1 + len(MODES)), logged

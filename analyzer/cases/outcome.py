@@ -5,7 +5,7 @@ from typing import Any
 
 from analyzer.cases.metrics import failed_outputs
 from analyzer.cases.record import CaseRecord
-from analyzer.parsers.ttk.cells import read_cell
+from analyzer.parsers.ttk.cells import Reading, cell_entries, read_cell
 from analyzer.records.events import Cell, Event
 from analyzer.records.vocabulary import MODES, Mode, ModeStatus
 
@@ -22,6 +22,7 @@ class Outcome:
     wrong: list[Mode] = field(default_factory=list)  # gave values that differ from the golden
     metrics: dict[Mode, list[dict[str, Any]]] = field(default_factory=dict)
     columns: dict[str, Event] = field(default_factory=dict)  # the other verdicts: determinism, memory, timing
+    device_statuses: list[Event] = field(default_factory=list)  # why a kernel gave no output
     compared: bool = False
     kernels: list[str] = field(default_factory=list)  # that eager launched
 
@@ -80,6 +81,9 @@ def _read_other_verdicts(event: Event, data: dict[str, Any], outcome: Outcome) -
     for mode, cell in data.get("memory", {}).items():
         if "OOB" in cell.value or "FAIL" in cell.value.split(","):
             outcome.columns["memory_status"] = _shown(event, cell, mode)
+    for mode, cell in data.get("timings", {}).items():
+        if mode in data["cells"] and "NO_OUTPUT" in data["cells"][mode].value:
+            outcome.device_statuses += cell_entries(event.file, cell, mode)
 
 
 def _read_comparisons_alone(case: CaseRecord, outcome: Outcome) -> None:
@@ -99,13 +103,13 @@ def _read_comparisons_alone(case: CaseRecord, outcome: Outcome) -> None:
 
 def _judge_modes(case: CaseRecord, outcome: Outcome, metrics: str) -> None:
     readings = {mode: read_cell(outcome.cells[mode].message) for mode in MODES if mode in outcome.cells}
-    if "eager" in readings and readings["eager"].errors == ("NO_OUTPUT",):
-        if len(readings) > 1 or outcome.ttk_saw_no_failure:  # eager was switched off, or returns nothing
-            del readings["eager"], outcome.cells["eager"]
+    no_eager_output = "eager" in readings and readings["eager"].errors == ("NO_OUTPUT",)
+    if no_eager_output and (len(readings) > 1 or outcome.ttk_saw_no_failure):  # switched off, or it returns nothing
+        del readings["eager"], outcome.cells["eager"]
     outcome.metrics = failed_outputs(metrics, list(readings)) if metrics else {}
     outcome.compared = any(reading.compared for reading in readings.values())
     trusts_pass = outcome.status == "PASS" and case.route != "geir"
-    below: list[Mode] = []
+    imperfect: list[Mode] = []
     for mode, reading in readings.items():
         if reading.errors:
             outcome.modes[mode] = "failed"
@@ -113,15 +117,24 @@ def _judge_modes(case: CaseRecord, outcome: Outcome, metrics: str) -> None:
             outcome.modes[mode] = "failed"
             outcome.wrong.append(mode)
         elif not reading.compared:
-            if outcome.cells[mode].message.startswith("SUPPRESSED") and case.route != "kernel":
+            if outcome.cells[mode].message.startswith("SUPPRESSED"):  # it ran, with no golden
                 outcome.modes[mode] = "unknown"
-        elif trusts_pass or mode in outcome.metrics or min(reading.shares, default=100.0) >= 100:
+        elif trusts_pass or mode in outcome.metrics or reading.is_perfect:
             outcome.modes[mode] = "passed"
         else:
             outcome.modes[mode] = "unknown"
-            below.append(mode)
-    nothing_else_failed = outcome.status == "FAIL" and "failed" not in outcome.modes.values()
-    if nothing_else_failed and len(below) == 1:
-        outcome.modes[below[0]] = "failed"
-    clearly = [mode for mode in below if min(readings[mode].shares) < CLEARLY_WRONG_BELOW]
-    outcome.wrong += clearly or (below if nothing_else_failed else [])
+            imperfect.append(mode)
+    if imperfect:
+        _judge_by_share(outcome, imperfect, readings)
+
+
+def _judge_by_share(outcome: Outcome, imperfect: list[Mode], readings: dict[Mode, Reading]) -> None:
+    """A share is no verdict, so these modes are judged by what else the case shows."""
+    failed_otherwise = "failed" in outcome.modes.values() or "deterministic" in outcome.columns
+    explains_failure = outcome.status == "FAIL" and not failed_otherwise
+    if explains_failure and len(imperfect) == 1:
+        outcome.modes[imperfect[0]] = "failed"
+    shares = {mode: min(reading.shares) for mode, reading in readings.items() if reading.shares}
+    # geir passes a case for its best mode, so that share at least was good enough.
+    enough = min(CLEARLY_WRONG_BELOW, max(shares.values())) if outcome.status == "PASS" else CLEARLY_WRONG_BELOW
+    outcome.wrong += [mode for mode in imperfect if shares[mode] < enough] or (imperfect if explains_failure else [])

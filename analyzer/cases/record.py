@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from analyzer.records.events import Event
+from analyzer.records.events import Event, ParsedFile
 from analyzer.records.vocabulary import Route
+
+_TTK_KINDS = ("result", "difference", "compared", "progress")
 
 
 @dataclass(slots=True, eq=False)
@@ -18,6 +20,7 @@ class CaseRecord:
     context: dict[str, Any] = field(default_factory=dict)  # api, dtypes, shapes, device, remark, row...
     route: Route | None = None
     pids: tuple[int, ...] = ()
+    quoted_pids: tuple[int, ...] = ()  # of the plog lines in its cells, where nothing else gives a pid
     started: str | None = None
     ended: str | None = None
     stray: list[Event] = field(default_factory=list)  # unattributed lines that may be this case's
@@ -26,6 +29,10 @@ class CaseRecord:
     def api(self) -> str | None:
         api: str | None = self.context.get("api")
         return api
+
+    @property
+    def has_verdict(self) -> bool:
+        return any(event.kind in ("result", "finished") for event in self.events)
 
     def of_kind(self, kind: str) -> list[Event]:
         return [event for event in self.events if event.kind == kind]
@@ -36,7 +43,20 @@ class RunRecord:
     cases: list[CaseRecord] = field(default_factory=list)
     settings: dict[str, str] = field(default_factory=dict)
     ticket: dict[str, str] = field(default_factory=dict)
+    tickets: dict[str, dict[str, str]] = field(default_factory=dict)  # by file
     version_lines: list[Event] = field(default_factory=list)
     warnings: list[Event] = field(default_factory=list)  # ttk's, whichever case they came in
     plogs: dict[int, list[Event]] = field(default_factory=dict)  # error records by host pid, in order of time
     started: str | None = None
+
+
+def file_case(files: list[ParsedFile], events: list[Event]) -> CaseRecord:
+    """A case that is named after its log."""
+    with_errors = {event.file for event in events}
+    name = min(files, key=lambda file: ("plog-" not in file.name, file.name not in with_errors, file.name)).name
+    case = CaseRecord(name, events, is_named=False, read_whole=not any(file.problem for file in files))
+    case.is_ttk = any(event.kind in _TTK_KINDS for event in events)
+    case.route = next((event.data.get("route") for event in case.of_kind("result") if event.data), None)
+    case.started = min((file.first_time for file in files if file.first_time), default=None)
+    case.pids = tuple(dict.fromkeys(event.pid for event in events if event.pid and event.kind != "plog"))
+    return case

@@ -2,19 +2,25 @@
 
 from dataclasses import dataclass
 
+from analyzer.cases.failures import shifted
 from analyzer.cases.record import CaseRecord
-from analyzer.diagnosis.blame import Circumstances
+from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.clues import Weight
+from analyzer.diagnosis.landmarks import OUT_OF_BOUNDS, is_from
 from analyzer.diagnosis.operators import same_operator
 from analyzer.diagnosis.wording import say
 from analyzer.records.report import Finding, Reading
 from analyzer.records.vocabulary import Lang
+
+MAX_IDLE = 3600  # seconds after which the same pid is taken for another run's
 
 
 @dataclass
 class _Fault:
     case: str
     finding: Finding
+    last_seen: str | None
+    successes: int  # how many cases had run well before it
 
 
 def _device_codes(finding: Finding) -> set[str]:
@@ -27,49 +33,62 @@ class Cascades:
     def __init__(self, lang: Lang) -> None:
         self._lang = lang
         self._faults: dict[int, _Fault] = {}
+        self._successes = 0
 
     def device_worked(self, case: CaseRecord) -> None:
+        self._successes += 1
         for pid in case.pids:
             self._faults.pop(pid, None)
 
     def traced(self, at: Circumstances, finding: Finding) -> Finding:
         """The finding, put down to an earlier case's fault if it is that fault again."""
-        for pid in at.case.pids:
+        case = at.case
+        if not case.is_named or case.route in ("kernel", "geir"):  # there a fault ends the process that met it
+            return finding
+        pids = case.pids or case.quoted_pids
+        for pid in pids:
             fault = self._faults.get(pid)
-            if fault and fault.case != at.case.name and _is_repeat(at, finding, fault.finding):
+            if fault and self._may_persist(fault, at) and _is_repeat(at, finding, fault.finding):
+                fault.last_seen = case.ended
                 return self._victim(finding, fault, pid)
-        wrote_outside = (finding.signature or "").startswith("ttk.out-of-bounds")
-        if (at.on_device and not wrote_outside) or (finding.cause == "device_unavailable" and _device_codes(finding)):
-            for pid in at.case.pids:
-                self._faults[pid] = _Fault(at.case.name, finding)
+        breaks_device = at.on_device and not is_from(at.verdict, OUT_OF_BOUNDS)
+        if breaks_device or (finding.cause == "device_unavailable" and _device_codes(finding)):
+            self._faults |= dict.fromkeys(pids, _Fault(case.name, finding, case.ended, self._successes))
         return finding
+
+    def _may_persist(self, fault: _Fault, at: Circumstances) -> bool:
+        if fault.case == at.case.name:
+            return False
+        if fault.last_seen and at.case.started:
+            return at.case.started <= shifted(fault.last_seen, MAX_IDLE)
+        # A passing row has no pid, so it may have been this worker's: then a new report on its own kernel is new.
+        return self._successes == fault.successes or not (at.named and at.is_own)
 
     def _victim(self, finding: Finding, fault: _Fault, pid: int) -> Finding:
         first = fault.finding
         reason, advice = say("reason.cascade", culprit=fault.case, pid=pid), say("advice.cascade", culprit=fault.case)
+
+        def sentences(lang: Lang) -> dict[str, object]:
+            return {"reasoning": [reason[lang]], "advice": [advice[lang]], "missing": []}
+
         other: Lang = "zh" if self._lang == "en" else "en"
-        translation = first.worded(other).model_copy(
-            update={"reasoning": [reason[other]], "advice": [advice[other]], "missing": []}
-        )
-        others = [reading for reading in first.ranking if reading.cause != first.cause]
         lead = Reading(cause=first.cause, category=first.category, probability=first.confidence)
-        return finding.model_copy(
-            update={key: getattr(first, key) for key in ("cause", "category", "confidence", "fingerprint", "summary")}
-            | {"reasoning": [reason[self._lang]], "advice": [advice[self._lang]], "missing": []}
-            | {
-                "caused_by": fault.case,
-                "operator_at_fault": False,
-                "translation": translation,
-                "ranking": [lead, *others],
-            }
-        )
+        update = {key: getattr(first, key) for key in ("cause", "category", "confidence", "fingerprint", "summary")}
+        update |= sentences(self._lang) | {
+            "caused_by": fault.case,
+            "operator_at_fault": False,
+            "translation": first.worded(other).model_copy(update=sentences(other)),
+            "ranking": [lead, *(reading for reading in first.ranking if reading.cause != first.cause)],
+        }
+        return finding.model_copy(update=update)
 
 
 def _is_repeat(at: Circumstances, finding: Finding, first: Finding) -> bool:
     kernel, first_kernel = finding.facts.get("kernel"), first.facts.get("kernel")
     if kernel and first_kernel and not same_operator(kernel, first_kernel):
         return False
-    shares_code = bool(_device_codes(finding) & _device_codes(first))
+    codes, first_codes = _device_codes(finding), _device_codes(first)
+    is_vague = at.verdict.weight < Weight.CAUSE
     if finding.cause == first.cause:
-        return shares_code or not _device_codes(finding) or not _device_codes(first) or at.verdict.weight < Weight.CAUSE
-    return shares_code and at.verdict.weight < Weight.CAUSE
+        return is_vague or not (codes and first_codes and codes.isdisjoint(first_codes))
+    return is_vague and not codes.isdisjoint(first_codes)

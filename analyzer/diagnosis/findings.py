@@ -1,70 +1,26 @@
-"""Writes a verdict and its blame out as a finding: facts, evidence, sentences, ranking and fingerprint."""
+"""Writes a verdict and its blame out as a finding, with its ranking and fingerprint."""
 
 import hashlib
-import re
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from analyzer.diagnosis.blame import USUAL, Blame, Circumstances, assign_blame
-from analyzer.diagnosis.clues import Weight
-from analyzer.diagnosis.operators import kernel_operator, operator_name
+from analyzer.diagnosis.blame import USUAL, Blame, assign_blame
+from analyzer.diagnosis.circumstances import Circumstances
+from analyzer.diagnosis.evidence import evidence_of
+from analyzer.diagnosis.explanation import explain
+from analyzer.diagnosis.facts import masked
+from analyzer.diagnosis.operators import operator_name
 from analyzer.diagnosis.roots import Verdict
-from analyzer.diagnosis.wording import LANGS, Text, fill, has_values, say
-from analyzer.records.events import MAX_TEXT, Event
-from analyzer.records.masking import mask_secrets
-from analyzer.records.report import Drift, Evidence, Finding, Reading, Wording
-from analyzer.records.vocabulary import ARGUMENT_CAUSES, MODES, Lang
+from analyzer.diagnosis.wording import Text, say
+from analyzer.records.events import MAX_TEXT
+from analyzer.records.report import Drift, Evidence, Finding, Reading
+from analyzer.records.vocabulary import ARGUMENT_CAUSES, Lang
 
 if TYPE_CHECKING:
     from analyzer.contracts.settle import Settler
 
-MAX_CONTEXT = 7
-MAX_FACT = 500
-
-_CODE = re.compile(
-    r"\b(E[0-9A-Z]\d{4}|ERR\d{5})\b"
-    r"|(?:[Ee]rror code(?: is)?|[Rr]esult|ErrCode|errno|[Ff]ailed|ret(?:Code)?)(?: ?[=:\[] ?| )([1-5]\d{5})\b"
-)
-_API = re.compile(r"OpName: ?\[(aclnn[A-Z][A-Za-z\d]*)")
-_OP = re.compile(r"OpName: ?\[(?!aclnn)([A-Z][A-Za-z\d]*)")
+# How a cause's probability is shared among the owners, by whether a rule decided and how many owners there are.
 _SHARES = {(True, 2): (0.8, 0.2), (False, 2): (0.6, 0.4), (False, 3): (0.55, 0.27, 0.18)}
 _ABOUT_AN_OPERATOR = ARGUMENT_CAUSES | {"op_missing", "tiling_failed", "compile_failed", "kernel_fault", "timeout"}
-
-masked = lru_cache(maxsize=4096)(mask_secrets)
-
-
-@lru_cache(maxsize=4096)
-def _codes_in(message: str) -> tuple[str, ...]:
-    return tuple(named or number for named, number in _CODE.findall(message))
-
-
-def codes_of(verdict: Verdict) -> list[str]:
-    """The root's first; then CANN's public codes, numbers, inner codes and torch_npu's."""
-    messages = [verdict.root.message, *(clue.event.message for clue in verdict.clues[:100] if clue.weight)]
-    codes = dict.fromkeys(code for message in messages for code in _codes_in(message) if code[2:] != "8888")
-    return sorted(codes, key=lambda code: (code.startswith("ERR"), code.endswith("9999"), code.isdigit()))[:8]
-
-
-def complete_facts(verdict: Verdict) -> None:
-    """Adds what the lines around the root say: the API, the kernel and the frame."""
-    facts = verdict.facts
-    for message in (verdict.root.message, *(clue.event.message for clue in verdict.clues[:30] if clue.weight)):
-        if "OpName" in message:
-            for key, pattern in (("api", _API), ("op", _OP)):
-                if key not in facts and (named := pattern.search(message)):
-                    facts[key] = named[1]
-    if facts.get("op", "").startswith("aclnn"):
-        facts.setdefault("api", facts.pop("op"))
-    if "api" in facts:
-        facts["api"] = facts["api"].removesuffix("GetWorkspaceSize")
-    if "kernel" in facts and "kernel_name" not in facts:
-        facts["kernel_name"], facts["kernel"] = facts["kernel"], kernel_operator(facts["kernel"])
-    if frame := verdict.innermost_frame:
-        facts["frame"] = frame.message.rpartition("/")[2]
-        if frame.data:
-            facts["frame_source"] = frame.data["source"]
-    facts["codes"] = " ".join(codes_of(verdict))
-    verdict.modes.sort(key=MODES.index)
 
 
 class FindingWriter:
@@ -73,17 +29,17 @@ class FindingWriter:
 
     def write(self, at: Circumstances) -> Finding:
         verdict = at.verdict
-        verdict.facts = {key: masked(value)[:MAX_FACT] for key, value in verdict.facts.items()}
         blame = assign_blame(at)
-        api = verdict.facts.get("api") or (at.case.api if at.case.route == "aclnn" and blame.is_own else None)
+        own_api_failed = at.case.route == "aclnn" and blame.is_own and verdict.cause != "golden_error"
+        api = verdict.facts.get("api") or (at.case.api if own_api_failed else None)
         if at.on_device and (reporter := verdict.facts.pop("api", None)):
             api, verdict.facts["reported_by"] = None, reporter
             if "kernel" in verdict.facts and not at.is_own:
                 blame.reasoning.append(say("reason.only_reported", reporter=reporter))
         fingerprint = _fingerprint(at, blame)
-        evidence = _evidence(at)
+        evidence = evidence_of(at)
         drift = self._settle(at, api, blame, evidence) if api and blame.is_rejection else []
-        wordings = {lang: _wording(at, blame, lang) for lang in LANGS}
+        wordings = explain(at, blame)
         own = wordings.pop(self._lang)
         codes = verdict.facts.pop("codes", "").split()
         return Finding(
@@ -135,8 +91,10 @@ def _texts(sentences: dict[Lang, list[str]]) -> list[Text]:
 
 def _fingerprint(at: Circumstances, blame: Blame) -> str:
     verdict = at.verdict
-    subject = at.named[0] if at.named and verdict.cause in _ABOUT_AN_OPERATOR else ""
-    operator = operator_name(at.tested) if blame.is_own and at.tested else ""
+    operator = operator_name(at.presumed) if blame.is_own and at.presumed else ""
+    # Not every file names what failed, so the operator under test stands for its own API and kernels.
+    names_another = at.named and verdict.cause in _ABOUT_AN_OPERATOR and not (operator and at.is_own)
+    subject = at.named[0] if names_another else ""
     graph_only = "graph" if verdict.cause == "precision_mismatch" and at.in_graph else ""
     parts = (verdict.cause, verdict.problem, subject, operator, graph_only)
     return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:16]
@@ -162,76 +120,3 @@ def _ranking(verdict: Verdict, blame: Blame) -> list[Reading]:
     else:
         readings[1:] = sorted(readings[1:], key=lambda reading: -reading[0])
     return [Reading(cause=cause, category=category, probability=round(p, 4)) for p, cause, category in readings]
-
-
-def _evidence(at: Circumstances) -> list[Evidence]:
-    verdict = at.verdict
-    context = list(verdict.context)
-    names = {verdict.facts.get(key) for key in ("api", "reported_by", "kernel_name")} - {None}
-    for clue in verdict.clues[:500]:
-        found = names & set(clue.meaning.facts.values())
-        if found and clue.weight:
-            context.append(clue.event)
-            names -= found
-    if frame := verdict.innermost_frame:
-        context.append(frame)
-        if frame.data:
-            context.append(Event("frame", frame.file, frame.data["source_line"], frame.data["text"]))
-    if at.in_graph and "eager" in at.outcome.cells:
-        context.append(at.outcome.cells["eager"])
-    if verdict.cause in ("dtype_unsupported", "dtype_mismatch", "precision_mismatch"):
-        described = at.case.of_kind("inputs") or at.case.of_kind("definition")
-        context += [*described[:1], *filter(None, [at.outcome.columns.get("golden_dtypes")])]
-    supporting = [clue for clue in verdict.clues[:500] if clue.cause == verdict.cause and clue.weight >= Weight.HINT]
-    remarks = [clue for clue in verdict.clues[:500] if clue.signature and clue.signature.role == "context"]
-    kinds = {verdict.signature.id if verdict.signature else ""}
-    for clue in remarks[:1] + supporting:
-        kind = clue.signature.id if clue.signature else ""
-        if kind not in kinds and len(kinds) < 3 and clue.event.in_cell == verdict.root.in_cell:
-            kinds.add(kind)
-            context.append(clue.event)
-    root = _shown(verdict.root)
-    texts = {root: verdict.root}
-    for event in context:
-        if event.text.strip():
-            texts.setdefault(_shown(event), event)
-    return [
-        Evidence(role="context" if index else "root", file=event.file, line=event.line, text=text)
-        for index, (text, event) in enumerate(list(texts.items())[: MAX_CONTEXT + 1])
-    ]
-
-
-def _shown(event: Event) -> str:
-    text = masked(event.text.rstrip())
-    start = text.find(event.message[:40]) if len(text) > MAX_TEXT else 0
-    return text[start if start > MAX_TEXT // 2 else 0 :][:MAX_TEXT]
-
-
-def _wording(at: Circumstances, blame: Blame, lang: Lang) -> Wording:
-    verdict, values = at.verdict, at.values
-    signature = verdict.signature
-    advice = [text[lang] for text in verdict.advice]
-    if verdict.summary:
-        summary = verdict.summary[lang]
-    elif signature and lang in signature.summary:
-        summary = fill(signature.summary[lang], values, lang)
-    elif (
-        verdict.weight <= Weight.HINT
-        and "api" in verdict.facts
-        and (code := re.search(r"\b\d{6}", verdict.facts["codes"]))
-    ):
-        summary = at.say("summary.bare_code", code=code[0])[lang]
-    else:
-        summary = at.say(f"{verdict.cause}.summary")[lang]
-    if signature and not advice:
-        advice = [fill(item, values, lang) for item in signature.advice.get(lang, []) if has_values(item, values)]
-    missing = [text[lang] for text in verdict.missing + blame.missing]
-    reasoning = [text[lang] for text in blame.reasoning + verdict.reasoning]
-    advice = (advice or [at.say(f"{verdict.cause}.advice")[lang]]) + [text[lang] for text in blame.advice]
-    return Wording(
-        lang=lang,
-        summary=summary,
-        reasoning=reasoning,
-        missing=missing,
-        advice=missing[:1] * (verdict.weight <= Weight.HINT) + advice,
-    )

@@ -15,6 +15,8 @@ _NAMESPACE = re.compile(
 _DECORATION = re.compile(r"^(?:aclnn(?:Inner)?(?:Inplace)?|_*npu_|te_)|GetWorkspaceSize$")
 _WORD = re.compile(r"[Vv]\d+$|[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])")
 _HASH_OR_NUMBER = re.compile(r"-?\d+|[0-9a-f]{12,}")
+_CONVENTIONAL_NAME = re.compile(r"([A-Za-z][A-Za-z\d]+)_.*\d")
+_CAPITALISED = re.compile(r"(?:(?<![A-Za-z])|(?<=[a-z]4)|(?<=[a-z]For))(?=([A-Z][A-Za-z\d]+))")
 
 
 @cache
@@ -28,6 +30,12 @@ def operator_name(api: str) -> str:
     dotted = _NAMESPACE.sub("", api).split(".")
     name = dotted[0] if "aten" in api or dotted[-1] in ("default", "out") else dotted[-1]
     return "".join(word[:1].upper() + word[1:] for word in _DECORATION.sub("", name).split("_")) or api
+
+
+def operator_in_case_name(name: str) -> str | None:
+    """Cases are usually named like aclnnReal_L1_003 or add_fp16_01."""
+    match = _CONVENTIONAL_NAME.fullmatch(name)
+    return match[1] if match else None
 
 
 def kernel_operator(kernel: str) -> str:
@@ -54,6 +62,11 @@ def _stems(name: str) -> frozenset[str]:
 
 def same_operator(one: str, other: str) -> bool:
     return not _stems(one).isdisjoint(_stems(other))
+
+
+def mentions(text: str, operator: str) -> bool:
+    """Whether a line of CANN's names the operator, as in `op[Add]` or `Tiling4Add`."""
+    return any(same_operator(word, operator) for word in _CAPITALISED.findall(text[:500]))
 
 
 def is_auxiliary(name: str) -> bool:

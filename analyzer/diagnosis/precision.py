@@ -1,6 +1,7 @@
 """Says how values are wrong, from the metrics and the listed differences."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 from typing import Any
@@ -9,13 +10,14 @@ from analyzer.cases.metrics import literal
 from analyzer.cases.outcome import Outcome
 from analyzer.cases.record import CaseRecord
 from analyzer.diagnosis.clues import Weight
+from analyzer.diagnosis.operators import operator_name
 from analyzer.diagnosis.roots import Verdict, certain
-from analyzer.diagnosis.wording import say
+from analyzer.diagnosis.wording import Text, say
 from analyzer.parsers.ttk.cells import read_cell
 from analyzer.records.events import Event
 from analyzer.records.vocabulary import Mode
 
-LISTED_AT_MOST = 100
+LIST_CAPS = (20, 100, 200)  # a list of differences this long may have been cut
 TAIL = 0.25  # share of the output that still counts as its tail
 ROUNDING = 0.03  # relative error that low-precision arithmetic can explain
 GROSS = 0.1
@@ -27,6 +29,7 @@ class _Difference:
     index: int
     expected: complex
     actual: complex
+    is_exact: bool  # integers and bools do not round
 
 
 def precision_verdict(case: CaseRecord, outcome: Outcome, mode: Mode | None) -> Verdict:
@@ -52,7 +55,7 @@ def precision_verdict(case: CaseRecord, outcome: Outcome, mode: Mode | None) -> 
         "sizes": reading.sizes or "",
         "first": min((difference.index for difference in differences), default=0),
         "total": total or 0,
-        "operator": case.api or say("stand_in.op"),
+        "operator": operator_name(case.api) if case.api else say("stand_in.operator"),
     }
     root = lines[0] if lines and kind != "size" else cell or outcome.verdict or case.events[0]
     verdict = Verdict(
@@ -69,11 +72,16 @@ def precision_verdict(case: CaseRecord, outcome: Outcome, mode: Mode | None) -> 
     )
     if not lines and kind != "size":
         verdict.missing.append(say("missing.differences"))
-    if _has_extreme_range(case.context.get("ranges", "")):
-        verdict.reasoning.append(say("reason.extreme_range", ranges=case.context["ranges"][:100]))
-    if case.context.get("golden_api") not in (None, "None", case.api):
-        verdict.reasoning.append(say("reason.other_golden", golden=case.context["golden_api"]))
+    verdict.reasoning += _doubts(case)
     return verdict
+
+
+def _doubts(case: CaseRecord) -> Iterator[Text]:
+    """What in the case itself could explain wrong values."""
+    if _has_extreme_range(case.context.get("ranges", "")):
+        yield say("reason.extreme_range", ranges=case.context["ranges"][:100])
+    if case.context.get("golden_api") not in (None, "None", case.api):
+        yield say("reason.other_golden", golden=case.context["golden_api"])
 
 
 def _difference(line: Event) -> _Difference | None:
@@ -82,7 +90,7 @@ def _difference(line: Event) -> _Difference | None:
 
     data = line.data or {}
     try:
-        return _Difference(data["index"], number(data["expected"]), number(data["actual"]))
+        return _Difference(data["index"], number(data["expected"]), number(data["actual"]), "." not in data["expected"])
     except ValueError:
         return None
 
@@ -92,16 +100,12 @@ def _kind(differences: list[_Difference], metrics: list[dict[str, Any]], share: 
     if not is_finite or any("NaN/Inf" in str(output.get("reason")) for output in metrics):
         return "nan_inf"
     if differences:
-        first = min(each.index for each in differences)
-        # The list is capped, so the share must also fit in the tail.
-        fits = total and (share is None or (100 - share) / 100 * total <= (total - first) * 1.5 + 1)
-        lone = len(differences) == 1 and total and first < total - 1
-        if total and fits and not lone and total > first >= total * (1 - TAIL):
+        if total and _is_tail(differences, share, total):
             return "tail"
         if all(each.actual == 0 for each in differences) and (len(differences) > 1 or share == 0):
             return "all_zeros"
         errors = [_size(each.actual - each.expected) / max(_size(each.expected), 0.05) for each in differences]
-        if max(errors) <= ROUNDING:
+        if max(errors) <= ROUNDING and not differences[0].is_exact:
             return "marginal"
         if median(errors) >= GROSS:
             return "gross"
@@ -109,6 +113,14 @@ def _kind(differences: list[_Difference], metrics: list[dict[str, Any]], share: 
     if 0 < excess <= 3:
         return "marginal"
     return "gross" if excess > 10 or (not excess and share is not None and share < 50) else "undetermined"
+
+
+def _is_tail(differences: list[_Difference], share: float | None, total: int) -> bool:
+    first = min(each.index for each in differences)
+    if not total > first >= total * (1 - TAIL) or (len(differences) == 1 and first < total - 1):
+        return False
+    # The list is capped, so the share that is wrong must fit in the tail too.
+    return share is None or (100 - share) / 100 * total <= (total - first) * 1.5 + 1
 
 
 def _size(value: complex) -> float:
@@ -134,7 +146,7 @@ def _element_count(case: CaseRecord, outcome: Outcome) -> int | None:
 
 
 def _count_from_share(listed: int, share: float | None) -> int | None:
-    return round(100 * listed / (100 - share)) if 0 < listed < LISTED_AT_MOST and share and share < 100 else None
+    return round(100 * listed / (100 - share)) if listed and listed not in LIST_CAPS and share and share < 100 else None
 
 
 def _has_extreme_range(ranges: str) -> bool:

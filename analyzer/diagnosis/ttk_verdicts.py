@@ -2,68 +2,119 @@
 
 from dataclasses import replace
 
-from analyzer.cases.failures import Failure, FailureFinder
+from analyzer.cases.failures import Failure, FailureFinder, mode_in, run_order
 from analyzer.cases.outcome import Outcome
 from analyzer.cases.record import CaseRecord
+from analyzer.diagnosis.blame import KILLED
 from analyzer.diagnosis.clues import Clue, Reader, Weight
+from analyzer.diagnosis.facts import masked
+from analyzer.diagnosis.landmarks import COLUMN_MESSAGES, hides_behind_pass
+from analyzer.diagnosis.merging import merged
 from analyzer.diagnosis.precision import precision_verdict
-from analyzer.diagnosis.roots import Verdict, certain, choose_root, reach_verdict
+from analyzer.diagnosis.roots import Verdict, choose_root, reach_verdict
+from analyzer.diagnosis.status import Ruling
+from analyzer.diagnosis.unexplained import last_activity, unexplained_verdict
 from analyzer.diagnosis.wording import say
 from analyzer.records.events import ENTRY_KINDS, Event
-from analyzer.records.vocabulary import MODES
 
-HUNG_SECONDS = 300
-_COLUMNS = {"deterministic": "deterministic_status=FAIL", "memory_status": "memory_oob_status=FAIL"}
+CLASSIFIED = 40  # distinct messages of one failure that the classifier reads
 
-
-def hides_behind_pass(verdict: Verdict) -> bool:
-    """The failures that ttk logs, and passes the case all the same."""
-    wrote_outside = verdict.signature and verdict.signature.id.startswith("ttk.out-of-bounds")
-    return verdict.cause == "nondeterminism" or bool(wrote_outside)
+_COUNTED = ("PASS", "FAIL", "PROFILE_CRASH", "COMPILE_FAILURE", "TIMEOUT", "CRASHED AT", "ERROR:", "INVALID")
 
 
-def ttk_verdicts(case: CaseRecord, outcome: Outcome, finder: FailureFinder, reader: Reader) -> list[Verdict]:
+def rule_on_ttk_case(case: CaseRecord, outcome: Outcome, finder: FailureFinder, reader: Reader) -> Ruling:
+    if outcome.ttk_saw_no_failure and _is_quiet(case, outcome):
+        return Ruling()
+    ruling = Ruling(verdicts=_verdicts(case, outcome, finder, reader))
+    if outcome.ttk_saw_no_failure:
+        _keep_what_ttk_hides(ruling, outcome)
+    elif not ruling.verdicts and not case.read_whole:
+        return ruling
+    elif not ruling.verdicts or (outcome.status is None and _went_on_after(case, ruling.verdicts)):
+        last = unexplained_verdict(case, outcome, finder, reader)
+        if all(known.cause != last.cause for known in ruling.verdicts):
+            ruling.verdicts.append(last)
+    if ruling.verdicts and outcome.status and not outcome.status.upper().startswith(_COUNTED):
+        ruling.notes.append(say("note.counted_as_skip"))
+    return ruling
+
+
+def _is_quiet(case: CaseRecord, outcome: Outcome) -> bool:
+    has_bad_verdict = outcome.wrong or not outcome.columns.keys().isdisjoint(COLUMN_MESSAGES)
+    return not has_bad_verdict and not any(event.kind in ENTRY_KINDS for event in case.events)
+
+
+def _keep_what_ttk_hides(ruling: Ruling, outcome: Outcome) -> None:
+    """Most errors in a case that ttk did not fail were survived."""
+    failed_modes = {mode for mode, status in outcome.modes.items() if status == "failed"}
+    verdicts, ruling.verdicts = ruling.verdicts, []
+    for verdict in verdicts:
+        if hides_behind_pass(verdict) or verdict.cause == "precision_mismatch" or failed_modes & set(verdict.modes):
+            verdict.reasoning.append(say("reason.despite_pass", status=outcome.status or ""))
+            ruling.verdicts.append(verdict)
+        elif verdict.cause == "golden_error" and outcome.status == "PASS":
+            ruling.notes.append(say("note.plugin", message=masked(verdict.root.message)[:200]))
+
+
+def _went_on_after(case: CaseRecord, verdicts: list[Verdict]) -> bool:
+    """Whether a case without a verdict started more work after its last error."""
+    if any(verdict.cause == "case_invalid" for verdict in verdicts):
+        return False  # a worker takes up a refused case only to write its row
+    errors = (clue.event.logged or "" for verdict in verdicts for clue in verdict.clues if clue.weight)
+    last_error = max(errors, default="")
+    return any(event.kind in ("phase", "inputs") and (event.logged or "") > last_error for event in case.events)
+
+
+def _verdicts(case: CaseRecord, outcome: Outcome, finder: FailureFinder, reader: Reader) -> list[Verdict]:
     """Verdicts on every error, whether or not ttk failed the case for it."""
-    failed = [mode for mode, status in outcome.modes.items() if status == "failed" and mode not in outcome.wrong]
     verdicts = []
-    for failure in finder.failures(case, failed):
+    for failure in finder.failures(case, outcome):
         verdict = _failure_verdict(case, failure, reader)
         survived = failure.mode and (outcome.modes.get(failure.mode) == "passed" or failure.mode in outcome.wrong)
         if verdict and (not survived or hides_behind_pass(verdict)):
             verdicts.append(verdict)
-    for key, message in _COLUMNS.items():
+    for key, message in COLUMN_MESSAGES.items():
         column = outcome.columns.get(key)
         if column and (verdict := reach_verdict(reader.clues([replace(column, message=message)]), reader.model)):
             verdict.modes = [column.mode] if column.mode else []
-            if not any(known.cause == verdict.cause for known in verdicts):
-                verdicts.append(verdict)
-    # A plugin's comparison logs its own error, which says less than the metrics do.
-    if outcome.wrong:
+            verdicts.append(verdict)
+    if outcome.wrong:  # a plugin's comparison logs its own error, which says less than the metrics do
         verdicts = [verdict for verdict in verdicts if verdict.cause != "precision_mismatch"]
-    verdicts += [precision_verdict(case, outcome, mode) for mode in outcome.wrong]
-    return _merged(verdicts)
+        verdicts += [precision_verdict(case, outcome, mode) for mode in outcome.wrong]
+    verdicts = merged(verdicts, run_order(case))
+    for verdict in verdicts:
+        if verdict.cause in ("process_crash", "timeout"):
+            _locate_death(case, verdict)
+    return verdicts
 
 
 def _failure_verdict(case: CaseRecord, failure: Failure, reader: Reader) -> Verdict | None:
-    clues = reader.clues(failure.entries, budget=40)
+    clues = reader.clues(_without_harmless_records(failure.entries, reader), CLASSIFIED)
     own = choose_root(clues)
-    if failure.plog and (own or failure.is_logged or not failure.entries or failure.plog[0].in_cell):
-        clues = _with_plog(clues, own, reader.clues(failure.plog, budget=40), verified=bool(failure.start))
+    if not own and failure.is_logged and not any(line.in_cell for line in failure.plog):
+        return None  # only harmless records, so what the plog holds for that time failed nothing
+    if failure.plog:
+        clues = _with_plog(clues, own, reader.clues(failure.plog, CLASSIFIED), verified=bool(failure.start))
     if own and own.weight < Weight.LIKELY and case.stray:
-        stray = reader.clues([event for event in case.stray if event.kind in ENTRY_KINDS], budget=10)
+        stray = reader.clues([event for event in case.stray if event.kind in ENTRY_KINDS], CLASSIFIED)
         clues += [clue for clue in stray if clue.signature and clue.event.pid in (None, *case.pids)]
     verdict = reach_verdict(clues, reader.model)
-    if not verdict:
-        return None
-    verdict.modes, verdict.phase = [failure.mode] if failure.mode else [], failure.phase
-    if verdict.cause == "process_crash":
-        dump = [event for event in case.stray if event.kind == "frame" or "Fatal Python" in event.message]
-        verdict.context += dump[:2]
-        if not dump and verdict.facts.get("signal") not in ("SIGKILL", "-9"):
-            verdict.missing.append(say("missing.stack"))
-    if failure.stale and verdict.weight < Weight.LIKELY:
-        verdict.reasoning.append(say("reason.stale"))
+    if verdict:
+        verdict.modes, verdict.phase = [failure.mode] if failure.mode else [], failure.phase
+        if failure.stale and verdict.weight < Weight.LIKELY:
+            verdict.reasoning.append(say("reason.stale"))
     return verdict
+
+
+def _without_harmless_records(entries: list[Event], reader: Reader) -> list[Event]:
+    """The traceback of something that ttk itself calls harmless is harmless too."""
+    harmless = set()
+    for entry in entries:
+        if entry.line == entry.report and not entry.in_cell:
+            signature = reader.meaning(entry).signature
+            if signature and (signature.component, signature.role) == ("ttk", "noise"):
+                harmless.add(entry.logged)
+    return [entry for entry in entries if entry.in_cell or entry.logged not in harmless] if harmless else entries
 
 
 def _with_plog(clues: list[Clue], own: Clue | None, plog: list[Clue], verified: bool) -> list[Clue]:
@@ -76,70 +127,13 @@ def _with_plog(clues: list[Clue], own: Clue | None, plog: list[Clue], verified: 
     return clues + plog
 
 
-def _merged(verdicts: list[Verdict]) -> list[Verdict]:
-    kept: list[Verdict] = []
-    for verdict in sorted(verdicts, key=lambda verdict: (-verdict.weight, verdict.root.in_cell)):
-        same = next((known for known in kept if _same_failure(known, verdict)), None)
-        if same:
-            same.absorb(verdict)
-        else:
-            kept.append(verdict)
-    order = {id(verdict): index for index, verdict in enumerate(verdicts)}
-    return sorted(kept, key=lambda verdict: (_stage(verdict), order[id(verdict)]))
-
-
-def _stage(verdict: Verdict) -> int:
-    if verdict.cause in ("case_invalid", "golden_error") and verdict.phase != "OnEagerComparison":
-        return -1
-    if verdict.cause == "precision_mismatch":  # comparison starts after every mode has run
-        return len(MODES)
-    return min(map(MODES.index, verdict.modes), default=0)
-
-
-def _same_failure(known: Verdict, weaker: Verdict) -> bool:
-    subjects = {verdict.facts.get("api") or verdict.facts.get("op") for verdict in (known, weaker)} - {None}
-    if known.cause == weaker.cause and known.problem == weaker.problem and len(subjects) < 2:
-        return True
-    # A status cell repeats, in a word, what a record says in full.
-    either_modeless = not known.modes or not weaker.modes
-    only_repeats = weaker.weight < Weight.LIKELY and (either_modeless or set(weaker.modes) <= set(known.modes))
-    if only_repeats and (weaker.cause in (known.cause, "unknown") or weaker.cause == "process_crash"):
-        return not (weaker.modes and not weaker.root.in_cell and known.cause in ("golden_error", "precision_mismatch"))
-    if either_modeless and weaker.root.in_cell and not known.root.in_cell:
-        return known.cause == weaker.cause or any(_quotes(weaker.root, clue.event) for clue in known.clues)
-    # The modes after a device fault fail on the same fault.
-    return known.cause == "kernel_fault" and weaker.cause == "kernel_fault" and not hides_behind_pass(weaker)
-
-
-def _quotes(cell: Event, logged: Event) -> bool:
-    return cell.message[:80] in logged.message
-
-
-def unexplained_verdict(case: CaseRecord, outcome: Outcome, finder: FailureFinder, reader: Reader) -> Verdict:
-    """For a case that failed, or never finished, without an error of its own."""
-    timed = [event for event in case.events if event.kind not in ("definition", "progress")]
-    last = outcome.verdict or max(timed or case.events, key=lambda event: event.logged or "")
-    failure = Failure(None if outcome.verdict else last.mode, last.phase)
-    failure.entries = [event for event in case.stray if event.kind in ENTRY_KINDS]
-    finder.join_plog(case, failure)
-    clues = reader.clues(failure.entries + failure.plog, budget=40)
-    verdict = reach_verdict(clues, reader.model)
-    waiting = next((e for e in case.of_kind("progress") if e.data and e.phase != "OnAcquireLock"), None)
-    if verdict and verdict.cause != "unknown":
-        verdict.context.append(last)
-    elif waiting and waiting.data and waiting.data["seconds"] >= HUNG_SECONDS:
-        verdict = Verdict(
-            "timeout", certain("timeout", 0.75, "unknown", "process_crash"), waiting, Weight.SYMPTOM, "hung"
-        )
-        verdict.summary = say("summary.hung", phase=waiting.phase or "", seconds=waiting.data["seconds"])
-        failure.phase = waiting.phase
-    elif not verdict or verdict.weight < Weight.GUESS:
-        probabilities = certain("unknown", 0.6, "process_crash", "timeout")
-        verdict = Verdict(
-            "unknown", probabilities, last, Weight.UNREAD, "no reason" if outcome.verdict else "no verdict"
-        )
-        verdict.summary = say("summary.no_reason" if outcome.verdict else "summary.no_verdict")
-        verdict.missing = [say("missing.exception" if outcome.verdict else "missing.console")]
-        verdict.advice = [say("advice.rerun")]
-    verdict.modes, verdict.phase = [failure.mode] if failure.mode else [], failure.phase
-    return verdict
+def _locate_death(case: CaseRecord, verdict: Verdict) -> None:
+    """Adds where the worker was when it died: a result row does not say, but its log stops there."""
+    if not verdict.phase and (last := last_activity(case)).kind in ("phase", "inputs"):
+        mode = mode_in(case, last)
+        verdict.phase, verdict.modes = last.phase, verdict.modes or ([mode] if mode else [])
+    if verdict.cause == "process_crash":
+        dump = [event for event in case.stray if event.kind == "frame" or "Fatal Python" in event.message]
+        verdict.context += dump[:2]
+        if not dump and verdict.facts.get("signal") not in KILLED:
+            verdict.missing.append(say("missing.stack"))

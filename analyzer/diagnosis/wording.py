@@ -19,10 +19,10 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 @cache
 def _template(key: str) -> Text:
-    found: Any = _sentences()
+    found = _sentences()
     for part in key.split("."):
         found = found[part]
-    return found  # type: ignore[no-any-return]
+    return {lang: found[lang] for lang in LANGS}
 
 
 @cache
@@ -42,12 +42,19 @@ def has_values(template: str, values: Values) -> bool:
 def fill(template: str, values: Values, lang: Lang) -> str:
     parts = _parts(template).copy()
     for index in range(1, len(parts), 2):
-        value = values.get(parts[index], "?")
+        value = values.get(parts[index], "…")
         parts[index] = value[lang] if isinstance(value, dict) else str(value)
     text = "".join(parts)
     return text[0].upper() + text[1:] if template.startswith("{") and text.startswith("the ") else text
 
 
+@cache
+def _fixed(key: str) -> Text:
+    return {lang: fill(_template(key)[lang], {}, lang) for lang in LANGS}
+
+
 def say(key: str, values: Values | None = None, /, **more: "str | int | Text") -> Text:
+    if not values and not more:
+        return _fixed(key)
     template, values = _template(key), {**values, **more} if values and more else values or more
     return {lang: fill(template[lang], values, lang) for lang in LANGS}

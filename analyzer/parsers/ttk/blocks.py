@@ -47,13 +47,14 @@ _SUMMARY_KEYS = {
 _SUMMARY_LINE = re.compile(rf"\n({'|'.join(_SUMMARY_KEYS)}): *(.*)")
 _SUMMARY_ROUTES = {"API Name": "e2e", "Op Api Name": "aclnn", "Op Name": "kernel"}
 _PLAIN_ROW = re.compile(r"(EAGER|GRAPH \w+|STATUS|Golden Shapes|Golden Dtypes): *(.*)")
-_PLAIN_FIELD = re.compile(r"\b(?:(\w+?)_)?(GOLD|MEM|STATUS): *(.*?)(?= +\w*(?:GOLD|MEM|REL|PERF|STATUS):|$)")
+_PLAIN_FIELD = re.compile(r"\b(?:(\w+?)_)?(GOLD|MEM|PERF|STATUS): *(.*?)(?= +\w*(?:GOLD|MEM|REL|PERF|STATUS):|$)")
 _COMPARISON = re.compile(
     r"Comparing (?:graph )?(?P<subject>.+?) with .*|Output (?P<output>\d+) Precision is (?P<share>\S+).*"
     r"|(?P<structure>Output \d+ size is different.*|Dtype not bitwise-comparable.*)"
     r"|Index: \d+ RealIndex: (?P<index>\d{1,18}) (?:Expected: (?P<expected>.+?):* Actual: (?P<actual>.+?):* Diff:"
     r"|\[[LS]\] NPU\(t\)=(?P<npu>\S+) golden\(g\)=(?P<golden>\S+)).*"
 )
+_KERNEL_NAME_MODES: dict[str, Mode] = {"dyn_": "dyn", "cst_": "cst", "stc_": "cst", "bin_": "bin"}
 _WORKER_ROW = re.compile(r"\| (\d{1,10}) +([^|]+?) +(\w+) +RUNNING +(\d{1,9})s")
 _KERNEL_ROW = re.compile(r"\n\|? ?(\w[\w.]+) +\|? *\d+\.\d+ ")
 
@@ -133,7 +134,7 @@ def _boxed_result(table: str, first: int) -> dict[str, Any]:
 
 def _plain_result(text: str, first: int) -> dict[str, Any]:
     cells: dict[str, Cell] = {}
-    memory: dict[Mode, Cell] = {}
+    by_field: dict[str, dict[Mode, Cell]] = {"MEM": {}, "PERF": {}}
     is_e2e = "PRECISION_STATUS" not in text and "GOLD:" not in text
     for number, row in enumerate(text.split("\n"), first):
         if is_e2e:
@@ -144,12 +145,13 @@ def _plain_result(text: str, first: int) -> dict[str, Any]:
             cell = Cell(value, number, row[:MAX_TEXT])
             if field == "GOLD" and value != "STC_OFF" and not (value == "CST_OFF" and "STC" in cells):
                 cells[name] = cell
-            elif field == "MEM" and name in _ROW_MODES:
-                memory[_ROW_MODES[name]] = cell
+            elif field in by_field and name in _ROW_MODES:
+                by_field[field][_ROW_MODES[name]] = cell
             elif name == "PRECISION":
                 cells["STATUS"] = cell
-    route = "e2e" if is_e2e else "aclnn" if "" in cells else "kernel" if memory else None
-    return _named_rows(cells) | {"route": route, "memory": memory if route == "kernel" else {}}
+    route = "e2e" if is_e2e else "aclnn" if "" in cells else "kernel" if by_field["MEM"] else None
+    checks = {"memory": by_field["MEM"], "timings": by_field["PERF"]} if route == "kernel" else {}
+    return _named_rows(cells) | {"route": route} | checks
 
 
 def _named_rows(rows: dict[str, Cell]) -> dict[str, Any]:
@@ -175,9 +177,6 @@ def comparison(file: str, text: str, first: int, mode: Mode | None = None) -> li
         else:
             events.append(Event("compared", file, number, row[:MAX_TEXT], match["share"] or match[0], mode=mode))
     return events
-
-
-_KERNEL_NAME_MODES: dict[str, Mode] = {"dyn_": "dyn", "cst_": "cst", "bin_": "bin"}
 
 
 def progress_table(file: str, text: str, first: int) -> list[Event]:

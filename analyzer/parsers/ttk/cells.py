@@ -1,11 +1,12 @@
 """Reads a result cell: shares, status tokens, or a flattened error with the plog lines that ttk quoted."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from analyzer.parsers.entries import EntryParser
-from analyzer.records.events import MAX_TEXT, Cell, Event
+from analyzer.records.events import Cell, Event
 from analyzer.records.vocabulary import Mode
 
 WRAP = 80  # e2e's result table breaks a cell after this many characters
@@ -16,7 +17,10 @@ _ITEM = re.compile(
 )
 _NOT_RUN = re.compile(r"(?:DYN|CST|BIN|STC)_(?:OFF|UNSUPPORTED)|None")
 _NOT_COMPARED = frozenset({"SUPPRESSED", "MANUAL_DATA_PREPARED", "COMPILE_ONLY", "SKIP", "EXECUTED"})
-_JOINT = re.compile(r" \| (?:plog: )?|\n|(?<=^GRAPH_EXEC_FAILURE): |(?<=^ACLNN_EXECUTE_FAILED): ")
+_STOPPED = "PRE_NPU_STOPPED"  # a hook ended the case on purpose, and may add its reason
+_GRAPH_TOKEN = "GRAPH_EXEC_FAILURE: "
+_JOINT = re.compile(r" \| (?:plog: )?|\n|(?<=^ACLNN_EXECUTE_FAILED): ")
+_SIGNAL_HINT = re.compile(r"(?<=[A-Z]\))：.*?(?= ?\(last stage: \w+\)|$)")
 
 
 class Reading(NamedTuple):
@@ -30,12 +34,18 @@ class Reading(NamedTuple):
     def compared(self) -> bool:
         return bool(self.shares or self.verdicts or self.sizes)
 
+    @property
+    def is_perfect(self) -> bool:
+        return not self.errors and not self.sizes and all(self.verdicts) and min(self.shares, default=100.0) >= 100
+
 
 @lru_cache(maxsize=4096)
 def read_cell(value: str) -> Reading:
     items = [item.strip() for item in value.split(",")] if len(value) < 4096 else [value]
     if not value or all(map(_NOT_RUN.fullmatch, items)):
         return Reading(ran=False)
+    if value.startswith(_STOPPED):
+        return Reading()
     matches = [match for match in map(_ITEM.fullmatch, items) if match]
     if len(matches) < len(items):
         return Reading(errors=(value,))
@@ -52,19 +62,29 @@ def read_cell(value: str) -> Reading:
     )
 
 
+def without_signal_hint(message: str) -> str:
+    """ttk follows a signal's name with a fixed guess, which speaks of memory and versions whatever happened."""
+    return _SIGNAL_HINT.sub("", message) if "：" in message else message
+
+
 def cell_entries(file: str, cell: Cell, mode: Mode | None, wrapped: bool = False) -> list[Event]:
     entries: list[Event] = []
-    for error in read_cell(cell.value).errors:
-        parser = EntryParser(file, entries)
-        start, line = 0, cell.line
-        for joint in [*_JOINT.finditer(error), None]:
-            end = joint.start() if joint else len(error)
-            if start < MAX_CELL or len(error) - end < MAX_CELL:
-                whole = error == cell.value and not start and not joint and len(cell.text) <= MAX_TEXT
-                shown = cell.text if (whole or error != cell.value) and error in cell.text else None
-                parser.feed(cell.line + start // WRAP if wrapped else line, error[start:end][:MAX_CELL], "error", shown)
-            if joint:
-                start, line = joint.end(), line + (joint[0] == "\n")
+    for printed in read_cell(cell.value).errors:
+        parser, error = EntryParser(file, entries), without_signal_hint(printed)
+        shown = cell.text if printed in cell.text and not _JOINT.search(error) else None
+        for start, end, newlines in _flattened_lines(error):
+            line = cell.line + (start // WRAP if wrapped else newlines)
+            parser.feed(line, error[start:end][:MAX_CELL], "error", shown)
     for entry in entries:
         entry.mode, entry.in_cell = mode, True
     return entries
+
+
+def _flattened_lines(error: str) -> Iterator[tuple[int, int, int]]:
+    """Where each line of the error starts and ends, and how many real newlines precede it."""
+    start, newlines = len(_GRAPH_TOKEN) if error.startswith(_GRAPH_TOKEN) else 0, 0
+    for joint in _JOINT.finditer(error):
+        if start < MAX_CELL or len(error) - joint.start() < MAX_CELL:
+            yield start, joint.start(), newlines
+        start, newlines = joint.end(), newlines + (joint[0] == "\n")
+    yield start, len(error), newlines

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from analyzer.records.vocabulary import Mode, Route
 
+MODE_STARTS = "Executing graph mode"
 GRAPH_WORDS: dict[str, Mode] = {"eager": "eager", "aclgraph": "aclgraph", "static": "cst", "dynamic": "dyn"}
 _E2E: dict[str, Mode] = {
     "OnEagerProfiling": "eager",

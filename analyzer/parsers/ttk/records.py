@@ -5,14 +5,17 @@ import re
 from analyzer.parsers.entries import EntryParser
 from analyzer.parsers.prefixes import strip_prefixes
 from analyzer.parsers.ttk import blocks
-from analyzer.parsers.ttk.cells import MAX_CELL, cell_entries
-from analyzer.parsers.ttk.phases import GRAPH_WORDS, mode_and_route
+from analyzer.parsers.ttk.cells import MAX_CELL, cell_entries, without_signal_hint
+from analyzer.parsers.ttk.phases import GRAPH_WORDS, MODE_STARTS, mode_and_route
 from analyzer.records.events import MAX_TEXT, Cell, Event, Kind, Level
 from analyzer.records.vocabulary import Mode
 
 _MAIN_PROCESSES = frozenset({"MP", "MainProcess", "TestcaseManager"})
 _IDLE_WORKER = re.compile(r"D\d+P\d+|CompilePool\w*|\w*Process-\d+")
 _MAIN_THREAD = re.compile(r"MT|MainThread|Initialization|Header[A-Z]\w+|TestcasePreParsing|FinalTestcase\w+")
+_NEWER_SOURCES = frozenset({b"graph_runner.py", b"worker.py"})
+_STARS = "*" * 20  # the rule above and below quoted plog lines
+_RUN_ENDS = ("All testcases completed", "ttk Profiling complete")
 _LEVELS: dict[bytes, Level] = {b"ERROR": "error", b"CRITICAL": "error", b"WARNING": "warning"}
 _SETTING = re.compile(
     r"Command: ttk (?P<route>\S+) -i (?P<table>.+)|Device Platform: (?P<soc>\S+)"
@@ -24,8 +27,8 @@ _MAIN_SUBJECT = re.compile(
     r"Process (?P<name>.+?) (?:exited unexpectedly|lost connection|Timeout)(?:.*\(last stage: (?P<stage>\w+)\))?"
     r"|(?:\w+ process (?:of mode (?P<mode>\w+) )?(?:crashed at stage (?P<at>\w+)|failed) for testcase )"
     r"(?P<case>.+?) with pid (?P<pid>\d{1,10})|\[(?P<bracketed>[^\]]+)\] "
+    r"|Task (?P<task>.+?) failed at dispatch"
 )
-_SIGNAL_HINT = re.compile(r"(?<=\))：.*?(?= ?\(last stage: \w+\)|$)")
 _GRAPH_MODE = re.compile(r"(?:TF g|G)raph (\w+) (?:execution|comparison) fail")
 _FINISHED = re.compile(r"Testcase (.+) finished: precision_status=(.*)")
 _ECHO = re.compile(r"=====+ (.+?) (?:custom compare failures )?\(first \d+\) =====")
@@ -37,8 +40,8 @@ class RecordParser:
     def __init__(self, file: str, events: list[Event]) -> None:
         self.file, self.events = file, events
         self._writers: dict[bytes, tuple[str | None, str]] = {}
-        self._working_on: dict[int, tuple[str, Mode | None]] = {}
-        self.has_graph_runner = False
+        self._working_on: dict[bytes, tuple[str, Mode | None]] = {}
+        self.has_graph_runner = False  # the log is the newer generation's
         self.pids: set[bytes] = set()
         self._validating = False
         self._echoing: str | None = None
@@ -58,7 +61,7 @@ class RecordParser:
         self.pids.add(pid_text)
         time = record[:23].decode("latin-1").replace(",", ".")
         mode = mode_and_route(phase)[0] if case else None
-        if source == b"graph_runner.py":
+        if source in _NEWER_SOURCES:
             self.has_graph_runner = True
 
         if level != "info":
@@ -70,10 +73,13 @@ class RecordParser:
         elif level_name == b"COMPARE":
             events = blocks.comparison(self.file, body, line, mode)
         elif case:
+            before = self._working_on.get(pid_text)
+            if (not before or before[0] != case) and not body.startswith(MODE_STARTS):
+                mode = None  # the phase may be left over from the worker's previous case
             events = self._worker_info(body, line)
-            if not events and self._working_on.get(int(pid_text)) != (case, mode):
+            if not events and before != (case, mode):
                 events = [self._event("phase", record, line)]
-            self._working_on[int(pid_text)] = (case, mode)
+            self._working_on[pid_text] = (case, mode)
         else:
             case, events = self._main_info(body, record, line, time)
             pid, phase = None, ""
@@ -100,9 +106,10 @@ class RecordParser:
         entries: list[Event] = []
         parser = EntryParser(self.file, entries)
         first, *rest = body.split("\n")
-        parser.feed(line, _SIGNAL_HINT.sub("", first[:MAX_CELL]), level, record.partition("\n")[0])
+        parser.feed(line, without_signal_hint(first[:MAX_CELL]), level, record.partition("\n")[0])
         for number, row in enumerate(rest, line + 1):
-            parser.feed(number, row[:MAX_CELL], level)
+            if not row.startswith(_STARS):
+                parser.feed(number, row[:MAX_CELL], level)
         for entry in entries:
             if level == "warning" and entry.kind != "plog":
                 entry.level = level
@@ -131,6 +138,8 @@ class RecordParser:
             return finished[1], [event, *(token for token in tokens if status != "NONE")]
         if "Summary (Device Total" in body:
             self._last_progress = (body, line, time)
+        elif body.startswith(_RUN_ENDS):
+            self._last_progress = None
         elif "=====" in body or "RealIndex" in body:
             if echo := _ECHO.search(body):
                 self._echoing = echo[1]
@@ -147,7 +156,7 @@ class RecordParser:
         validating = self._validating or source.startswith((b"testcase", b"info_keeper"))
         if validating and thread and not _MAIN_THREAD.fullmatch(thread):
             return thread, "validation", None, None
-        name = subject and (subject["name"] or subject["case"] or subject["bracketed"])
+        name = subject and (subject["name"] or subject["case"] or subject["bracketed"] or subject["task"])
         if not subject or not name or _IDLE_WORKER.fullmatch(name):
             return None, "", None, None
         phase = subject["stage"] or subject["at"] or ""

@@ -1,0 +1,55 @@
+"""Completes a verdict's facts from the lines around its root."""
+
+import re
+from functools import lru_cache
+
+from analyzer.diagnosis.operators import kernel_operator
+from analyzer.diagnosis.roots import Verdict
+from analyzer.records.masking import mask_secrets
+from analyzer.records.vocabulary import MODES
+
+MAX_FACT = 500
+
+_CODE = re.compile(
+    r"\b(E[0-9A-Z]\d{4}|ERR\d{5})\b"
+    r"|(?:[Ee]rror code(?: is)?|[Rr]esult|ErrCode|errno|[Ff]ailed|ret(?:Code)?)(?: ?[=:\[] ?| )([1-5]\d{5})\b"
+)
+_API = re.compile(r"OpName: ?\[(aclnn[A-Z][A-Za-z\d]*)")
+_OP = re.compile(r"OpName: ?\[(?!aclnn)([A-Z][A-Za-z\d]*)")
+
+masked = lru_cache(maxsize=4096)(mask_secrets)
+
+
+@lru_cache(maxsize=4096)
+def _codes_in(message: str) -> tuple[str, ...]:
+    return tuple(named or number for named, number in _CODE.findall(message))
+
+
+def _codes_of(verdict: Verdict) -> list[str]:
+    """The root's first; then CANN's public codes, numbers, inner codes and torch_npu's."""
+    messages = [verdict.root.message, *(clue.event.message for clue in verdict.clues[:100] if clue.weight)]
+    codes = dict.fromkeys(code for message in messages for code in _codes_in(message) if code[2:] != "8888")
+    return sorted(codes, key=lambda code: (code.startswith("ERR"), code.endswith("9999"), code.isdigit()))[:8]
+
+
+def complete_facts(verdict: Verdict) -> None:
+    """Adds what the lines around the root say: the API, the kernel and the frame."""
+    facts = verdict.facts
+    for message in (verdict.root.message, *(clue.event.message for clue in verdict.clues[:30] if clue.weight)):
+        if "OpName" in message:
+            for key, pattern in (("api", _API), ("op", _OP)):
+                if key not in facts and (named := pattern.search(message)):
+                    facts[key] = named[1]
+    if facts.get("op", "").startswith("aclnn"):
+        facts.setdefault("api", facts.pop("op"))
+    if "api" in facts:
+        facts["api"] = facts["api"].removesuffix("GetWorkspaceSize")
+    if "kernel" in facts and "kernel_name" not in facts:
+        facts["kernel_name"], facts["kernel"] = facts["kernel"], kernel_operator(facts["kernel"])
+    if frame := verdict.innermost_frame:
+        facts["frame"] = frame.message.rpartition("/")[2]
+        if frame.data:
+            facts["frame_source"] = frame.data["source"]
+    facts["codes"] = " ".join(_codes_of(verdict))
+    verdict.facts = {key: masked(value)[:MAX_FACT] for key, value in facts.items()}
+    verdict.modes.sort(key=MODES.index)
