@@ -16,7 +16,8 @@ PLOG = lazy.pattern(
     r"(?:(?P<day>\d{4}-\d\d-\d\d)[- ](?P<clock>\d\d:\d\d:\d\d(?:\.\d{3})?)[.\d]*|\[?\.\.\.\]?)? *"
     r"(?:\[(?:[^\[\]]*/)?(?P<file>[^\[\]/:]+):\d+\])?"
     r"(?P<tags>(?: ?\[[\w:.() ~]{0,80}\])*)"
-    r" ?(?:\d+ |\.\.\. |\(tid:\d+\) )?(?:(?!OpName|ErrorNo)(?P<function>[\w~()]+)[:\]](?!:) ?)?(?:\[[A-Z]+\]\[[A-Z]+\])?"
+    r" ?(?:\d+ |\.\.\. |\(tid:\d+\) )?"
+    r"(?:(?!OpName|ErrorNo)(?P<function>[\w~()]+)[:\]](?!:) ?)?(?:\[[A-Z]+\]\[[A-Z]+\])?"
 )
 PLOG_LEVELS: dict[str, Level] = {"ERROR": "error", "CRITICAL": "error", "WARNING": "warning"}
 
