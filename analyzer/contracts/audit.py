@@ -156,7 +156,8 @@ def audit(
         chosen = set(_known_apis([main]))
         if not chosen:
             where = main.root / EXPERIMENTAL if experimental else main.root
-            raise TriageError(f"{where} documents and defines no aclnn*GetWorkspaceSize")
+            unread = "".join(f"; {file}: {why}" for file, why in list(main.unread.items())[:3])
+            raise TriageError(f"{where} documents and defines no aclnn*GetWorkspaceSize{unread}")
     result = Audit()
     by_source = sorted(chosen, key=lambda api: (main.source_of(api) or "", api))
     for part in _in_parts(_Examiner(contracts, products, lang), by_source):

@@ -13,6 +13,7 @@ from analyzer.records.errors import TriageError
 from analyzer.records.report import Line
 
 MAX_FILE_BYTES = 2 << 20
+MAX_LINE_BYTES = 16_000
 EXPERIMENTAL = "experimental"
 _SKIPPED = {
     "tests",
@@ -94,6 +95,8 @@ class Checkout:
                 self.unread[path] = f"larger than {MAX_FILE_BYTES >> 20} MiB"
             elif b"\0" in (data := file.read_bytes()):
                 self.unread[path] = "not UTF-8 text"
+            elif len(data) > MAX_LINE_BYTES and _has_long_line(data):
+                self.unread[path] = f"has a line of more than {MAX_LINE_BYTES} bytes"
             else:
                 return data
         except OSError as error:
@@ -194,6 +197,10 @@ class Checkout:
 @lru_cache(maxsize=8)
 def _lines(data: bytes) -> list[bytes]:
     return data.split(b"\n")
+
+
+def _has_long_line(data: bytes) -> bool:
+    return max(map(len, data.split(b"\n"))) > MAX_LINE_BYTES
 
 
 def _is_page(path: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from analyzer.contracts.checkout import Place
-from analyzer.contracts.code.library import PARAM_INVALID
+from analyzer.contracts.code.chips import PARAM_INVALID
 from analyzer.contracts.code.reading import CodeContract
 from analyzer.contracts.code.trace import Check
 from analyzer.contracts.contract import Contract

@@ -2,7 +2,7 @@
 
 import re
 
-from analyzer.contracts.code.library import PARAM_NULLPTR
+from analyzer.contracts.code.chips import PARAM_NULLPTR
 from analyzer.contracts.code.reading import CodeContract, refused_values
 from analyzer.contracts.code.trace import Check
 from analyzer.contracts.code.values import FORMATS, Subject, Unknown, Varying

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from analyzer.contracts.code.chips import CHIP
 from analyzer.contracts.code.diagram import restrict, variables
-from analyzer.contracts.code.library import CHIP
 from analyzer.contracts.code.reading import CodeContract
 from analyzer.contracts.code.trace import Promotion
 from analyzer.contracts.code.values import Symbol

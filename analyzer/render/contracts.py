@@ -56,7 +56,7 @@ def summary(result: Audit, lang: Lang) -> Iterator[str]:
         yield say("report.clean", lang)
     if shown:
         kinds = ", ".join(f"{kind} {count}" for kind, count in Counter(drift.kind for drift in shown).most_common())
-        yield f"{say('report.drift', lang, count=len(shown), apis=len({drift.api for drift in shown}))}: {kinds}"
+        yield f"{say('report.drift', lang, count=len(shown), apis=len({drift.api for drift in shown}))} ({kinds})"
     for soc, coverage in result.coverage.items():
         share = f"{coverage.params_judged / coverage.params:.1%}" if coverage.params else "-"
         yield say("report.coverage", lang, soc=soc, share=share, **coverage.model_dump())

@@ -21,6 +21,7 @@ def declared(repo, soc="a2", **parts):
         (f"{term('a2')}：`out`不支持UINT8、INT4。", (ALL, "FLOAT BFLOAT16")),
         (f"- {term('310b', '910', '310p', 'a3')}：不支持BFLOAT16。", (ALL, ALL)),
         (f"- {term('a2')}：self额外支持INT8，out不支持UINT8", ("FLOAT BFLOAT16 INT8 UINT8", "FLOAT BFLOAT16")),
+        (f"- {term('a2')}：FLOAT、UINT8。", ("FLOAT UINT8", "FLOAT UINT8")),
         (f"- {term('a2')}：仅支持FLOAT。", ("FLOAT", "FLOAT")),
         (f"- {term('a2')}：\n  - self数据类型支持FLOAT，UINT8；\n- 其他说明", ("FLOAT UINT8", ALL)),
         ('<!-- npu="A3,910b" id7 -->\n- self不支持FLOAT。\n<!-- end id7 -->', ("BFLOAT16 UINT8", ALL)),

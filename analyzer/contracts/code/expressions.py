@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code import library
+from analyzer.contracts.code.chips import enumerator
 from analyzer.contracts.code.diagram import Branch, Value, leaves, transform
 from analyzer.contracts.code.operators import binary, negate
 from analyzer.contracts.code.program import Program
 from analyzer.contracts.code.source import Constant, Definition, SourceFile
-from analyzer.contracts.code.statements import Alias, Frame, Statements, is_uncertain
+from analyzer.contracts.code.state import Alias, Frame, is_uncertain
+from analyzer.contracts.code.statements import Statements
 from analyzer.contracts.code.syntax import Name, Node
 from analyzer.contracts.code.values import NO, UNKNOWN, YES, Items, Struct, Tensor, Unknown, choose, truth, unknown_from
 
@@ -57,7 +59,7 @@ class Expressions(Statements):
             return self.run(value.target) if type(value) is Alias else value
         if type(owner := variables.get(THIS)) is Struct and name in owner.fields:
             return owner.fields[name]
-        if (known := library.enumerator(node.value)) is not None:
+        if (known := enumerator(node.value)) is not None:
             return known
         constants = [found for found in self.find(name) if isinstance(found, Constant)]
         if not constants or name in self.changed_globals:

@@ -5,18 +5,19 @@ from typing import Any
 
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code import library
+from analyzer.contracts.code.chips import PARAM_INVALID
 from analyzer.contracts.code.diagram import Branch, Meter, TooComplex, Value, leaves
 from analyzer.contracts.code.expressions import THIS
 from analyzer.contracts.code.objects import SELF, Lambda, Objects
 from analyzer.contracts.code.operators import binary
 from analyzer.contracts.code.program import Program
 from analyzer.contracts.code.source import Function, Macro, SourceFile, StructType
-from analyzer.contracts.code.statements import Frame, is_uncertain
+from analyzer.contracts.code.state import Frame, is_uncertain
 from analyzer.contracts.code.syntax import Name, Node
 from analyzer.contracts.code.trace import Check, Event, Promotion, Test, Trace
 from analyzer.contracts.code.values import NULL, UNKNOWN, YES, Items, Struct, Tensor, Unknown, unknown_from
 
-_MAX_CALLS = 6_000
+_MAX_STEPS = 8_000  # calls, branches and passes of loops
 _MAX_PAIRS = 120_000
 _OWNER, _RESULT = Node("name", Name("", "<owner>")), "<result>"
 _PASTED_MACROS = ("CHECK_NOT_NULL", "CHECK_SHAPE_ALL_EQUAL")
@@ -52,7 +53,7 @@ class Interpreter(Objects):
         self._active = []
         self._types = {}
         self.changed_globals = set()
-        self._calls = 0
+        self._steps = 0
         self._last_pair = Meter.pairs + _MAX_PAIRS
         self._retyped: set[str] = set()
 
@@ -60,8 +61,13 @@ class Interpreter(Objects):
         value = _RUNNERS[node.kind](self, node)
         return UNKNOWN if value is None else value
 
+    def spend(self) -> None:
+        self._steps += 1
+        if self._steps > 2 * _MAX_STEPS:
+            raise TooComplex
+
     def exhausted(self) -> bool:
-        return self._calls > _MAX_CALLS or Meter.pairs > self._last_pair
+        return self._steps > _MAX_STEPS or Meter.pairs > self._last_pair
 
     def _here(self, line: int) -> tuple[Place, tuple[Place, ...], tuple[Value, ...]]:
         frame = self.frame
@@ -88,9 +94,7 @@ class Interpreter(Objects):
 
     def run_call(self, node: Node) -> Value:
         qualifier, name = node.value
-        self._calls += 1
-        if self._calls > 2 * _MAX_CALLS:
-            raise TooComplex
+        self.spend()
         if name == "GetCurrentPlatformInfo":
             return UNKNOWN
         if name.startswith(("OP_LOGE", "OP_LOGW", "_FAIL_")):
@@ -219,7 +223,7 @@ class Interpreter(Objects):
         values = [self.run(kid) for kid in node.kids]
         status, template = values[0] if values else None, None
         if macro.startswith("OP_LOGE_FOR_INVALID_"):
-            status = library.PARAM_INVALID
+            status = PARAM_INVALID
             what, _, reason = macro.removeprefix("OP_LOGE_FOR_INVALID_").partition("_")
             plural = "s" if what.endswith("S") else ""
             if (word := _INVALID.get(what.removesuffix("S"))) and len(values) == 4:

@@ -1,14 +1,13 @@
-"""The chips, enumerators, functions and methods that CANN's base library and the C++ library provide."""
+"""The functions and methods that CANN's base library and the C++ library provide."""
 
-import re
 from collections.abc import Callable
-from functools import cache, lru_cache, reduce
+from functools import lru_cache, reduce
 
 from analyzer.contracts import dtypes
 from analyzer.contracts.checkout import Place
-from analyzer.contracts.code.diagram import Value, combine, leaves, transform, variable
+from analyzer.contracts.code.chips import ALL_FORMATS, PLATFORM
+from analyzer.contracts.code.diagram import Value, combine, leaves, transform
 from analyzer.contracts.code.operators import binary, pointwise
-from analyzer.contracts.code.syntax import Name
 from analyzer.contracts.code.values import (
     FORMATS,
     NULL,
@@ -30,46 +29,10 @@ from analyzer.contracts.code.values import (
     unknown,
     unknown_from,
 )
-from analyzer.records.products import PRODUCTS
 
-CHIP = 0  # the diagram variable for the product; parameters follow from 1
-_SOC_ORDER = "910 910B 910_93 950 910E 310 310P 310B 310C 610LITE KIRINX90 KIRIN9030 350"
-_SOC_NUMBERS = {(name if name[0] == "K" else f"ASCEND{name}"): n for n, name in enumerate(_SOC_ORDER.split())}
-_SOC_NUMBERS["ASCEND910_95"] = _SOC_NUMBERS["ASCEND950"]
-_CHIPS = {
-    "a2": ("ASCEND910B", 2201),
-    "a3": ("ASCEND910_93", 2201),
-    "950": ("ASCEND950", 3510),
-    "910": ("ASCEND910", 1001),
-    "310p": ("ASCEND310P", 2002),
-    "310b": ("ASCEND310B", 3002),
-}
-_PLATFORM = {
-    "GetSocVersion": variable(CHIP, [_SOC_NUMBERS[_CHIPS[product][0]] for product in PRODUCTS]),
-    "GetCurNpuArch": variable(CHIP, [_CHIPS[product][1] for product in PRODUCTS]),
-}
-PARAM_NULLPTR, PARAM_INVALID, INNER_ERROR = 161001, 161002, 561000
-_STATUSES = {"ACLNN_SUCCESS": 0, "ACLNN_ERR_PARAM_NULLPTR": PARAM_NULLPTR, "ACLNN_ERR_PARAM_INVALID": PARAM_INVALID}
 _SHAPES = ("shape", "storage")
 END = symbol("iterator", "end")
 _FOUND = symbol("iterator", "found")
-_ALL_FORMATS = tuple(symbol("format", name) for name in FORMATS)
-
-
-@cache
-def enumerator(spelling: Name) -> Value | None:
-    qualifier, name = spelling
-    if name in ("nullptr", "NULL"):
-        return NULL
-    if name.startswith("DT_") or (name.startswith("ACL_") and dtypes.dtype_named(name)):
-        return symbol("dtype", dtypes.dtype_named(name) or name.removeprefix("DT_"))
-    if name.startswith("FORMAT_") and (qualifier or name[7:] in FORMATS):
-        return symbol("format", name[7:])
-    if name in _STATUSES or name.startswith("ACLNN_ERR_"):
-        return _STATUSES.get(name, INNER_ERROR)
-    if re.fullmatch(r"DAV_\d+", name):
-        return int(name[4:])
-    return _SOC_NUMBERS.get(name, 99) if qualifier.endswith("SocVersion") else None
 
 
 def _is_listed(value: Value) -> bool:
@@ -209,7 +172,7 @@ def _of_tensor(tensor: Tensor, name: str) -> Value:
     if tensor.param is None:
         return UNKNOWN
     if name.startswith("Get") and name.endswith("Format"):
-        return Varying(Subject("format", tensor.param), _ALL_FORMATS)
+        return Varying(Subject("format", tensor.param), ALL_FORMATS)
     return unknown(frozenset([Subject("value", tensor.param)]))
 
 
@@ -221,8 +184,8 @@ def _of_shape(shape: Unknown, name: str) -> Value:
 
 
 def method(receiver: Value, name: str, arguments: list[Value]) -> Value:
-    if name in _PLATFORM:
-        return _PLATFORM[name]
+    if name in PLATFORM:
+        return PLATFORM[name]
     if name in ("GetString", "c_str", "begin", "cbegin", "data"):
         return receiver
     if name in ("end", "cend"):
@@ -252,7 +215,7 @@ def without_null(value: Value) -> Value:
 
 
 def _private_format(value: Value) -> Value:
-    return contains(Items(_ALL_FORMATS[FORMATS.index("NC1HWC0") :]), value)
+    return contains(Items(ALL_FORMATS[FORMATS.index("NC1HWC0") :]), value)
 
 
 def _same(value: Value, *_: Value) -> Value:

@@ -8,7 +8,7 @@ from analyzer.contracts.code import library
 from analyzer.contracts.code.diagram import TooComplex, Value, either, leaves, transform
 from analyzer.contracts.code.expressions import THIS, Expressions, nearest
 from analyzer.contracts.code.source import Function, SourceFile, StructType
-from analyzer.contracts.code.statements import Exit, Frame, State, is_uncertain, merge, overlap
+from analyzer.contracts.code.state import Exit, Frame, State, is_uncertain, merge, overlap
 from analyzer.contracts.code.syntax import Name, Node, Parameter
 from analyzer.contracts.code.trace import Trace
 from analyzer.contracts.code.values import UNKNOWN, Items, Struct, Symbol, Tensor, Unknown, choose, unknown

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from analyzer.contracts.checkout import Place
+from analyzer.contracts.code.chips import CHIP
 from analyzer.contracts.code.diagram import TooComplex, Value, leaves, project, restrict, transform
 from analyzer.contracts.code.interpreter import Interpreter
-from analyzer.contracts.code.library import CHIP
 from analyzer.contracts.code.program import ENTRY_SUFFIX, Program
 from analyzer.contracts.code.source import Function
-from analyzer.contracts.code.statements import is_uncertain
+from analyzer.contracts.code.state import is_uncertain
 from analyzer.contracts.code.trace import Check, Trace
 from analyzer.contracts.code.values import (
     DTYPE_DOMAIN,

@@ -12,7 +12,7 @@ from tree_sitter import Node as Tree
 from analyzer.contracts.code import syntax
 from analyzer.contracts.code.syntax import Name, Node, Parameter, innermost, lower, split_name, text
 
-_COMMENT_OR_LITERAL = re.compile(rb'"(?:[^"\\\n]|\\.)*"|\'(?:[^\'\\\n]|\\.)\'|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_COMMENT_OR_LITERAL = re.compile(rb'"(?:[^"\\\n]|\\.)*"?|\'(?:[^\'\\\n]|\\.)\'|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)(\([^)]*\))?((?:[^\n\\]+|\\\n?)*)")
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\n]+)')
 _PROTOTYPE = re.compile(rb"[\w>](?<!return)[\s*&]+(\w+)\s*\((?:[^;{}()]|\{\}|\(\))*\)[\s\w]*;")

@@ -2,26 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from analyzer.contracts.checkout import Place
 from analyzer.contracts.code import library
-from analyzer.contracts.code.diagram import Branch, Value, both, combine, either, leaves, leaves_within, transform
+from analyzer.contracts.code.diagram import Branch, Value, both, either, leaves, transform
 from analyzer.contracts.code.operators import binary, negate
-from analyzer.contracts.code.source import SourceFile
+from analyzer.contracts.code.state import Alias, Exit, Frame, State, is_uncertain, merge, merge_variables
 from analyzer.contracts.code.syntax import NOTHING, Node
 from analyzer.contracts.code.trace import Check, Test
 from analyzer.contracts.code.values import (
     MAYBE,
     NO,
-    REAL_DTYPES,
     UNKNOWN,
     YES,
     Items,
-    Subject,
     about,
-    choose,
     expand,
     is_error,
     may_fail,
@@ -30,74 +24,6 @@ from analyzer.contracts.code.values import (
 )
 
 _MAX_UNROLLED = 40
-
-
-@dataclass(eq=False)
-class Alias:
-    """A reference variable: reading and writing it reads and writes the target."""
-
-    target: Node
-
-
-class State(NamedTuple):
-    guard: Value
-    variables: dict[str, Value]
-
-
-class Exit(NamedTuple):
-    state: State
-    value: Value
-    failed: bool
-
-
-@dataclass
-class Frame:
-    file: SourceFile
-    namespace: str
-    variables: dict[str, Value]
-    callers: tuple[Place, ...] = ()
-    outer: tuple[Value, ...] = ()  # the conditions under which the function was called
-    uncertain: bool = False
-    outer_tests: tuple[Test, ...] = ()
-    guard: Value = 1
-    tests: list[Test] = field(default_factory=list)
-    logged: Check | None = None
-    exits: list[Exit] = field(default_factory=list)
-    breaks: list[State] = field(default_factory=list)
-    continues: list[State] = field(default_factory=list)
-    consulted: set[Subject] = field(default_factory=set)
-
-
-def overlap(first: Value, second: Value) -> Value:
-    """The condition that picks between what holds under two guards."""
-    return combine(_which, first, second)
-
-
-def _which(first: int, second: int) -> int:
-    return (MAYBE if second else YES) if first else NO
-
-
-def _merge_variables(condition: Value, a: dict[str, Value], b: dict[str, Value]) -> dict[str, Value]:
-    return {
-        name: value if value is b[name] else choose(condition, value, b[name]) for name, value in a.items() if name in b
-    }
-
-
-def merge(states: list[State]) -> State:
-    guard, variables = states[-1]
-    for other in states[:-1]:
-        if guard == 0:
-            guard, variables = other
-        elif other.guard != 0:
-            if any(value is not variables.get(name, value) for name, value in other.variables.items()):
-                variables = _merge_variables(overlap(other.guard, guard), other.variables, variables)
-            guard = either(guard, other.guard)
-    return State(guard, variables)
-
-
-def is_uncertain(value: Value) -> bool:
-    """Whether real dtypes can leave the condition open."""
-    return any(truth(leaf) == MAYBE for leaf in leaves_within(value, REAL_DTYPES))
 
 
 def _assigned(node: Node) -> Iterator[str]:
@@ -116,6 +42,9 @@ class Statements(ABC):
 
     @abstractmethod
     def note_check(self, line: int, status: Value) -> Check: ...
+
+    @abstractmethod
+    def spend(self) -> None: ...
 
     def run_sequence(self, node: Node) -> Value:
         value = UNKNOWN
@@ -157,6 +86,7 @@ class Statements(ABC):
             if taken := then if answer else otherwise:
                 self._side(test._replace(value=YES), taken, before.guard, before.variables)
             return
+        self.spend()
         frame.consulted |= about(test.value)
         guards = [both(before.guard, transform(side, test.value)) for side in (may_hold, may_fail)]
         first = self._side(test, then, guards[0], dict(before.variables))
@@ -168,7 +98,7 @@ class Statements(ABC):
             return
         unchanged = first.guard is guards[0] and second.guard is guards[1]
         frame.guard = before.guard if unchanged else either(first.guard, second.guard)
-        frame.variables = _merge_variables(transform(truth, test.value), first.variables, second.variables)
+        frame.variables = merge_variables(transform(truth, test.value), first.variables, second.variables)
 
     def _side(self, test: Test, body: Callable[[], Value], guard: Value, variables: dict[str, Value]) -> State:
         frame = self.frame
@@ -227,6 +157,7 @@ class Statements(ABC):
 
     def _iterate(self, body: Node) -> None:
         frame = self.frame
+        self.spend()
         outer, frame.continues = frame.continues, []
         self.run(body)
         self._rejoin(frame.continues)

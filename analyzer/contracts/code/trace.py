@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from analyzer.contracts.checkout import Place
+from analyzer.contracts.code.chips import CHIP
 from analyzer.contracts.code.diagram import Value, both, restrict, transform, variables
-from analyzer.contracts.code.library import CHIP
 from analyzer.contracts.code.values import DTYPE_DOMAIN, NULL, Subject, about, may_hold
 
 

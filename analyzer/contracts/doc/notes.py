@@ -129,7 +129,8 @@ def apply_note(note: Note, params: dict[str, DocParam], owner: DocParam | None =
         return
     everyone = [param for param in params.values() if not param.type or re.search("Tensor|Scalar|DataType", param.type)]
     default = [owner] if owner else _named(note.lead, params)
-    for sentence in re.split(r"[。；;\n]", note.text):
+    bare_list = note.products and re.fullmatch(r"[A-Za-z0-9_、，,。 ]+", note.text)
+    for sentence in re.split(r"[。；;\n]", f"支持{note.text}" if bare_list else note.text):
         conditional = bool(not owner and _CONDITION.search(note.lead))
         subjects = default
         if _EXCLUSIVE.search(sentence) and note.products:
