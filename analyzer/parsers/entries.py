@@ -164,9 +164,7 @@ class EntryParser:
         elif shape == "traceback":
             if not writer.chained:
                 writer.report = event.line
-                # A traceback that a warning brings along was survived.
-                attached = writer.last is not None and writer.last.line >= event.line - 1 and writer.last.time
-                writer.traceback_level = event.level or (writer.last.level if writer.last and attached else None)
+                writer.traceback_level = event.level  # one that a warning's own line opens was survived
             writer.frames.clear()
             writer.in_traceback, writer.chained = True, False
         else:

@@ -111,7 +111,7 @@ def test_an_application_error_is_unknown_with_a_ranking(findings):
         "2026-01-02 03:04:05,678 WARNING Failed to import flash_attn: No module named 'flash_attn'",
         '    raise ValueError("the shape of x must be the same as y")',
         "=========== 42 passed, 0 failed in 3.1s ===========",
-        "2026-01-02 03:04:05,678 - app - WARNING - retrying\n" + TRACEBACK.format("a.py") + "\nOSError: busy",
+        "2026-01-02 03:04:05,678 - app - WARNING - " + TRACEBACK.format("a.py") + "\nOSError: busy",
     ],
 )
 def test_alarming_words_alone_are_no_failure(findings, text):
