@@ -7,6 +7,7 @@ Each run is a console log and a result table, about 4 MB for 1,000 cases. Times 
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -46,9 +47,11 @@ class Benchmark:
         self.misses += [] if holds else [what]
 
     def measure(self, title, arguments, repeats=1):
+        cpu_before = sum(os.times()[2:4])
         trials = [timed(*arguments, "--db", self.db) for _ in range(repeats)]
         seconds, megabytes = median(trial[0] for trial in trials), max(trial[1] for trial in trials)
-        print(f"{title:28}{seconds:8.2f} s{megabytes:7.0f} MB", flush=True)
+        cpu = (sum(os.times()[2:4]) - cpu_before) / repeats
+        print(f"{title:28}{seconds:8.2f} s{cpu:8.2f} s CPU{megabytes:7.0f} MB", flush=True)
         self.expect(megabytes < CLIENT_MEGABYTES, f"{title}: memory")
         return seconds, trials[0][2]
 
