@@ -19,8 +19,12 @@ def read_baseline(path: Path) -> list[Difference]:
         return _Baseline.model_validate_json(path.read_text("utf-8-sig")).drift
     except OSError as error:
         raise TriageError(f"cannot read the baseline {path}: {error.strerror}") from None
-    except (ValidationError, UnicodeDecodeError):
-        raise TriageError(f"{path} is not the output of `audit --format json`, in UTF-8") from None
+    except UnicodeDecodeError:
+        raise TriageError(f"the baseline {path} is not UTF-8") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = " ".join([*map(str, first["loc"]), first["msg"]])
+        raise TriageError(f"{path} is not the output of `audit --format json`: {cause}") from None
 
 
 def _claims(drift: Difference) -> set[tuple[str | None, ...]]:

@@ -30,6 +30,7 @@ _ENTRY = re.compile(rb"GetWorkspaceSize\s*\([^;{}]{1,4000}\)\s*(?://[^\n]*\s*)?(
 _ENTRY_NAME = re.compile(rb"(//[^\n]*)?aclnnStatus\s+(?:ACLNN_API\s+)?(aclnn\w+)\Z")
 _DOC_SECTION = re.compile(rb"#[ \t]*(aclnn\w+?)GetWork[Ss]pace[Ss]ize")
 _DEEPEST = 8
+_STRAY_BYTES = 20
 
 
 class Place(NamedTuple):
@@ -83,7 +84,7 @@ class Checkout:
     def read(self, path: str) -> bytes:
         """A file's bytes with plain line ends; empty, and listed in `unread`, if it cannot be used."""
         if path not in self._contents:
-            self._contents[path] = self._load(path).removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+            self._contents[path] = self._load(path)
         return self._contents[path]
 
     def _load(self, path: str) -> bytes:
@@ -93,7 +94,7 @@ class Checkout:
                 self.unread[path] = "not a regular file inside the repository"
             elif file.stat().st_size > MAX_FILE_BYTES:
                 self.unread[path] = f"larger than {MAX_FILE_BYTES >> 20} MiB"
-            elif b"\0" in (data := file.read_bytes()):
+            elif not _is_text(path, data := _plain_lines(file.read_bytes())):
                 self.unread[path] = "not UTF-8 text"
             elif len(data) > MAX_LINE_BYTES and _has_long_line(data):
                 self.unread[path] = f"has a line of more than {MAX_LINE_BYTES} bytes"
@@ -197,6 +198,16 @@ class Checkout:
 @lru_cache(maxsize=8)
 def _lines(data: bytes) -> list[bytes]:
     return data.split(b"\n")
+
+
+def _plain_lines(data: bytes) -> bytes:
+    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def _is_text(path: str, data: bytes) -> bool:
+    """A doc in another encoding would read as one that says nothing. In C++ only comments would suffer."""
+    garbled = path.endswith(".md") and data.decode("utf-8", "replace").count("\ufffd") > _STRAY_BYTES
+    return not garbled and b"\0" not in data
 
 
 def _has_long_line(data: bytes) -> bool:
