@@ -1,7 +1,10 @@
 """Logs and tables are appended across runs. A case is judged by its latest attempt."""
 
+from analyzer.cases.failures import shifted
 from analyzer.parsers.ttk.cells import read_cell
 from analyzer.records.events import Cell, Event
+
+WINDING_UP = 30  # seconds
 
 _COMPARISON = ("compared", "difference")
 
@@ -45,8 +48,7 @@ def _logged_attempts(events: list[Event]) -> list[list[Event]]:
     attempts: list[list[Event]] = [[]]
     opened_at = closed_at = None
     for event in sorted((event for event in events if event.logged), key=lambda event: event.logged or ""):
-        # The main process reports on a case after its worker's result; its events have no phase.
-        if closed_at and event.phase and event.logged != closed_at:
+        if closed_at and _starts_again(event, attempts[-1], closed_at):
             attempts.append([])
             opened_at = closed_at = None
         elif event.kind == "inputs" and opened_at not in (None, event.logged):
@@ -57,6 +59,14 @@ def _logged_attempts(events: list[Event]) -> list[list[Event]]:
         elif event.kind == "inputs":
             opened_at = event.logged
     return [attempt for attempt in attempts if attempt]
+
+
+def _starts_again(event: Event, closed: list[Event], closed_at: str) -> bool:
+    """After its result a worker may log a little more, and the main process reports on it, without a phase."""
+    if event.kind == "inputs" or event.phase == "validation":
+        return True
+    is_same_worker = event.pid is None or any(earlier.pid == event.pid for earlier in closed)
+    return bool(event.phase) and not (is_same_worker and (event.logged or "") <= shifted(closed_at, WINDING_UP))
 
 
 def _take_preparation(unfinished: list[Event], pid: int | None) -> list[Event]:

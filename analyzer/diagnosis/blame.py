@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.landmarks import ACCEPTED, OUT_OF_BOUNDS, OWN_KERNEL_COMPILE, is_from
-from analyzer.diagnosis.operators import activity_of
+from analyzer.diagnosis.operators import activity_of, shows_tracing
+from analyzer.diagnosis.roots import Verdict
 from analyzer.diagnosis.wording import Text, say
 from analyzer.records.vocabulary import ARGUMENT_CAUSES, CATEGORY_NAMES, Category, Cause
 
@@ -39,7 +40,7 @@ _FRAMEWORK_CAUSES = ("graph_unsupported", "capture_violation")
 _INSIDE_AN_OPERATOR = ("tiling_failed", "kernel_fault", "compile_failed", "timeout", "op_missing")
 _GOLDEN_PHASES = ("OnGenGolden", "OnGenerateGolden")
 _API_CHECK_CODES = ("EZ1001", "16100")
-_SIZE = re.compile(r"(\d+(?:\.\d+)?) ?([KMGTPE]?)i?B", re.IGNORECASE)
+_SIZE = re.compile(r"(?<!\d)(\d+(?:\.\d+)?) ?([KMGTPE]?)i?B", re.IGNORECASE)
 _LARGER_THAN_ANY_DEVICE = 1 << 40
 
 
@@ -92,13 +93,18 @@ def _bytes(size: str) -> float:
 
 
 def _framework_work(at: Circumstances) -> Blame | None:
-    if not at.in_graph or at.on_device:
-        return None
-    frame = at.verdict.innermost_frame
-    work = activity_of(frame) if frame else None
-    if work not in _FRAMEWORK_FRAMES:
-        work = at.verdict.cause if at.verdict.cause in _FRAMEWORK_CAUSES else None
+    work = _work_in_hand(at.verdict) if at.in_graph and not at.on_device else None
     return _framework(at, at.say("reason.framework_work", work=say(f"work.{work}"))) if work else None
+
+
+def _work_in_hand(verdict: Verdict) -> str | None:
+    """What the framework was doing, if the failure is in work of its own."""
+    frame = verdict.innermost_frame
+    if frame and (activity := activity_of(frame)) in _FRAMEWORK_FRAMES:
+        return activity
+    if any(shows_tracing(clue.event.message) for clue in verdict.clues[:10]):
+        return "tracing"
+    return verdict.cause if verdict.cause in _FRAMEWORK_CAUSES else None
 
 
 def _framework(at: Circumstances, *reasons: Text) -> Blame:
@@ -168,7 +174,7 @@ def _graph_against_eager(at: Circumstances) -> Blame | None:
         categories: tuple[Category, ...] = ("operator", "framework") if inside else ("framework", "operator")
         return Blame(categories, None, [at.say("reason.graph_unnamed")], is_own=inside)
     if cause == "op_missing":
-        return Blame(("operator", "environment", "framework"), None, at.eager_sentence(), is_own=True)
+        return Blame(("operator", "environment", "framework"), None, [at.say("reason.graph_missing")], is_own=True)
     if cause in ARGUMENT_CAUSES and any(code in at.verdict.facts["codes"] for code in _API_CHECK_CODES):
         return None  # the API's own check of its arguments
     reasoning, advice = [at.say("reason.own_graph_path")], [at.say("advice.graph_path")]
@@ -200,7 +206,7 @@ def _kernel(at: Circumstances) -> Blame | None:
 def _rejection(at: Circumstances) -> Blame | None:
     if at.verdict.cause not in ARGUMENT_CAUSES:
         return None
-    if at.is_own is False and at.only_auxiliary and at.case.is_named:
+    if at.is_own is False and at.only_auxiliary and at.case.is_named and at.case.route != "aclnn":
         return Blame(("framework", "caller"), None, [at.say("reason.auxiliary")])
     is_api = at.case.is_named or "api" in at.verdict.facts
     advice = [at.say("advice.ops_repo")] if is_api else []

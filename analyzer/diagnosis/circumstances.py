@@ -16,6 +16,7 @@ from analyzer.signatures.schema import Signature
 GRAPH_MODES: tuple[Mode, ...] = ("aclgraph", "cst", "dyn")
 
 _STAND_INS = ("api", "op", "kernel", "subject", "operator", "modes")
+_KERNEL_TIMEOUT_CODES = ("507014", "507034")
 _RUNNING_PHASE = re.compile("Profiling|Execute|Compilation|Tiling")
 
 
@@ -51,7 +52,10 @@ class Circumstances:
     @cached_property
     def on_device(self) -> bool:
         cause = self.verdict.cause
-        return cause == "kernel_fault" or (cause == "timeout" and is_from(self.verdict, KERNEL_HANG))
+        if cause == "timeout":
+            codes = self.verdict.facts.get("codes", "")
+            return is_from(self.verdict, KERNEL_HANG) or any(code in codes for code in _KERNEL_TIMEOUT_CODES)
+        return cause == "kernel_fault"
 
     @cached_property
     def is_own(self) -> bool | None:
@@ -60,10 +64,7 @@ class Circumstances:
         own = [name for name in (self.presumed, *launched) if name]
         if any(same_operator(name, other) for name in self.named for other in own):
             return True
-        route = self.case.route
-        if route == "aclnn":  # all that runs there is the API's doing, but a kernel may be another operator's
-            return not (self.on_device and self.named)
-        if route in ("kernel", "geir"):
+        if self.case.route in ("aclnn", "kernel", "geir"):  # nothing else runs there
             return not self.only_auxiliary
         if self.named:
             is_known = self.tested or (self.names_api and self.case.name.startswith("aclnn"))

@@ -58,7 +58,7 @@ class Judge:
         settle_modes(ruling, record, outcome)
         if is_negative(record, self._negative_cases):
             judge_negative(ruling, record, outcome)
-        if outcome.compared or ruling.status == "expected_failure":
+        if outcome.compared:
             self._cascades.device_worked(record)
         return _case(record, outcome, ruling, self._findings(record, outcome, ruling) if ruling.verdicts else [])
 

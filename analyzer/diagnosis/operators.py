@@ -52,7 +52,7 @@ def kernel_operator(kernel: str) -> str:
 @lru_cache(maxsize=4096)
 def _stems(name: str) -> frozenset[str]:
     """The name with each run of its suffixes taken off, and the families of those."""
-    stem = "".join(_WORD.findall(operator_name(name))).lower()
+    stem = "".join(_WORD.findall(operator_name(name[:200]))).lower()
     stems = {stem}
     ending = re.compile(rf"(?<=\w\w)(?:v?\d+|[ds]|{'|'.join(_knowledge()['suffixes'])})$")
     while (shorter := ending.sub("", stem)) != stem:
@@ -71,6 +71,10 @@ def mentions(text: str, operator: str) -> bool:
 
 def is_auxiliary(name: str) -> bool:
     return not _stems(name).isdisjoint(_knowledge()["auxiliary"])
+
+
+def shows_tracing(message: str) -> bool:
+    return any(words in message for words in _knowledge()["tracing_words"])
 
 
 @lru_cache(maxsize=4096)

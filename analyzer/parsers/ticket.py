@@ -14,7 +14,7 @@ _ANALYSIS = (
 )
 _HEADING = re.compile(
     rf"(?<![^\s*#])(?:(?P<field>{_FIELDS})|(?P<analysis>{_ANALYSIS})|(?P<log>问题现象))\** ?[:：]\**"
-    r"|(?P<case>【用例[^】\n]*】)"
+    r"|(?P<case>【用例[^】\n]{0,300}】)"
 )
 _NOT_NEWLINE = re.compile(r"[^\n]+")
 

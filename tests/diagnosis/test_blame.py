@@ -4,7 +4,17 @@ from dataclasses import replace
 
 import pytest
 
-from tests.diagnosis.helpers import ALL_MODES, analyse, blame, by_name, case_of, finding_of, report_of
+from tests.diagnosis.helpers import (
+    ALL_MODES,
+    Log,
+    analyse,
+    analyse_text,
+    blame,
+    by_name,
+    case_of,
+    finding_of,
+    report_of,
+)
 from tests.ttk_builder import (
     Case,
     Crashes,
@@ -247,7 +257,8 @@ def test_a_stale_quotation_is_ignored_when_its_case_is_not_in_the_input(tmp_path
 
 
 def test_a_stale_first_entry_of_the_error_block_is_ignored(tmp_path):
-    old = "[PID: <pid>] 2026-11-10-19:00:00.000.000 EZ1001: Tensor self not implemented for DT_BOOL"
+    old = "[PID: <pid>] 2026-11-10-19:00:00.000.000 AclNN_Parameter_Error(EZ1001): "
+    old += "Tensor self not implemented for DT_BOOL"
     text = f"call aclnnAdd failed, error code is 561002\n{old}\n        TraceBack (most recent call last):\n"
     finding = finding_of(tmp_path, Case("add_01", eager=Raises(f"{text}        Tiling failed")))
     assert finding.cause == "tiling_failed"
@@ -277,3 +288,25 @@ def test_a_traceback_through_a_folder_named_golden_is_not_the_goldens_failure(tm
     frame = Frame("/home/ci/golden_env/lib/torch_npu/npu/utils.py", 72, "synchronize", "return sync()")
     outcome = replace(failures.core_fault(), frames=[frame])
     assert finding_of(tmp_path, Case("add_01", eager=outcome)).cause == "kernel_fault"
+
+
+def test_kernel_cases_that_share_only_a_compile_process_are_no_cascade(tmp_path):
+    log = Log()
+    for name, runner in (("add_01", 601), ("add_02", 602)):
+        log.add("INFO", f"{name} OnDynCompilation", "Compiling", pid=600)
+        log.add("ERROR", f"{name} OnDynProfiling", "VEC_ERROR encountered", pid=runner).finished(name, "FAIL")
+    assert [case.findings[0].caused_by for case in analyse_text(tmp_path, log.text).cases] == [None, None]
+
+
+def test_the_operator_is_recognised_in_a_line_that_no_signature_takes_a_name_from(tmp_path):
+    text = "E19999: Inner Error!\nE19999: the ub size is not enough[FUNC:Tiling4Add][FILE:tiling.cpp][LINE:40]"
+    assert blame(finding_of(tmp_path, Case("x", dyn=Raises(text)))) == ("tiling_failed", "operator", True)
+
+
+@ONE_PART
+def test_a_failure_while_tracing_is_the_frameworks_whatever_it_says(tmp_path, part):
+    text = (
+        "Failed running call_function add(*(FakeTensor(..., size=(2, 3)),), **{}):\nAttempting to broadcast a dimension"
+    )
+    case = Case("add_01", cst=Raises(f"{text} of length 3 at -1!", "torch._dynamo.exc.TorchRuntimeError"))
+    assert blame(finding_of(tmp_path, case, {part}))[1:] == ("framework", False)

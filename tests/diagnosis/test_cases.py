@@ -213,3 +213,28 @@ def test_a_crash_stack_on_stderr_is_evidence(tmp_path):
     (finding,) = by_name(analyse_text(tmp_path, log.text))["add_01"].findings
     assert finding.cause == "process_crash"
     assert "execute.py" in " ".join(line.text for line in finding.evidence)
+
+
+@pytest.mark.parametrize(("level", "message"), [("INFO", "Dumped 2 files"), ("WARNING", "Failed to parse op.csv: x")])
+def test_what_a_worker_logs_after_its_result_is_no_rerun(tmp_path, level, message):
+    log = Log().inputs("add_01").add("INFO", "add_01 OnEagerComparison", "\nEAGER:  100.0%\nSTATUS: PASS\n" + "#" * 103)
+    (case,) = analyse_text(tmp_path, log.add(level, "add_01 OnReturning", message).text).cases
+    assert (case.status, case.modes) == ("passed", {"eager": "passed"})
+
+
+def test_a_bracketed_word_in_the_main_process_is_no_case(tmp_path):
+    log = Log().main("WARNING", "[rank0] falling back to gloo").finished("add_01", "PASS")
+    assert [case.name for case in analyse_text(tmp_path, log.text).cases] == ["add_01"]
+
+
+@pytest.mark.parametrize(
+    "tidy", [str.rstrip, lambda line: f"{line}\r", lambda line: f"2026-11-10T12:00:00.1234567Z {line}"]
+)
+def test_a_console_as_an_editor_or_a_ci_service_saves_it(tmp_path, tidy):
+    console = write(nightly(30, 0.5, seed=5), tmp_path / "run", {"console"}).console
+    saved = "\n".join(map(tidy, console.read_text(encoding="utf-8").split("\n")))
+
+    def summary(report):
+        return [(case.name, case.status, case.modes, [f.fingerprint for f in case.findings]) for case in report.cases]
+
+    assert summary(analyse_text(tmp_path / "saved", saved)) == summary(analyse(console))

@@ -14,6 +14,7 @@ _MAIN_PROCESSES = frozenset({"MP", "MainProcess", "TestcaseManager"})
 _IDLE_WORKER = re.compile(r"D\d+P\d+|CompilePool\w*|\w*Process-\d+")
 _MAIN_THREAD = re.compile(r"MT|MainThread|Initialization|Header[A-Z]\w+|TestcasePreParsing|FinalTestcase\w+")
 _NEWER_SOURCES = frozenset({b"graph_runner.py", b"worker.py"})
+_VALIDATORS = (b"testcase", b"info_keeper")
 _STARS = "*" * 20  # the rule above and below quoted plog lines
 _RUN_ENDS = ("All testcases completed", "ttk Profiling complete")
 _LEVELS: dict[bytes, Level] = {b"ERROR": "error", b"CRITICAL": "error", b"WARNING": "warning"}
@@ -26,14 +27,16 @@ _SETTING = re.compile(
 _MAIN_SUBJECT = re.compile(
     r"Process (?P<name>.+?) (?:exited unexpectedly|lost connection|Timeout)(?:.*\(last stage: (?P<stage>\w+)\))?"
     r"|(?:\w+ process (?:of mode (?P<mode>\w+) )?(?:crashed at stage (?P<at>\w+)|failed) for testcase )"
-    r"(?P<case>.+?) with pid (?P<pid>\d{1,10})|\[(?P<bracketed>[^\]]+)\] "
+    r"(?P<case>.+?) with pid (?P<pid>\d{1,10})|\[(?P<bracketed>[^\]]+)\] \w+_WORKER_RESULT"
     r"|Task (?P<task>.+?) failed at dispatch"
 )
 _GRAPH_MODE = re.compile(r"(?:TF g|G)raph (\w+) (?:execution|comparison) fail")
 _FINISHED = re.compile(r"Testcase (.+) finished: precision_status=(.*)")
-_ECHO = re.compile(r"=====+ (.+?) (?:custom compare failures )?\(first \d+\) =====")
+_ECHO = re.compile(r"===== (.{1,600}?) (?:custom compare failures )?\(first \d+\) =====")
 _STDERR = re.compile(rb"\n[^\n]{0,80}(?:Fatal Python error: |ttk: error: )")
 _BLOCK_END = re.compile(rb"[-+=#]{8} (?=\n)")
+
+_Subject = tuple[str | None, str, Mode | None, int | None]
 
 
 class RecordParser:
@@ -41,7 +44,7 @@ class RecordParser:
         self.file, self.events = file, events
         self._writers: dict[bytes, tuple[str | None, str]] = {}
         self._working_on: dict[bytes, tuple[str, Mode | None]] = {}
-        self.has_graph_runner = False  # the log is the newer generation's
+        self.has_graph_runner = False  # only the newer generation has
         self.pids: set[bytes] = set()
         self._validating = False
         self._echoing: str | None = None
@@ -66,7 +69,7 @@ class RecordParser:
 
         if level != "info":
             if not case:
-                case, phase, mode, pid = self._subject(body, phase, source)
+                case, phase, mode, pid = self._subject(body, phase, writer, source)
             elif graph := _GRAPH_MODE.match(body):
                 mode = GRAPH_WORDS.get(graph[1], mode)
             events = self._entries((prefix + record).decode("utf-8", "replace"), body, line, level)
@@ -150,15 +153,16 @@ class RecordParser:
             return None, blocks.result_block(self.file, body, line)
         return None, self._setting(body, line)
 
-    def _subject(self, body: str, thread: str, source: bytes) -> tuple[str | None, str, Mode | None, int | None]:
+    def _subject(self, body: str, thread: str, writer: bytes, source: bytes) -> _Subject:
         """Case, phase, mode and pid of a main-process complaint. Its thread name is usually left over."""
         subject = _MAIN_SUBJECT.match(body[:MAX_TEXT])
-        validating = self._validating or source.startswith((b"testcase", b"info_keeper"))
-        if validating and thread and not _MAIN_THREAD.fullmatch(thread):
-            return thread, "validation", None, None
-        name = subject and (subject["name"] or subject["case"] or subject["bracketed"] or subject["task"])
+        name = subject and (subject["name"] or subject["case"] or subject["task"] or subject["bracketed"])
         if not subject or not name or _IDLE_WORKER.fullmatch(name):
-            return None, "", None, None
+            validating = self._validating or writer.startswith(b"TestcaseManager") or source.startswith(_VALIDATORS)
+            names_case = (
+                (validating or body.startswith(f"[{thread}] ")) and thread and not _MAIN_THREAD.fullmatch(thread)
+            )
+            return (thread, "validation", None, None) if names_case else (None, "", None, None)
         phase = subject["stage"] or subject["at"] or ""
         mode = mode_and_route(f"On{subject['mode']}Compilation" if subject["mode"] else phase)[0]
         return name, phase, mode, int(subject["pid"] or 0) or None
