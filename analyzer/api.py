@@ -22,6 +22,7 @@ from analyzer.parsers.files import Parsed
 from analyzer.parsers.picking import Markers
 from analyzer.parsers.sharing import parse_shared
 from analyzer.records.errors import TriageError
+from analyzer.records.masking import with_names_masked
 from analyzer.records.paths import PATTERNS
 from analyzer.records.products import product_of
 from analyzer.records.report import Report, Unread
@@ -70,7 +71,7 @@ def analyze(
         from analyzer.diagnosis.surroundings import add_surroundings
 
         add_surroundings(report, files)
-    return report
+    return with_names_masked(report)
 
 
 def diagnose(

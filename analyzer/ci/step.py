@@ -7,7 +7,6 @@ from pathlib import Path
 
 from analyzer.ci import outputs
 from analyzer.ci.settings import Settings
-from analyzer.records.masking import with_names_masked
 from analyzer.records.report import Report
 from analyzer.records.vocabulary import Lang
 
@@ -54,7 +53,6 @@ class Step:
             exclude=[*filter(os.path.exists, filter(None, [*self.exclude, self.db, self.baseline]))],
             progress=progress,
         )
-        report = with_names_masked(report)
         if self.db:
             from analyzer.history.recording import record_run
 

@@ -16,7 +16,8 @@ LIKELY = 0.5
 AGREEING = 3.0  # how much likelier a cause is when a wrapper or symptom in the same failure points to it
 OUTSIDE_TTK = 0.15  # how much less likely a golden or case fault is in another program's log
 HARMLESS = 0.75  # probability of `none` that clears an error line
-BROAD = 50  # below this specificity a signature stands for a family of wordings, not for one message
+# Past this many unknown messages of one level in one failure, only exceptions and exactly known ones are weighed.
+WEIGHED = 1000
 NAMES = ("api", "op", "kernel")  # facts that any line of a failure may supply
 
 _NUMBER = lazy.pattern(r"0x[0-9a-fA-F]+|\d+")
@@ -112,12 +113,24 @@ class Reader:
             self._meanings[key] = meaning
         return meaning
 
+    def _by_signatures(self, entries: list[Event]) -> Iterator[Clue]:
+        seen: set[tuple[str, str | None]] = set()
+        unknown: dict[str | None, set[Meaning]] = defaultdict(set)
+        for entry in entries:
+            if (entry.message, entry.level) in seen:
+                continue
+            seen.add((entry.message, entry.level))
+            is_surplus = len(unknown[entry.level]) >= WEIGHED and entry.kind != "exception"
+            if is_surplus and not (self.library and self.library.matches(entry.message, broad=False)):
+                continue
+            meaning = self.meaning(entry)
+            if not meaning.matches:
+                unknown[entry.level].add(meaning)
+            yield _by_signature(entry, meaning)
+
     def clues(self, entries: list[Event], budget: int = 200) -> list[Clue]:
         """The first of each distinct message. Only `budget` of them, errors first, go to the classifier."""
-        first: dict[tuple[str, str | None], Event] = {}
-        for entry in entries:
-            first.setdefault((entry.message, entry.level), entry)
-        clues = [_by_signature(entry, self.meaning(entry)) for entry in first.values()]
+        clues = list(self._by_signatures(entries))
         open_clues = [clue for clue in clues if clue.event.level in ("error", None) and clue.meaning.unexplained]
         read: set[Meaning] = set()
         expected = _expectations(clues)
@@ -138,7 +151,7 @@ def _by_signature(event: Event, meaning: Meaning) -> Clue:
         weight = Weight.CASCADE if signature.role == "cascade" else Weight.HINT if signature.cause else Weight.WRAPPER
     elif signature.role == "symptom":
         weight = Weight.VAGUE_SYMPTOM if signature.cause in _VAGUE else Weight.SYMPTOM
-    elif event.level is None and signature.precedence < BROAD and meaning.probabilities["none"] > LIKELY:
+    elif event.level is None and signature.is_broad and meaning.probabilities["none"] > LIKELY:
         weight = Weight.NOTHING
     else:
         weight = Weight.PROOF if signature.role == "proof" else Weight.CAUSE

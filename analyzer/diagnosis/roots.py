@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from analyzer.classifier.model import Model
-from analyzer.diagnosis.clues import BROAD, NAMES, Clue, Weight
+from analyzer.diagnosis.clues import NAMES, Clue, Weight
 from analyzer.diagnosis.operators import activity_of
 from analyzer.diagnosis.wording import Text, say
 from analyzer.records import lazy
@@ -123,9 +123,7 @@ def _says_more(later: Clue, root: Clue) -> bool:
     if root.signature or not later.signature:
         return False
     # A known message is surer than a reading of the words, unless that line stands deeper in CANN's own report.
-    is_deeper = root.event.kind in ("cann", "plog") and (
-        later.cause != root.cause or later.signature.precedence < BROAD
-    )
+    is_deeper = root.event.kind in ("cann", "plog") and (later.cause != root.cause or later.signature.is_broad)
     return not is_deeper and (later.cause == root.cause or _is_near(later, root))
 
 
@@ -200,7 +198,7 @@ def _verdict_on(root: Clue, namer: Clue, clues: list[Clue], model: Model | None)
     for clue in sorted((clue for clue in clues if clue.weight and clue.meaning.facts), key=partial(_distance, root)):
         facts = {key: value for key, value in clue.meaning.facts.items() if key in NAMES} | facts
     facts |= root.meaning.facts | namer.meaning.facts
-    exact = signature and root is namer and not _is_broad(signature)
+    exact = signature and root is namer and not signature.is_broad
     if signature and exact:
         problem = " ".join(
             [signature.id, *(shape_of(facts.get(key, "")) or facts.get(key, "") for key in signature.key)]
@@ -213,10 +211,6 @@ def _verdict_on(root: Clue, namer: Clue, clues: list[Clue], model: Model | None)
     return Verdict(
         cause, probabilities, root.event, namer.weight, problem, signature, clues, frames, facts, reasoning=reasoning
     )
-
-
-def _is_broad(signature: Signature) -> bool:
-    return signature.role == "cause" and signature.precedence < BROAD
 
 
 def _distance(root: Clue, clue: Clue) -> tuple[bool, int]:
@@ -232,7 +226,7 @@ def _probabilities(namer: Clue, clues: list[Clue], model: Model | None) -> dict[
             )
         named = model.with_signature(words, signature.cause, signature.role)
         # A pattern for a whole family of wordings is no surer than the words themselves.
-        share = sum(words[cause] for cause in CAUSES[:-1]) / 2 if _is_broad(signature) else 0.0
+        share = sum(words[cause] for cause in CAUSES[:-1]) / 2 if signature.is_broad else 0.0
         return {
             cause: (1 - share) * named[cause] + (words[cause] / 2 if share and cause != "unknown" else 0)
             for cause in CAUSES

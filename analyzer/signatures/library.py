@@ -33,6 +33,7 @@ class Library:
         # Signatures that ran out of time, and so were not tried on every message.
         self.too_slow: set[str] = set()
         self._allowances: dict[str, Allowance] = defaultdict(Allowance)
+        self._broad = {name for name, signature in self.signatures.items() if signature.is_broad}
         by_anchor = defaultdict(list)
         for signature in self.signatures.values():
             for anchor in signature.anchors:
@@ -40,11 +41,13 @@ class Library:
         self._ids_by_anchor = list(by_anchor.values())
         self._anchors = AhoCorasick(list(by_anchor), implementation=Implementation.ContiguousNFA)
 
-    def matches(self, message: str) -> list[Match]:
+    def matches(self, message: str, broad: bool = True) -> list[Match]:
         """Every signature that fires on the message, the winner first."""
         hits = self._anchors.find_matches_as_indexes(message.lower(), overlapping=True)
         found = []
         for name in {name for anchor, _, _ in hits for name in self._ids_by_anchor[anchor]}:
+            if not broad and name in self._broad:
+                continue
             signature, allowance = self.signatures[name], self._allowances[name]
             match = allowance.search(signature.pattern, message)
             if allowance.longest is not None and name not in self.too_slow:

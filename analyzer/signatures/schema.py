@@ -52,5 +52,10 @@ class Signature(BaseModel):
         return self
 
     @property
+    def is_broad(self) -> bool:
+        """Whether it stands for a family of wordings, and not for one message."""
+        return self.role == "cause" and self.precedence < DEFAULT_SPECIFICITY["cause"]
+
+    @property
     def precedence(self) -> int:
         return self.specificity or DEFAULT_SPECIFICITY[self.role]

@@ -134,3 +134,11 @@ def test_versions_are_reported_and_a_listing_is_no_case(tmp_path):
     assert [case.name for case in report.cases] == ["job.log"]
     assert report.run.versions == {"torch": "2.6.0", "torch_npu": "2.1.0.post10", "cann": "8.2.RC1"}
     assert report.run.version_notes["en"]
+
+
+def test_an_error_is_found_after_any_amount_of_chatter(findings, monkeypatch):
+    monkeypatch.setattr("analyzer.diagnosis.clues.WEIGHED", 5)
+    chatter = [f"INFO request {'x' * length} had no error" for length in range(1, 20)]
+    unknown = [f"ERROR could not open the {'y' * length} store" for length in range(1, 20)]
+    assert findings(*chatter, unknown[0])[0].root.line == 20
+    assert findings(*unknown, DTYPE)[0].cause == "dtype_unsupported"
