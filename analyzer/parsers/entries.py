@@ -14,7 +14,7 @@ KEPT_FRAMES = 8
 MAX_DETAILS = 40  # lines after an error that still count as part of it
 
 _LAYOUT = lazy.pattern(
-    r"[\s|+]*(?:(?P<traceback>(?:Exception Group )?Traceback \((?:most recent call last|innermost))"
+    r"[\s|+]*(?![\s|+])(?:(?P<traceback>(?:Exception Group )?Traceback \((?:most recent call last|innermost))"
     r"|(?P<frame>File \\?\"(?P<path>[^\"]*?)\\?\", line (?P<number>\d+)(?:,? in (?P<function>\S+))?)"
     r"|(?P<chain>During handling of the above|The above exception was the direct)"
     r"|(?P<hint>Possible Cause ?:|Solution ?:|Recommended solutions?:|For details, see the troubleshooting)"
@@ -22,7 +22,7 @@ _LAYOUT = lazy.pattern(
     r"|(?P<section>_{3,} .* _{3,}$)"
     r"|(?P<warning>(?:\S+:\d+: )?\w*[Ww]arning ?[:!]|(?:\S+: )?note: )"
     r"|(?P<exception>[\w.]+(?:Error|Exception|Interrupt|Failed|Unsupported)(?:\(\w+\))?(?::|$)|Exception:)"
-    r"|(?P<code>[│╭╰]|[\^~ ]+$|frame #\d|#\d+ +0x|\[bt\] |(?:-+> ?)?\d+ {2,}\S|\d+ \|"
+    r"|(?P<code>[│╭╰]|[\^~ ]*$|frame #\d|#\d+ +0x|\[bt\] |(?:-+> ?)?\d+ {2,}\S|\d+ \|"
     r"|>?\s*(?:raise \w|def \w+\(|except[ :]|return |#[ !]"
     r"|(?:el)?if .*:$|(?:warnings|logger|logging|self|torch\.testing)\.[\w.]+\(|print\("
     r"|[\w.]+(?:, [\w.]+){0,8} [-+*]?= [\w.]+\(|f?[\"'].*[\"'][,)]*$)))"

@@ -52,6 +52,8 @@ def parse_stream(stream: Stream, markers: Markers, share: Share | None = None) -
         if stream.kind == "text" and not (_ENDS_A_NAME_CELL.search(stream.head.lower()) and _parse_csv(stream, parsed)):
             parsed.is_log = True
             _parse_log(stream, parsed, markers, share)
+            if not parsed.events and is_wordless(stream.head):
+                return None
     except UnreadableError as error:
         parsed.problem = str(error)
     except (MemoryError, TriageError):

@@ -9,6 +9,7 @@ from analyzer.records.events import MAX_MESSAGE
 
 FOLLOWING_LINES = 6  # a message can run on in lines that hold no marker
 LONG_LINE = 1 << 15
+SLICE = 1 << 20
 WORTH_A_DFA = 1 << 18  # it scans faster, and takes longer to build than a small log to scan
 
 # Why a line was picked.
@@ -36,7 +37,18 @@ class Markers:
         if self._scanned < WORTH_A_DFA <= self._scanned + len(text):
             self._automaton = BytesAhoCorasick(self._words, implementation=Implementation.DFA)
         self._scanned += len(text)
+        if len(text) > 2 * SLICE:
+            return [hit for start in range(0, len(text), SLICE) for hit in self._find_in_slice(text, start)]
         return self._automaton.find_matches_as_indexes(text.lower(), overlapping=True)
+
+    def _find_in_slice(self, text: bytes, start: int) -> Iterable[tuple[int, int, int]]:
+        """Inside one huge line, a hit in each 256 bytes will do. Millions would fill the memory."""
+        left = max(start - 256, 0)
+        piece = text[left : start + SLICE]
+        found = self._automaton.find_matches_as_indexes(piece.lower(), overlapping=True)
+        if b"\n" not in piece:
+            found = list({hit[1] >> 8: hit for hit in reversed(found)}.values())[::-1]
+        return ((marker, left + at, left + end) for marker, at, end in found if left + end > start)
 
 
 class LinePicker:

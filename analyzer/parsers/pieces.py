@@ -6,7 +6,7 @@ from analyzer.parsers.cann import CODE, PLOG_START, STAMP
 from analyzer.records import lazy
 
 _BREAK = lazy.pattern(
-    r"\r|\\+n(?![a-z])|(?<=[.!\d\]])\\+n|(?<=\]) (?=\| )"
+    r"\r|(?<!\\)\\+n(?![a-z])|(?<=[.!\d\]])\\+n|(?<=\]) (?=\| )"
     rf"|(?<=\S)(?<!PID)(?:(?<=[\]:.!a-z\d'\"])| +)(?={PLOG_START}|\[ERROR\] \d{{4}}-[\d:-]+ \(PID|\[Error\]: "
     r"|Trace[Bb]ack \(most recent|Possible Cause:|Solution:|File \\?\"[^\"]+\", line \d)"
     rf"|(?<![\w(\[=-])(?={CODE}(?:: |\[PID))"

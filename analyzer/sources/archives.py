@@ -16,6 +16,7 @@ from analyzer.sources.reading import (
     Meter,
     Reader,
     UnreadableError,
+    check_expansion,
     encoding_of,
     library_call,
 )
@@ -23,6 +24,7 @@ from analyzer.sources.reading import (
 Members = Iterator[tuple[str, Callable[[], Reader]]]
 
 _ZIP_ENCRYPTED, _ZIP_UTF8_NAME = 0x1, 0x800
+_ZIP_HEADERS = 76  # the least that a member takes up beside its data
 _ZIP_STEP = 1 << 14  # zipfile unpacks at once all the LZMA that it reads
 
 
@@ -112,16 +114,17 @@ def zip_members(archive: zipfile.ZipFile, meter: Meter, advance: Callable[[int],
     }
     encoding = (unmarked and encoding_of(b"\n".join(sorted(unmarked.values())))) or "cp437"
     for member in archive.infolist():
+        advance(member.compress_size + _ZIP_HEADERS)
         meter.on_unpack(limits.MEMBER_COST)
         name = unmarked[member].decode(encoding) if member in unmarked else member.filename
         if not (name := name.replace("\\", "/")).endswith("/"):
             yield name, partial(_open_zip_member, archive, member, meter)
-        advance(member.compress_size)
 
 
 def _open_zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, meter: Meter) -> Reader:
     if member.flag_bits & _ZIP_ENCRYPTED:
         raise UnreadableError("it is encrypted")
+    check_expansion(member.compress_size, member.file_size)
     if member.compress_type == zipfile.ZIP_BZIP2:
         # zipfile would unpack gigabytes in one call. Taken as stored, it is a bz2 stream like any other.
         member = copy.copy(member)

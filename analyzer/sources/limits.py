@@ -1,9 +1,10 @@
 """How much input we take before refusing. docs/limits.md gives the reasons."""
 
 MAX_NESTING = 8  # archives and compression layers inside one another
-MAX_EXPANSION = 400  # unpacked bytes per byte on disk...
+MAX_EXPANSION = 400  # unpacked bytes per byte read from disk...
 FREE_EXPANSION = 1 << 30  # ...once this much has been unpacked
-MEMBER_COST = 8 << 10  # what an archive member counts for, beyond its bytes: empty ones take time too
+SUSPECT_EXPANSION = 2 << 20  # from here, a file that exceeds the ratio is measured before more of it is parsed
+MEMBER_COST = 16 << 10  # what an archive member counts for, beyond its bytes: empty ones take time too
 MAX_LINE = 64 << 20
 MAX_HOLE = 8 << 30  # NUL bytes at the start of a file
 MAX_TAR_HEADER = 1 << 20

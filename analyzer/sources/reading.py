@@ -1,6 +1,7 @@
 """Reads bytes through any library, within the limits, with one kind of error for whatever is wrong with them."""
 
 import io
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -46,20 +47,36 @@ def library_call() -> Iterator[None]:
         raise blamed_on_input(error) from None
 
 
+def check_expansion(packed: int, unpacked: int) -> None:
+    if unpacked > max(limits.FREE_EXPANSION, limits.MAX_EXPANSION * packed):
+        raise LimitError(f"it unpacks to more than {limits.MAX_EXPANSION} times its size: unpack it first")
+
+
 class Meter:
     """Counts the bytes read from one file on disk, and those unpacked from it."""
 
-    def __init__(self, size: int, advance: Callable[[int], None]) -> None:
-        self._size, self._advance, self._packed, self._unpacked = size, advance, 0, 0
+    def __init__(self, size: int, advance: Callable[[int], None], measure: "Callable[[], Meter] | None" = None) -> None:
+        """`measure` unpacks the file afresh without parsing it, which finds a bomb many times sooner."""
+        self._size, self._advance, self._measure = size, advance, measure
+        self._packed = self._unpacked = 0
+        self.refusal: LimitError | None = None
 
     def on_read(self, count: int) -> None:
-        self._packed += count
+        # The members of a zip can overlap, and claim more bytes than the file has. A pipe has no size.
+        self._packed = min(self._packed + count, self._size or sys.maxsize)
         self._advance(count)
 
     def on_unpack(self, count: int) -> None:
         self._unpacked += count
-        if self._unpacked > max(limits.FREE_EXPANSION, limits.MAX_EXPANSION * max(self._size, self._packed)):
-            raise LimitError(f"it unpacks to more than {limits.MAX_EXPANSION} times its size")
+        if not self.refusal and self._unpacked > max(limits.SUSPECT_EXPANSION, limits.MAX_EXPANSION * self._packed):
+            if self._measure:
+                self.refusal, self._measure = self._measure().refusal, None
+            try:
+                check_expansion(self._packed, self._unpacked)
+            except LimitError as error:
+                self.refusal = error
+        if self.refusal:
+            raise self.refusal
 
 
 class Reader:

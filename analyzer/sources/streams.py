@@ -5,8 +5,9 @@ import io
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from typing import IO, TYPE_CHECKING, Literal, cast
 
@@ -14,6 +15,7 @@ from analyzer.records.own_output import is_own_output
 from analyzer.sources import limits
 from analyzer.sources.formats import format_of, has_lost_its_start
 from analyzer.sources.reading import (
+    CHUNK,
     CutOffError,
     LimitError,
     Meter,
@@ -52,15 +54,28 @@ class Stream:
 
 def streams(file: File, advance: Callable[[int], None]) -> Iterator[Stream]:
     """Each must be read before the next is asked for."""
+    can_be_read_twice = file.size > 0
+    return _streams(file, Meter(file.size, advance, partial(_measured, file) if can_be_read_twice else None))
+
+
+def _measured(file: File) -> Meter:
+    meter = Meter(file.size, lambda _: None)
+    for stream in _streams(file, meter):
+        with suppress(UnreadableError):
+            while stream.read(CHUNK):
+                pass
+    return meter
+
+
+def _streams(file: File, meter: Meter) -> Iterator[Stream]:
     with ExitStack() as stack:
         try:
             raw = _open(file, stack)
         except UnreadableError as error:
             yield Stream(file.name, "unread", problem=str(error))
             return
-        unpacker = _Unpacker(Meter(file.size, advance))
         inside = "" if file.is_sole_input else f"{file.name}/"
-        yield from unpacker.leaves(file.name, inside, lambda: Reader(raw.read, unpacker.meter.on_read), 0, raw)
+        yield from _Unpacker(meter).leaves(file.name, inside, lambda: Reader(raw.read, meter.on_read), 0, raw)
 
 
 def _open(file: File, stack: ExitStack) -> IO[bytes]:
