@@ -1,5 +1,6 @@
 """Data type names, their spellings, and the promotion and cast rules that CANN's base library applies."""
 
+import difflib
 import re
 from collections.abc import Iterable
 
@@ -35,7 +36,7 @@ _SPELLINGS = {name: name for name in DTYPES} | {
     **{"BF16": "BFLOAT16", "LONG": "INT64", "HIF8": "HIFLOAT8", "FP8_E5M2": "FLOAT8_E5M2"},
 }
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
-_DTYPE_LIKE = re.compile(r"[A-Z]{3,8}(8|16|32|64|128)")
+_DTYPE_LIKE = re.compile(r"(?!HF)[A-Z]{3,8}(8|16|32|64|128)")
 
 
 def dtype_named(word: str) -> str | None:
@@ -43,10 +44,14 @@ def dtype_named(word: str) -> str | None:
 
 
 def misspelt(word: str) -> str | None:
-    """The dtype that a word such as UNIT8 is a slip for."""
-    if dtype_named(word) or not _DTYPE_LIKE.fullmatch(word):
+    """The dtype that a word such as UNIT8 or UIN8 is a slip for. HFLOAT32 is a compute mode, not a slip."""
+    like = _DTYPE_LIKE.fullmatch(word)
+    if not like or dtype_named(word):
         return None
-    return next((name for spelling, name in _SPELLINGS.items() if sorted(spelling) == sorted(word)), None)
+    as_wide = [spelling for spelling in _SPELLINGS if spelling.endswith(like[1])]
+    shuffled = [spelling for spelling in as_wide if sorted(spelling) == sorted(word)]
+    close = shuffled or difflib.get_close_matches(word, as_wide, n=1, cutoff=0.85)
+    return _SPELLINGS[close[0]] if close else None
 
 
 def words(text: str) -> list[str]:

@@ -36,6 +36,7 @@ class DtypeJudge:
     printed: list[str]  # the dtypes in the message
 
     def __post_init__(self) -> None:
+        self.calls = both(self.calls, self.code.real)
         numbers = self.code.numbers
         involved = [name for name, number in numbers.items() if number in self.check.dtype_variables]
         self.params = [self.contract.param(name) for name in involved]
@@ -88,7 +89,7 @@ class DtypeJudge:
     def _offer(self, param: Param, beside: Param | None = None) -> None:
         """The dtypes that would work: those that the code takes and, if there are any such, the doc declares."""
         fixed = {beside.code_name: self.known[beside.code_name]} if beside else {}
-        guard = restrict(self.code.accepted or 0, self.code.fix(self.product, fixed))
+        guard = restrict(self.code.passing, self.code.fix(self.product, fixed))
         taken = dtypes_of(project(guard, self.code.numbers[param.code_name]))
         documented = taken & (param.declared(self.product).dtypes or frozenset())
         if not (usable := documented or (taken if self.code.dtypes(param.code_name, self.product) else None)):

@@ -65,6 +65,7 @@ def test_selectors_pick_the_list_of_each_chip(repo, selector, wide_on):
         (f"{WIDE} if (CheckType(self->GetDataType(), NARROW)) {{ return ACLNN_SUCCESS; }}", "", "FLOAT INT32"),
         (f"if (self->IsEmpty()) {{ return ACLNN_SUCCESS; }} {NARROW}", "", "FLOAT"),
         (f"if (Nothing()) {{ *workspaceSize = 0; return ACLNN_SUCCESS; }} {NARROW}", "", "FLOAT"),
+        (f"{WIDE} CHECK_RET(PromoteType(self->GetDataType(), out->GetDataType()) == DT_INT64, 161002);", "", "INT32"),
         (f"if (self != nullptr) {{ {NARROW} }}", "", "FLOAT"),
         (f"// a comment that ends in a comma,\n if (false) // here too,\n return 0; {NARROW}", "", "FLOAT"),
         (f"OP_CHECK_RESULT_DTYPE_CAST_FAILED(DT_FLOAT, self->GetDataType(), {REFUSE}); {WIDE}", "", "FLOAT"),

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code.chips import CHIP
-from analyzer.contracts.code.diagram import TooComplex, Value, leaves, project, restrict, transform
+from analyzer.contracts.code.diagram import TooComplex, Value, both, leaves, project, restrict, transform
 from analyzer.contracts.code.interpreter import Interpreter
 from analyzer.contracts.code.program import ENTRY_SUFFIX, Program
 from analyzer.contracts.code.source import Function
@@ -55,19 +55,34 @@ class CodeContract:
         """The diagram variable of each parameter that has a dtype."""
         return {name: number for number, (name, kind) in enumerate(self.types.items(), 1) if kind in WITH_DTYPE}
 
+    @cached_property
+    def real(self) -> Value:
+        """The guard that no parameter is `UNLISTED`, which promotes to anything and would let its partner through."""
+        guard: Value = 1
+        for number in reversed(self.numbers.values()):
+            guard = both(transform(_is_real, dtype_variable(number)), guard)
+        return guard
+
+    @cached_property
+    def passing(self) -> Value:
+        """The guard under which some call with real dtypes succeeds."""
+        return both(1 if self.accepted is None else self.accepted, self.real)
+
     def fix(self, product: Product, dtypes: dict[str, str] | None = None) -> dict[int, int]:
         given = {self.numbers[name]: DTYPES.index(dtype) for name, dtype in (dtypes or {}).items()}
         return {CHIP: PRODUCTS.index(product), **given}
 
     def accepts(self, product: Product, dtypes: dict[str, str] | None = None) -> bool:
         """Whether some call with these dtypes may pass. False is certain."""
-        return self.accepted is None or restrict(self.accepted, self.fix(product, dtypes)) != 0
+        return bool(restrict(self.passing, self.fix(product, dtypes)) != 0)
 
     def _mask(self, param: str, product: Product) -> int:
         if self.accepted is None or param not in self.numbers:
             return -1
         if (param, product) not in self._masks:
-            self._masks[param, product] = project(restrict(self.accepted, self.fix(product)), self.numbers[param])
+            guards = (restrict(guard, self.fix(product)) for guard in (self.passing, self.accepted))
+            real, any_kind = (project(guard, self.numbers[param]) for guard in guards)
+            self._masks[param, product] = real | any_kind & _UNLISTED_BIT
         return self._masks[param, product]
 
     def possible(self, param: str, product: Product) -> frozenset[str]:
@@ -146,6 +161,10 @@ class CodeContract:
         test = check.place._replace(line=check.test.line or check.place.line)
         own = [place for place in (*check.callers, test) if place.file == self.place.file]
         return [place for place in dict.fromkeys([*listed[:2], test, *own[-1:]]) if place.file]
+
+
+def _is_real(dtype: Value) -> int:
+    return int(dtype is not UNLISTED)
 
 
 def _most_telling(tripped: list[tuple[Check, Value]]) -> Check | None:
