@@ -35,11 +35,15 @@ _SPELLINGS = {name: name for name in DTYPES} | {
     **dict.fromkeys(("FLOAT8_E4M3", "FP8_E4M3FN", "FP8_E4M3"), "FLOAT8_E4M3FN"),
     **{"BF16": "BFLOAT16", "LONG": "INT64", "HIF8": "HIFLOAT8", "FP8_E5M2": "FLOAT8_E5M2"},
 }
+_TORCH_NAMES = {"kInt": "INT32", "kShort": "INT16", "kChar": "INT8", "kByte": "UINT8"}
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _DTYPE_LIKE = re.compile(r"(?!HF)[A-Z]{3,8}(8|16|32|64|128)")
 
 
 def dtype_named(word: str) -> str | None:
+    if word in _TORCH_NAMES:
+        return _TORCH_NAMES[word]
+    word = word[1:] if word[:1] == "k" and word[1:2].isupper() else word  # kHalf, kBool
     return _SPELLINGS.get(word.upper().removeprefix("ACL_").removeprefix("DT_"))
 
 

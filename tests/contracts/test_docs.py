@@ -76,6 +76,7 @@ def test_product_support_as_a_table(repo):
         ("数据类型支持FLOAT、UNIT8、\n *   COMPLEX64，格式为ND。", ["FLOAT", "UINT8", "COMPLEX64"]),
         ("数据类型支持整型、浮点类型和BOOL。", None),
         ("数据类型支持BFLOT16、UIN8。", ["BFLOAT16", "UINT8"]),
+        ("数据类型支持float,kHalf,kByte", ["FLOAT", "FLOAT16", "UINT8"]),
         ("一个张量。", None),
     ],
 )

@@ -215,4 +215,6 @@ def read_code(program: Program, api: str) -> CodeContract | None:
         pass
     except RecursionError:
         program.checkout.unread[path] = f"{api}{ENTRY_SUFFIX} is nested too deeply"
+    except (LookupError, TypeError, ValueError, AttributeError) as error:  # C++ of a shape that lowering let through
+        program.checkout.unread[path] = f"{api}{ENTRY_SUFFIX} cannot be followed ({type(error).__name__})"
     return contract
