@@ -1,5 +1,7 @@
 """Weighs one entry: is it a cause, a symptom, a wrapper, a cascade or noise?"""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
