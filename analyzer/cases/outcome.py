@@ -42,17 +42,13 @@ def read_outcome(case: CaseRecord) -> Outcome:
         data = event.data
         if not data or event.kind not in ("result", "finished"):
             continue
-        status = data.get("status")
-        if status is not None:
-            status = (status if event.kind == "finished" else status.value) or "NONE"
-            # A failure in any file stands.
-            if outcome.status is None or (outcome.ttk_saw_no_failure and status != "PASS" and status not in SKIPS):
-                outcome.status, outcome.verdict = status, event
         if event.kind == "finished":
+            _read_status(event, data["status"], outcome)
             continue
+        if "status" in data:
+            _read_status(event, data["status"].value, outcome)
         for mode, cell in data["cells"].items():
-            known = outcome.cells.get(mode)
-            if read_cell(cell.value).ran and (not known or _badness(cell.value) > _badness(known.message)):
+            if _is_worse(cell.value, outcome.cells.get(mode)):
                 outcome.cells[mode] = _shown(event, cell, mode)
         if data.get("metrics") and data["metrics"].value and "False" not in metrics:
             metrics = data["metrics"].value
@@ -62,6 +58,20 @@ def read_outcome(case: CaseRecord) -> Outcome:
         _read_comparisons_alone(case, outcome)
     _judge_modes(case, outcome, metrics)
     return outcome
+
+
+def _read_status(event: Event, status: str, outcome: Outcome) -> None:
+    """A failure in any file stands."""
+    status = status or "NONE"
+    if outcome.status is None or (outcome.ttk_saw_no_failure and status != "PASS" and status not in SKIPS):
+        outcome.status, outcome.verdict = status, event
+
+
+def _is_worse(value: str, known: Event | None) -> bool:
+    """Of two files' cells for one mode, the worse stands."""
+    if known:
+        return value != known.message and _badness(value) > _badness(known.message)
+    return read_cell(value).ran
 
 
 def _badness(value: str) -> tuple[bool, float]:
@@ -92,8 +102,7 @@ def _read_comparisons_alone(case: CaseRecord, outcome: Outcome) -> None:
         return
     for event in case.of_kind("compared"):
         mode = event.mode or ("aclnn" if case.route in ("aclnn", None) else "cst")
-        known = outcome.cells.get(mode)
-        if read_cell(event.message).ran and (not known or _badness(event.message) > _badness(known.message)):
+        if _is_worse(event.message, outcome.cells.get(mode)):
             outcome.cells[mode] = event
     if outcome.cells and not any(event.level == "error" for event in case.events):
         worst = max(outcome.cells.values(), key=lambda event: _badness(event.message))

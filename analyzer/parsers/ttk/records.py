@@ -44,7 +44,7 @@ class RecordParser:
         self.file, self.events = file, events
         self._writers: dict[bytes, tuple[str | None, str]] = {}
         self._working_on: dict[bytes, tuple[str, Mode | None]] = {}
-        self.has_graph_runner = False  # only the newer generation has
+        self.has_graph_runner = False  # true of the newer generation
         self.pids: set[bytes] = set()
         self._validating = False
         self._echoing: str | None = None
