@@ -194,7 +194,8 @@ def _weight_by_words(clue: Clue, words: dict[str, float], cause: Cause) -> Weigh
         return Weight.LIKELY if belief >= (1 + LIKELY) / 2 else None
     if event.level is None:  # nothing else says that this line reports a failure
         needed = LIKELY if words["none"] < 1 - SURE and _SAYS_FAILED.search(event.message) else SURE
-        return Weight.LIKELY if belief >= needed and not clue.meaning.is_terse else None
+        is_sentence = not clue.meaning.is_terse and (" " in event.message or not event.message.isascii())
+        return Weight.LIKELY if belief >= needed and is_sentence else None
     if belief >= SURE:
         return Weight.CAUSE
     # A line may be plainly about an argument, and leave open which property of it.

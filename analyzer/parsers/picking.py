@@ -8,6 +8,7 @@ from analyzer.parsers.sifting import NUMBERS
 from analyzer.records.events import MAX_MESSAGE
 
 FOLLOWING_LINES = 6  # a message can run on in lines that hold no marker
+SAME_LINES = 20  # in a row; a loop may print one line millions of times
 LONG_LINE = 1 << 15
 SLICE = 1 << 20
 WORTH_A_DFA = 1 << 18  # it scans faster, and takes longer to build than a small log to scan
@@ -63,6 +64,7 @@ class LinePicker:
         hits, reason_of, size = self._markers.find(span), self._markers.reasons, len(span)
         hits.append((0, size, size))
         at, start, number = 0, 0, first
+        previous, repeats = b"", 0
         while start < size:
             if number > self._follow_until:
                 if hits[at][1] == size:
@@ -78,7 +80,10 @@ class LinePicker:
             if reasons:
                 self._follow_until = number + FOLLOWING_LINES
             if end - start <= LONG_LINE:
-                yield number, span[start + 1 : end].decode("utf-8", "replace"), reasons
+                line = span[start + 1 : end]
+                repeats, previous = repeats + 1 if line == previous else 0, line
+                if repeats < SAME_LINES:
+                    yield number, line.decode("utf-8", "replace"), reasons
             else:
                 for window in _windows(span, start + 1, end, (hit[1] for hit in hits[first_hit:at])):
                     yield number, window.decode("utf-8", "replace"), reasons

@@ -4,6 +4,7 @@ FOLDER/corpus is seeded, and may hold seeds of your own. The run goes on past a 
 each in FOLDER/found. Once it is mended, copy that input to tests/fuzz/found/TARGET/, where the tests replay it.
 """
 
+import random
 import sys
 import time
 import traceback
@@ -22,9 +23,15 @@ with atheris.instrument_imports(include=["analyzer"]):
     from tests.fuzz.targets import TARGETS
 
 from analyzer.records.errors import BugWarning
+from tests.fuzz.mutating import mutated
 from tests.fuzz.seeds import SEEDS
 
 SLOW_SECONDS = 3
+
+
+def _mutate(data, max_size, seed):
+    chance = random.Random(seed)
+    return mutated(data, chance)[:max_size] if chance.random() < 0.75 else atheris.Mutate(data, max_size)
 
 
 def main(name, folder, *options):
@@ -51,8 +58,14 @@ def main(name, folder, *options):
         if time.process_time() - started > SLOW_SECONDS:
             keep("slow", data)
 
-    defaults = ["-max_total_time=600", "-timeout=120", "-print_final_stats=1", f"-artifact_prefix={found}/"]
-    atheris.Setup([sys.argv[0], str(corpus), *defaults, *options], attempt)
+    defaults = [
+        "-max_total_time=600",
+        "-timeout=120",
+        "-len_control=0",
+        "-print_final_stats=1",
+        f"-artifact_prefix={found}/",
+    ]
+    atheris.Setup([sys.argv[0], str(corpus), *defaults, *options], attempt, custom_mutator=_mutate)
     atheris.Fuzz()
 
 

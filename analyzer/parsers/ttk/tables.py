@@ -76,7 +76,7 @@ def parse_table(file: str, rows: Rows, events: list[Event]) -> bool:
 class _Table:
     def __init__(self, file: str, columns: list[str]) -> None:
         self.file, self.columns, self.count = file, columns, 0
-        self.input_columns = [name for name in columns if name and not _RESULT_COLUMN.fullmatch(name)]
+        self.input_columns = {name for name in set(columns) if name and not _RESULT_COLUMN.fullmatch(name)}
         self.route = _route(columns)
         self.mode_columns = {name: mode for name, mode in _MODE_COLUMNS.items() if name in columns}
         if self.route == "aclnn":
@@ -106,7 +106,7 @@ class _Table:
         row = dict(zip(self.columns, map(str.strip, values), strict=False))
         name = row.get("testcase_name") or f"auto_testcase_name_{self.count}"
         context: dict[str, Any] = {key: row[column] for key, column in self.context.items() if row.get(column)}
-        context["row"] = {column: row[column] for column in self.input_columns if row.get(column)}
+        context["row"] = {column: value for column, value in row.items() if value and column in self.input_columns}
         context["route"] = self.route
         shown = row.get(self.context.get("dtypes", ""), "")[:MAX_TEXT]
         events = [Event("definition", self.file, line, shown, data=context)]
