@@ -16,6 +16,7 @@ from analyzer.classifier.words import Lexicon, stemmed
 
 FOLDS = 5
 FORMS = 1 + VARIANTS
+FORM_WEIGHTS = [1.6, *[0.7] * VARIANTS]  # the example as written counts most
 # A person's verdict on a real message has to outweigh the written examples that resemble it.
 EXTRA_WEIGHT = 4.0
 _UNSEEN_MARGIN = -2.0  # for a label that the other folds lack
@@ -31,7 +32,7 @@ class Corpus:
         self.forms = [form for example in self.examples for form in compose(example, surroundings)]
         self.table = fitting.tabulate(Lexicon(self.lexicon), self.forms)
         self.labels: Integers = np.array([LABELS.index(form.label) for form in self.forms])
-        self.weights: Floats = np.repeat([1.0] * len(written) + [EXTRA_WEIGHT] * len(extra), FORMS)
+        self.weights: Floats = np.outer([1.0] * len(written) + [EXTRA_WEIGHT] * len(extra), FORM_WEIGHTS).ravel()
         self.folds: Integers = np.repeat([*_deal(written), *map(_fold_of, extra)], FORMS)
 
     def digest(self) -> str:

@@ -6,13 +6,24 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from analyzer.classifier.words import Lexicon, Word
+from analyzer.classifier.words import READ_CHARACTERS, Lexicon, Word
 
 # The kind of a feature is its first character.
-WORD, PAIR, LETTERS, CONCEPT, GRAMMAR, ORIGIN = "wplcgo"
+WORD, PAIR, LETTERS, CONCEPT, GRAMMAR, ORIGIN, OUTLINE = "wplcgos"
 
 _CONDITION_LIMIT = 24  # words; a longer "condition" has lost its comma
 _SOURCE_FILE = re.compile(r"\.(?:cpp|cc|h|py)\b")
+_MARKS = {
+    "raised": re.compile(r"^[\w.]{0,80}(?:Error|Exception)\b"),
+    "assignment": re.compile(r"^[\w.%, ]{1,60} = "),
+    "call": re.compile(r"\w\([\w*\"]"),
+    "field": re.compile(r"\w ?[:=] ?\d"),
+    "quoted": re.compile(r"['`]\w"),
+    "option": re.compile(r" --[a-z]"),
+    "member": re.compile(r"[a-z]\.[a-z_]"),
+    "snake": re.compile(r"[a-z]_[a-z]"),
+    "camel": re.compile(r"[a-z][A-Z][a-z]+ "),
+}
 
 
 def feature_key(feature: str) -> int:
@@ -27,7 +38,7 @@ def length_factor(features: set[str]) -> float:
 def extract(lexicon: Lexicon, message: str, origin: str = "") -> set[str]:
     words = lexicon.read(message)
     main = _main_clauses(words)
-    features = {*_concepts(main), *_grammar(main)}
+    features = {*_concepts(main), *_grammar(main), *_outline(message, words)}
     for word in words:
         features.update(_spelling(word.stem))
     for first, second in pairwise(words):
@@ -45,6 +56,13 @@ def _spelling(stem: str) -> tuple[str, ...]:
     marked = f"<{stem}>"
     runs = range(len(marked) - 3) if len(stem) > 4 and stem.isalpha() else ()
     return WORD + stem, *(LETTERS + marked[start : start + 4] for start in runs)
+
+
+def _outline(message: str, words: list[Word]) -> Iterator[str]:
+    """How the line is built. Source code, settings and progress have other punctuation than a complaint."""
+    yield from (f"{OUTLINE}opens {word.stem}" for word in words[:1])
+    yield from (OUTLINE + name for name, mark in _MARKS.items() if mark.search(message, 0, READ_CHARACTERS))
+    yield f"{OUTLINE}ends {'' if message[-1:].isalnum() else message[-1:]}"
 
 
 def _concepts(main: list[Word]) -> Iterator[str]:

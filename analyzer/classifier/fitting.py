@@ -22,7 +22,7 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 MAX_FEATURES = 50_000  # 54 bytes each
-PENALTY = 2.0
+PENALTY = 1.4
 # A kind with a larger value is cheaper for the model to lean on. Concepts carry over to unseen wording; letters less.
 KIND_VALUES = {
     features.WORD: 1.0,
@@ -31,6 +31,7 @@ KIND_VALUES = {
     features.CONCEPT: 1.3,
     features.GRAMMAR: 0.7,
     features.ORIGIN: 0.7,
+    features.OUTLINE: 0.8,
 }
 
 

@@ -20,7 +20,7 @@ from analyzer.records.vocabulary import CAUSES
 
 LABELS: tuple[str, ...] = (*CAUSES, "none", "wrapper")
 NAMING_ROLES = ("proof", "cause", "symptom", "wrapper")
-FORMAT = 1  # raise it when the featuriser or the layout of the files changes
+FORMAT = 2  # raise it when the featuriser or the layout of the files changes
 HEADER_FILE, WEIGHTS_FILE = "model.json", "weights.bin"
 MAX_FILE_BYTES = 16 << 20
 _ROW_BYTES = 2 * len(LABELS)

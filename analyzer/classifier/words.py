@@ -12,7 +12,9 @@ _TOKEN = re.compile(
     r"""(?P<shapeliteral>[\[({]\ ?-?\d+(?:(?:,\ ?|\ )-?\d+)+,?\ ?[\])}]|\(\d+,\)|\b\d+(?:x\d+)+\b)
       | (?P<rankliteral>\b[0-8]-?[dD]\b)
       | (?P<diagnosticliteral>:\d+:\d+\)?:\ (?:fatal\ )?error\b)
-      | (?P<subjectliteral>\b(?:OpName:|op)\[\w*\])
+      | (?P<subjectliteral>\b(?:OpName:|op)\[\w*\]|\bnode:[\w/]+(?:\(\w+\))?|\b\w+Ai(?:Core|Cpu)(?=\ ADD_))
+      | (?P<builtinliteral>'(?:NoneType|list|dict|tuple|str|int|float|bool)'(?=\ object|\ and))
+      | (?P<classliteral>'\w*[A-Z]\w*'(?=\ object))
       | (?P<addressliteral>\b0x[0-9a-fA-F]+)
       | (?P<urlliteral>\bhttps?://\S+)
       | (?P<pathliteral>(?<![\w/])\.{0,2}(?:/[\w.+-]+)+/)
@@ -71,6 +73,7 @@ class Lexicon:
             return (self._word(token if token in ("0", "1") else "numberliteral"),)
         if token.endswith("'t"):
             return self._word("can" if token.lower() == "can't" else _stem(token[:-3].lower())), self._word("not")
+        token = token.removesuffix("WithTimeout") or token  # the name of a call, and no sign that it timed out
         whole = _stem(token.strip().lower())
         if whole in self._meanings:
             return (self._word(whole),)
