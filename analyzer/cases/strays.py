@@ -6,6 +6,7 @@ from dataclasses import replace
 from analyzer.cases.record import CaseRecord, file_case
 from analyzer.records.events import ENTRY_KINDS, Event, ParsedFile
 
+MAX_WORKERS = 128  # more unfinished cases than this were not all running when the log ended
 MAX_DISTANCE = 500  # lines between something on stderr and the report that it may explain
 
 
@@ -78,5 +79,5 @@ def _attach(
         elif waiting and event.case in cases and event.level in ("error", "warning"):
             cases[event.case].stray += [line for line in waiting if event.line - line.line < MAX_DISTANCE]
             waiting = []
-    for case, last_line in unfinished.items():
+    for case, last_line in sorted(unfinished.items(), key=lambda item: item[1])[-MAX_WORKERS:]:
         case.stray += [line for line in waiting if line.line > last_line]

@@ -70,6 +70,7 @@ class EntryParser:
             _end_paragraph(self._writer(""))
             return
         shown = shown or line
+        line = line.replace("\xa0", " ")  # as pasted from a web page
         plog = cann.PLOG.match(line)
         if plog and "[ERROR] " not in line[8:]:
             self._add_plog(number, shown[:MAX_MESSAGE], plog, self._writer(""))

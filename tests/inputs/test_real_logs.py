@@ -69,6 +69,13 @@ def test_any_name(log, name):
     assert report.model_dump_json()
 
 
+@pytest.mark.parametrize("log", ["traceback", "chained", "ticket"])
+def test_no_break_spaces_from_a_web_page(log):
+    assert answer(analyze_bytes(LOGS[log].replace("Error: ", "Error:\xa0").replace(" for ", "\xa0for\xa0"))) == clean(
+        LOGS[log]
+    )
+
+
 @pytest.mark.parametrize("encoding", ["gb18030", "utf-16"])
 def test_ticket_from_notepad(encoding):
     report = analyze_bytes(TICKET.encode(encoding))
