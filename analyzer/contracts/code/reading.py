@@ -1,6 +1,6 @@
 """The contract that an API's code enforces."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -48,6 +48,7 @@ class CodeContract:
     trace: Trace = field(default_factory=Trace)
     accepted: Value = None  # the guard under which some call succeeds; None if the code was too complex to follow
     _masks: dict[tuple[str, Product], int] = field(default_factory=dict)
+    _lists: dict[tuple[str, Product], frozenset[str] | None] = field(default_factory=dict)
     _limits: dict[tuple[str, Product], list[Limit]] = field(default_factory=dict)
 
     @cached_property
@@ -91,10 +92,11 @@ class CodeContract:
 
     def dtypes(self, param: str, product: Product) -> frozenset[str] | None:
         """The dtypes that the parameter may have, if the code holds it to a list."""
-        mask = self._mask(param, product)
-        if mask & _UNLISTED_BIT or self._list_varies(param, product, dtypes_of(mask)):
-            return None
-        return dtypes_of(mask) or None
+        if (param, product) not in self._lists:
+            mask = self._mask(param, product)
+            unlisted = mask & _UNLISTED_BIT or self._list_varies(param, product, dtypes_of(mask))
+            self._lists[param, product] = None if unlisted else dtypes_of(mask) or None
+        return self._lists[param, product]
 
     def escapes(self, product: Product, param: str | None = None) -> bool:
         """Whether code that was not followed gets the parameter, or any, and so may refuse more."""
@@ -105,12 +107,12 @@ class CodeContract:
         number = self.numbers.get(param)
         return [check for check in self.trace.checks if number in check.dtype_variables and not check.warning]
 
-    def _tripped(self, params: Iterable[str], fixed: dict[int, int]) -> list[tuple[Check, Value]]:
+    def _tripped(self, params: Iterable[str], fixed: dict[int, int]) -> Iterator[tuple[Check, Value]]:
         """The checks on these parameters that the fixed dtypes can fail, in order, with what is left of each test."""
         numbers = {self.numbers.get(param) for param in params}
         relevant = (check for check in self.trace.checks if numbers & check.dtype_variables and not check.warning)
         outcomes = ((check, restrict(check.test.value, fixed)) for check in relevant)
-        return [(check, outcome) for check, outcome in outcomes if outcome != 0 and check.reached(fixed) != 0]
+        return ((check, outcome) for check, outcome in outcomes if outcome != 0 and check.reached(fixed) != 0)
 
     def refusal(self, product: Product, dtypes: dict[str, str]) -> Check | None:
         """The check that refuses these dtypes."""
@@ -167,11 +169,15 @@ def _is_real(dtype: Value) -> int:
     return int(dtype is not UNLISTED)
 
 
-def _most_telling(tripped: list[tuple[Check, Value]]) -> Check | None:
+def _most_telling(tripped: Iterable[tuple[Check, Value]]) -> Check | None:
     """One that prints a message and needs to know no other argument; the checks around it only pass its failure on."""
-    printing = [(check, outcome) for check, outcome in tripped if check.template]
-    certain = (check for check, outcome in printing if outcome == 1)
-    return next(certain, None) or next((check for check, _ in printing[::-1] or tripped), None)
+    best = None
+    for check, outcome in tripped:
+        if check.template and outcome == 1:
+            return check
+        if check.template or best is None:
+            best = check
+    return best
 
 
 def refused_values(check: Check, fixed: dict[int, int]) -> tuple[Subject, frozenset[int | str]] | None:
