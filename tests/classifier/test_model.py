@@ -120,3 +120,15 @@ def test_a_header_out_of_shape_is_refused(model, copy, change, reason):
     (copy / HEADER_FILE).write_text(json.dumps({**model.header, **change}))
     with pytest.raises(TriageError, match=reason):
         load_model(copy)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("rtFrobnicateWithTimeout failed", "rtFrobnicate failed"),
+        ("run failed on node:Transpose_1(Transpose)", "run failed on node:Cast_2(Cast)"),
+        ("'float' object has no attribute 'x'", "'list' object has no attribute 'x'"),
+    ],
+)
+def test_a_name_that_sounds_like_a_cause_does_not_count(model, one, other):
+    assert model.probabilities(one) == pytest.approx(model.probabilities(other))
