@@ -11,6 +11,7 @@ from analyzer.parsers.prefixes import time_in
 from analyzer.parsers.sifting import Sifted
 from analyzer.records import lazy
 from analyzer.records.events import MAX_TEXT, Event, ParsedFile
+from analyzer.sources.formats import TICKET_SIGNS
 
 if TYPE_CHECKING:
     from analyzer.parsers.ticket import TicketFilter
@@ -22,7 +23,7 @@ MAX_HELD = 16 << 20
 
 _TTK_HEADER = lazy.pattern(rb",\d\d\d \[([A-Z]+)\] \[(\d{1,10}) ([^\n]{1,600}?)\] \[([^\[\]:\n]+)(?::\d+)?\]: ?")
 _TTK_STAMP = len(b"2026-11-10 20:03:33")
-_TICKET_SIGNS = tuple(sign.encode() for sign in ("问题现象", "复现命令", "确定性问题描述", "实际失败分析", "【用例"))
+_TICKET_SIGNS = tuple(sign.encode() for sign in TICKET_SIGNS)
 _SOC = lazy.pattern(rb"(?:soc version is |SocVersion = |SOC_VERSION\[)(Ascend\w+)")
 _DIGITS = dict.fromkeys(b"0123456789")
 

@@ -9,6 +9,7 @@ from functools import partial
 from typing import IO, Any, cast
 
 from analyzer.sources import limits
+from analyzer.sources.layers import without_layer
 from analyzer.sources.reading import (
     CHUNK,
     CutOffError,
@@ -125,10 +126,11 @@ def _open_zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, meter: M
     if member.flag_bits & _ZIP_ENCRYPTED:
         raise UnreadableError("it is encrypted")
     check_expansion(member.compress_size, member.file_size)
-    if member.compress_type == zipfile.ZIP_BZIP2:
+    if is_bz2 := member.compress_type == zipfile.ZIP_BZIP2:
         # zipfile would unpack gigabytes in one call. Taken as stored, it is a bz2 stream like any other.
         member = copy.copy(member)
         member.compress_type, member.file_size = zipfile.ZIP_STORED, member.compress_size
         del member.CRC
     with library_call():
-        return Reader(cast(io.BufferedIOBase, archive.open(member)).read1, meter.on_unpack, _ZIP_STEP)
+        reader = Reader(cast(io.BufferedIOBase, archive.open(member)).read1, meter.on_unpack, _ZIP_STEP)
+    return without_layer(reader, "bz2", meter) if is_bz2 else reader

@@ -1,6 +1,5 @@
 """Opens a file, and what is packed inside it, recognising each layer by its content."""
 
-import codecs
 import io
 import sys
 from collections import Counter
@@ -8,12 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
-from typing import IO, TYPE_CHECKING, Literal, cast
+from typing import IO, TYPE_CHECKING, Literal
 
 from analyzer.records.own_output import is_own_output
 from analyzer.sources import limits
 from analyzer.sources.formats import format_of, has_lost_its_start
+from analyzer.sources.layers import LAYERS, without_layer
 from analyzer.sources.reading import (
     CHUNK,
     CutOffError,
@@ -32,12 +31,6 @@ if TYPE_CHECKING:
     from analyzer.sources.archives import Members
 
 HEAD = 8192
-_DECOMPRESSORS = {
-    "gzip": "gzip",
-    "bz2": "bz2",
-    "lzma": "lzma",
-    "zstd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
-}
 
 
 @dataclass(slots=True)
@@ -104,9 +97,9 @@ class _Unpacker:
             head, format = _peek(reader)
             if has_lost_its_start(name, head, format):
                 raise UnreadableError("it is damaged: it does not start as an archive does")
-            while format in _DECOMPRESSORS or format in ("utf_16", "gb18030"):
+            while format in LAYERS:
                 depth, raw = _deeper(depth), None
-                reader = self._without_layer(reader, format)
+                reader = without_layer(reader, format, self.meter)
                 head, format = _peek(reader)
             for stream in self._contents(name, inside, reader, head, format, depth, raw):
                 count += 1
@@ -116,17 +109,13 @@ class _Unpacker:
             is_tainted = format == "tar" and not isinstance(error, CutOffError | LimitError)
             yield Stream(name, "unread", problem=str(error), taints=count if is_tainted else 0)
 
-    def _without_layer(self, reader: Reader, format: str) -> Reader:
-        source = cast(IO[bytes], reader)
-        if format in _DECOMPRESSORS:
-            return Reader(import_module(_DECOMPRESSORS[format]).open(source, "rb").read1, self.meter.on_unpack)
-        texts = codecs.iterdecode(iter(lambda: source.read(HEAD), b""), format, "replace")
-        return Reader(lambda _: next(texts, "").encode())
-
     def _contents(
         self, name: str, inside: str, reader: Reader, head: bytes, format: str, depth: int, raw: IO[bytes] | None
     ) -> Iterator[Stream]:
         if format == "binary":
+            # Damage just after the start can make anything look like a dump. Reading past the head brings it out.
+            reader.read(len(head))
+            reader.read(1)
             yield Stream(name, "binary")
         elif format == "sealed":
             raise UnreadableError("7z, rar, lz4 and xls are not read: use tar, zip, gzip or xlsx")

@@ -103,6 +103,18 @@ def test_damaged_archive_never_passes(kind, tmp_path):
     assert report.unread
 
 
+@pytest.mark.parametrize("suffix", COMPRESSORS)
+def test_damaged_second_part_never_passes(suffix):
+    pack = COMPRESSORS[suffix]
+    with pytest.raises(TriageError, match="damaged"):
+        analyze_bytes(pack(b"all is well\n") + b"?" + pack(CHAINED.encode())[1:])
+
+
+def test_tar_cut_in_its_first_header_is_no_dump():
+    with pytest.raises(TriageError, match="cut off"):
+        analyze_bytes(gzip.compress(tar({"a.log": CHAINED}), compresslevel=0)[:200])
+
+
 def test_wrong_checksum_of_a_tar_taints_its_members(tmp_path):
     data = gzip.compress(tar({"a.log": "all is well\n"}), compresslevel=0).replace(b"well", b"wall")
     report = analyze(fill(tmp_path, {"a.tgz": data, "other.log": QUIET_PLOG}))

@@ -1,0 +1,47 @@
+"""Takes one layer of compression or encoding off a stream."""
+
+import codecs
+import sys
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from typing import IO, Any, cast
+
+from analyzer.sources.reading import CHUNK, CutOffError, Meter, Reader
+
+_STEP = 8192
+_DECOMPRESSORS = {
+    "bz2": ("bz2", "BZ2Decompressor"),
+    "lzma": ("lzma", "LZMADecompressor"),
+    "zstd": ("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd", "ZstdDecompressor"),
+}
+LAYERS = frozenset({"gzip", "utf_16", "gb18030", *_DECOMPRESSORS})
+
+
+def without_layer(reader: Reader, format: str, meter: Meter) -> Reader:
+    if format == "gzip":
+        import gzip
+
+        return Reader(gzip.GzipFile(fileobj=cast(IO[bytes], reader), mode="rb").read1, meter.on_unpack)
+    if format in _DECOMPRESSORS:
+        module, name = _DECOMPRESSORS[format]
+        parts = filter(None, _decompressed(reader, getattr(import_module(module), name)))
+        return Reader(lambda _: next(parts, b""), meter.on_unpack)
+    texts = codecs.iterdecode(iter(lambda: reader.read(_STEP), b""), format, "replace")
+    return Reader(lambda _: next(texts, "").encode())
+
+
+def _decompressed(reader: Reader, new_decompressor: Callable[[], Any]) -> Iterator[bytes]:
+    """Parallel compressors write many streams in a row. `bz2.open` and `lzma.open` end quietly at a damaged one."""
+    while data := reader.read(_STEP):
+        decompressor = new_decompressor()
+        yield decompressor.decompress(data, CHUNK)
+        while not decompressor.eof:
+            data = b""
+            if decompressor.needs_input and not (data := reader.read(_STEP)):
+                raise CutOffError
+            yield decompressor.decompress(data, CHUNK)
+        reader.put_back(decompressor.unused_data)
+        if (following := reader.read(1)) == b"\0":
+            reader.skip_nuls()
+        else:
+            reader.put_back(following)
