@@ -4,6 +4,7 @@ import codecs
 import sys
 from collections.abc import Callable, Iterator
 from importlib import import_module
+from types import SimpleNamespace
 from typing import IO, Any, cast
 
 from analyzer.sources.reading import CHUNK, CutOffError, Meter, Reader
@@ -21,7 +22,9 @@ def without_layer(reader: Reader, format: str, meter: Meter) -> Reader:
     if format == "gzip":
         import gzip
 
-        return Reader(gzip.GzipFile(fileobj=cast(IO[bytes], reader), mode="rb").read1, meter.on_unpack)
+        # Newer Pythons read far ahead, which would hide a bomb's ratio from the meter.
+        source = SimpleNamespace(read=lambda size: reader.read(min(size, _STEP)))
+        return Reader(gzip.GzipFile(fileobj=cast(IO[bytes], source), mode="rb").read1, meter.on_unpack)
     if format in _DECOMPRESSORS:
         module, name = _DECOMPRESSORS[format]
         parts = filter(None, _decompressed(reader, getattr(import_module(module), name)))
