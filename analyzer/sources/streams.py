@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import IO, TYPE_CHECKING, Literal
 
 from analyzer.records.own_output import is_own_output
@@ -47,28 +46,33 @@ class Stream:
 
 def streams(file: File, advance: Callable[[int], None]) -> Iterator[Stream]:
     """Each must be read before the next is asked for."""
-    can_be_read_twice = file.size > 0
-    return _streams(file, Meter(file.size, advance, partial(_measured, file) if can_be_read_twice else None))
+    with ExitStack() as stack:
+        try:
+            raw = _open(file, stack)
+            # A pipe cannot be opened again for measuring, but a bomb in it shows within the start.
+            pipe = None if file.size else Reader(raw.read)
+            start = pipe.read(2 * limits.FREE_EXPANSION // limits.MAX_EXPANSION) if pipe else b""
+        except UnreadableError as error:
+            yield Stream(file.name, "unread", problem=str(error))
+            return
+        meter = Meter(file.size, advance, lambda: _measured(file, io.BytesIO(start) if pipe else _open(file, stack)))
+        if pipe:
+            pipe.put_back(start)
+        yield from _leaves(file, meter, pipe.read if pipe else raw.read, None if pipe else raw)
 
 
-def _measured(file: File) -> Meter:
+def _measured(file: File, raw: IO[bytes]) -> Meter:
     meter = Meter(file.size, lambda _: None)
-    for stream in _streams(file, meter):
+    for stream in _leaves(file, meter, raw.read, raw):
         with suppress(UnreadableError):
             while stream.read(CHUNK):
                 pass
     return meter
 
 
-def _streams(file: File, meter: Meter) -> Iterator[Stream]:
-    with ExitStack() as stack:
-        try:
-            raw = _open(file, stack)
-        except UnreadableError as error:
-            yield Stream(file.name, "unread", problem=str(error))
-            return
-        inside = "" if file.is_sole_input else f"{file.name}/"
-        yield from _Unpacker(meter).leaves(file.name, inside, lambda: Reader(raw.read, meter.on_read), 0, raw)
+def _leaves(file: File, meter: Meter, read: Read, raw: IO[bytes] | None) -> Iterator[Stream]:
+    inside = "" if file.is_sole_input else f"{file.name}/"
+    return _Unpacker(meter).leaves(file.name, inside, lambda: Reader(read, meter.on_read), 0, raw)
 
 
 def _open(file: File, stack: ExitStack) -> IO[bytes]:
@@ -90,7 +94,7 @@ class _Unpacker:
     def leaves(
         self, name: str, inside: str, open_reader: Callable[[], Reader], depth: int, raw: IO[bytes] | None = None
     ) -> Iterator[Stream]:
-        """`inside` goes before the names of members. `raw` is the file itself, where no layer lies around it."""
+        """`inside` goes before the names of members. `raw` is the file on disk, if no layer lies around it."""
         count, format = 0, ""
         try:
             reader = open_reader()
@@ -131,8 +135,7 @@ class _Unpacker:
     def _zip(self, name: str, inside: str, reader: Reader, depth: int, raw: IO[bytes] | None) -> Iterator[Stream]:
         from analyzer.sources.archives import open_zip, zip_members
 
-        packed = raw
-        if not (packed and packed.seekable()):
+        if not (packed := raw):
             copy_to_memory(reader.read, packed := io.BytesIO())
         archive = open_zip(packed)
         names = archive.namelist()

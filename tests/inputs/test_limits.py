@@ -75,10 +75,15 @@ def test_refused(name, tmp_path):
     assert all(entry.file.startswith("refused") and reason in entry.reason for entry in report.unread)
 
 
-def test_bomb_is_found_before_it_is_parsed(tmp_path, monkeypatch):
+@pytest.mark.parametrize("piped", [False, True])
+def test_bomb_is_found_before_it_is_parsed(tmp_path, monkeypatch, piped):
     fed, original = [], LogParser.feed
     monkeypatch.setattr(LogParser, "feed", lambda self, block: fed.append(len(block)) or original(self, block))
-    analyze(fill(tmp_path, {"a.gz": gzip.compress(FLOOD), "other.log": PLOG}))
+    fill(tmp_path, {"a.gz": gzip.compress(FLOOD), "other.log": PLOG})
+    with (tmp_path / "a.gz").open() as stdin:
+        monkeypatch.setattr("sys.stdin", stdin)
+        report = analyze(["-" if piped else tmp_path / "a.gz", tmp_path / "other.log"])
+    assert "times its size" in report.unread[0].reason
     assert 0 < sum(fed) < limits.FREE_EXPANSION * 0.75
 
 
