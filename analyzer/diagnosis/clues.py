@@ -174,6 +174,8 @@ def _expectations(clues: list[Clue]) -> dict[str, float]:
 
 def _by_words(clue: Clue, expected: dict[str, float]) -> None:
     odds = {label: value * expected.get(label, 1.0) for label, value in clue.meaning.probabilities.items()}
+    if clue.event.kind == "exception":  # it was raised, however harmless it sounds
+        odds["unknown"], odds["none"] = odds["unknown"] + odds["none"] / 2, 0.0
     total = sum(odds.values())
     words = {label: value / total for label, value in odds.items()}
     cause = max(CAUSES[:-1], key=words.__getitem__)

@@ -26,6 +26,7 @@ REFINABLE: frozenset[Cause] = frozenset(
 )
 _TEST_SETUP: tuple[Cause, ...] = ("case_invalid", "golden_error")
 _CODED = "runtime.code-"  # the signatures of the runtime's numeric codes
+_IN_WORDS = "[Error]:"  # opens the line in which torch_npu spells out a numeric code
 NEARBY = 6  # lines
 UNCORROBORATED = 0.9  # real logs stray further from the examples than the examples do from each other
 _WITHOUT_MODEL = {"proof": 0.97, "cause": 0.95, "symptom": 0.85}
@@ -118,9 +119,11 @@ def _may_replace(root: Clue, later: Clue) -> bool:
 def _says_more(later: Clue, root: Clue) -> bool:
     if root.weight == Weight.HINT and (root.cause in REFINABLE) != (later.cause in REFINABLE):
         return root.cause in REFINABLE
+    if root.weight == Weight.HINT and later.cause == root.cause and later.event.message.startswith(_IN_WORDS):
+        return True
     if root.weight in (Weight.WRAPPER, Weight.HINT):  # the one that names the failing API or kernel
         return not root.meaning.facts.keys() & NAMES and bool(later.meaning.facts.keys() & NAMES)
-    if root.signature or not later.signature:
+    if root.signature or not later.signature or (root.weight == Weight.SYMPTOM and not root.meaning.is_terse):
         return False
     # A known message is surer than a reading of the words, unless that line stands deeper in CANN's own report.
     is_deeper = root.event.kind in ("cann", "plog") and (later.cause != root.cause or later.signature.is_broad)
