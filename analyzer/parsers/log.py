@@ -1,5 +1,6 @@
 """Parses one text log, block by block."""
 
+import re
 from collections import Counter
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -15,13 +16,15 @@ from analyzer.sources.formats import TICKET_SIGNS
 
 if TYPE_CHECKING:
     from analyzer.parsers.ticket import TicketFilter
-    from analyzer.parsers.ttk.records import RecordParser
+    from analyzer.parsers.ttk.records import RawRecord, RecordParser
 
 MAX_REPEATS = 20  # of one message in a plain log; more add nothing but memory
 KEPT_WHOLE = 16 << 10
 MAX_HELD = 16 << 20
 
-_TTK_HEADER = lazy.pattern(rb",\d\d\d \[([A-Z]+)\] \[(\d{1,10}) ([^\n]{1,600}?)\] \[([^\[\]:\n]+)(?::\d+)?\]: ?")
+_TTK_HEADER = lazy.pattern(
+    rb",\d\d\d \[([A-Z]+)\] \[(\d{1,10}) ([^\]\n]{1,600}(?:\](?! \[)[^\]\n]{0,600}){0,8})\] \[([^\[\]:\n]+)(?::\d+)?\]: ?"
+)
 _TTK_STAMP = len(b"2026-11-10 20:03:33")
 _TICKET_SIGNS = tuple(sign.encode() for sign in TICKET_SIGNS)
 _SOC = lazy.pattern(rb"(?:soc version is |SocVersion = |SOC_VERSION\[)(Ascend\w+)")
@@ -55,7 +58,7 @@ class LogParser:
         self._ticket: TicketFilter | None = None
         self._next_line = 1
         self.last_line = b""
-        self._held, self._held_line = b"", 0  # a ttk record that may go on in the next block
+        self._held: RawRecord | None = None  # it may go on in the next block
         self._fragment: list[tuple[int, str]] = []
         self._version_label = ""
         self._repeats: Counter[str] = Counter()
@@ -72,10 +75,10 @@ class LogParser:
 
     def feed_sifted(self, block: Sifted) -> None:
         spans = [(self._next_line + before, span) for before, span in block.spans]
-        if self._held:
-            goes_on = spans and spans[0][0] == self._next_line
-            spans[: bool(goes_on)] = [(self._held_line, self._held + spans[0][1] if goes_on else self._held)]
-            self._held = b""
+        if self._held and spans and spans[0][0] == self._next_line:
+            _, prefix, record, line = self._held
+            spans[0], self._held = (line, b"\n" + prefix + record + spans[0][1]), None
+        self._release()
         self._next_line += block.lines
         self._parsed.size += block.size
         self.last_line = block.last_line
@@ -84,8 +87,7 @@ class LogParser:
             self._parse_span(self._ticket.log_text(span, line) if self._ticket else span, line, may_go_on)
 
     def close(self) -> None:
-        if self._held:
-            self._parse_span(self._held, self._held_line, may_go_on=False)
+        self._release()
         self._parse_fragment()
         if self._ttk:
             self._ttk.close()
@@ -106,36 +108,40 @@ class LogParser:
 
     def _parse_span(self, span: bytes, line: int, may_go_on: bool) -> None:
         """Splits a span, which starts with the newline before `line`, into ttk records and other text."""
-        headers = [header for header in _TTK_HEADER.finditer(span) if header.start() > _TTK_STAMP]
-        if not headers:
+        pending: tuple[re.Match[bytes], bytes] | None = None
+        start = 0
+        for header in _TTK_HEADER.finditer(span, _TTK_STAMP + 1):
+            previous, start = start, header.start() - _TTK_STAMP
+            # A record starts with its line, prefixes and all, unless it was flattened onto the line of the one before.
+            newline = span.rfind(b"\n", previous, start)
+            before = span[previous : start if newline < 0 else newline]
+            if pending:
+                self._parse_record(*pending, before, line)
+            elif before:
+                self._parse_text(before, line)
+            line += before.count(b"\n") + (newline >= 0) - (not pending)
+            pending = header, b"" if newline < 0 else span[newline + 1 : start]
+        if not pending:
             self._parse_text(span, line)
             return
-        starts = [header.start() - _TTK_STAMP for header in headers]
-        # A record starts with its line, prefixes and all, unless it was flattened onto the line of the one before.
-        cuts = [
-            start if (newline := span.rfind(b"\n", before, start)) < 0 else newline
-            for before, start in zip([0, *starts], starts, strict=False)
-        ]
-        if cuts[0]:
-            self._parse_text(span[: cuts[0]], line)
-        line += span.count(b"\n", 0, cuts[0]) - 1
-        records = self._record_parser()
-        for header, start, cut, end in zip(headers, starts, cuts, [*cuts[1:], len(span)], strict=True):
-            if may_go_on and end == len(span) and cut < start and end - cut < MAX_HELD:
-                self._held, self._held_line = span[cut:], line + 1
-                return
-            line += cut < start
-            foreign = records.parse(header, span[cut:start].lstrip(b"\n"), span[start:end], line)
-            line += span.count(b"\n", start, end)
-            if foreign:
-                self._parse_text(foreign, line - foreign.count(b"\n") + 1)
+        self._held = (*pending, span[start:], line)
+        if not may_go_on or len(span) - start > MAX_HELD:
+            self._release()
+
+    def _release(self) -> None:
+        if held := self._held:
+            self._held = None
+            self._parse_record(*held)
+
+    def _parse_record(self, header: re.Match[bytes], prefix: bytes, record: bytes, line: int) -> None:
+        if foreign := (self._ttk or self._record_parser()).feed(header, prefix, record, line):
+            self._parse_text(foreign, line + record.count(b"\n") - foreign.count(b"\n") + 1)
 
     def _record_parser(self) -> "RecordParser":
-        if not self._ttk:
-            from analyzer.parsers.ttk.records import RecordParser
+        from analyzer.parsers.ttk.records import RecordParser
 
-            self._ttk = RecordParser(self._parsed.name, self._parsed.events)
-            self._parsed.is_ttk = True
+        self._ttk = RecordParser(self._parsed.name, self._parsed.events)
+        self._parsed.is_ttk = True
         return self._ttk
 
     def _parse_text(self, span: bytes, first: int) -> None:

@@ -6,13 +6,13 @@ from analyzer.parsers.cann import CODE, PLOG_START, STAMP
 from analyzer.records import lazy
 
 _BREAK = lazy.pattern(
-    r"\r|(?<!\\)\\+n(?![a-z])|(?<=[.!\d\]])\\+n|(?<=\]) (?=\| )"
+    r"(?=[\s\\\[A-Z])(?:\r|(?<!\\)\\+n(?![a-z])|(?<=[.!\d\]])\\+n|(?<=\]) (?=\| )"
     rf"|(?<=\S)(?<!PID)(?:(?<=[\]:.!a-z\d'\"])| +)(?={PLOG_START}|\[ERROR\] \d{{4}}-[\d:-]+ \(PID|\[Error\]: "
     r"|Trace[Bb]ack \(most recent|Possible Cause:|Solution:|File \\?\"[^\"]+\", line \d)"
     rf"|(?<![\w(\[=-])(?={CODE}(?:: |\[PID))"
     rf"|(?<!\d{{4}})(?<!\d{{4}}: )(?=\[PID: ?\d+\] {STAMP})"
     rf"|(?<![\w/])(?<!\.\d{{3}} )(?=[A-Z][\w/]{{3,80}}\({CODE}\):)"
-    r"|(?<=\[LINE:\d\])\s|(?<=\[LINE:\d\d\])\s|(?<=\[LINE:\d{3}\])\s|(?<=\[LINE:\d{4}\])\s|(?<=call last\):)\s"
+    r"|(?<=\[LINE:\d\])\s|(?<=\[LINE:\d\d\])\s|(?<=\[LINE:\d{3}\])\s|(?<=\[LINE:\d{4}\])\s|(?<=call last\):)\s)"
 )
 # _BREAK is slow, and few lines need it.
 _MAY_BREAK = lazy.pattern(

@@ -84,18 +84,19 @@ class Reader:
 
     def __init__(self, read: Read, count: Callable[[int], None] = lambda _: None, step: int = CHUNK) -> None:
         self._read, self._count, self._step = read, count, step
-        self._ahead = b""
+        self._ahead, self._at_end = b"", False
         self._error: UnreadableError | None = None
 
     def read(self, size: int) -> bytes:
         parts, have = [self._ahead] if self._ahead else [], len(self._ahead)
-        while have < size and not self._error:
+        while have < size and not self._error and not self._at_end:
             try:
                 more = self._read(min(size - have, self._step))
             except Exception as error:
                 self._error = blamed_on_input(error)
                 break
             if not more:
+                self._at_end = True
                 break
             self._count(len(more))
             parts.append(more)

@@ -72,7 +72,8 @@ def _measured(file: File, raw: IO[bytes]) -> Meter:
 
 def _leaves(file: File, meter: Meter, read: Read, raw: IO[bytes] | None) -> Iterator[Stream]:
     inside = "" if file.is_sole_input else f"{file.name}/"
-    return _Unpacker(meter).leaves(file.name, inside, lambda: Reader(read, meter.on_read), 0, raw)
+    step = 1 << 16 if 0 < file.size < 1 << 16 else CHUNK  # a large buffer costs more to get than a small file to read
+    return _Unpacker(meter).leaves(file.name, inside, lambda: Reader(read, meter.on_read, step), 0, raw)
 
 
 def _open(file: File, stack: ExitStack) -> IO[bytes]:

@@ -4,10 +4,12 @@ Each function takes the block's text and the number of its first line. The calle
 """
 
 import re
+from functools import lru_cache
+from sys import intern
 from typing import Any
 
 from analyzer.parsers.prefixes import strip_prefixes
-from analyzer.parsers.ttk.cells import WRAP, cell_entries
+from analyzer.parsers.ttk.cells import WRAP, cell_entries, keep_only_verdicts
 from analyzer.parsers.ttk.phases import GRAPH_WORDS
 from analyzer.records.events import MAX_TEXT, Cell, Event
 from analyzer.records.vocabulary import Mode
@@ -25,6 +27,12 @@ _ROW_MODES: dict[str, Mode] = {
     "BIN": "bin",
     "CST_BIN": "cst",
     "DYN_BIN": "dyn",
+}
+_OTHER_ROWS = {
+    "STATUS": "status",
+    "DETERMINISTIC": "deterministic",
+    "Golden Shapes": "golden_shapes",
+    "Golden Dtypes": "golden_dtypes",
 }
 _SUMMARY_KEYS = {
     "API Name": "api",
@@ -60,17 +68,14 @@ _KERNEL_ROW = re.compile(r"\n\|? ?(\w[\w.]+) +\|? *\d+\.\d+ ")
 
 
 def input_summary(file: str, text: str, line: int) -> list[Event]:
-    data: dict[str, Any] = {}
-    shown = ""
-    for match in _SUMMARY_LINE.finditer(text):
-        key = _SUMMARY_KEYS[match[1]]
-        if key not in data:
-            data[key] = match[2].strip()
-            if key == "api":
-                data["route"] = _SUMMARY_ROUTES[match[1]]
-            elif key == "dtypes":
-                shown, line = match[0][1 : MAX_TEXT + 1], line + text.count("\n", 0, match.start() + 1)
-    return [Event("inputs", file, line, shown, data=data)] if "api" in data else []
+    fields = _SUMMARY_LINE.findall(text)[::-1]  # so that the first of a key wins: aclnn prints `Dtype:` twice
+    data = {_SUMMARY_KEYS[key]: intern(value.strip()) for key, value in fields}
+    if "api" not in data:
+        return []
+    data["route"] = next(_SUMMARY_ROUTES[key] for key, _ in fields[::-1] if key in _SUMMARY_ROUTES)
+    start = text.rfind("\n", 0, max(text.find("Dtype"), 1))
+    shown = text[start + 1 : start + MAX_TEXT].partition("\n")[0] if "dtypes" in data else ""
+    return [Event("inputs", file, line + text.count("\n", 0, start + 1), shown, data=data)]
 
 
 def result_block(file: str, text: str, line: int) -> list[Event]:
@@ -82,9 +87,11 @@ def result_block(file: str, text: str, line: int) -> list[Event]:
         data = _plain_result(text, line)
     if not data["cells"] and "status" not in data:
         return []
-    data["kernels"] = _KERNEL_ROW.findall(text[:start].partition("Graph ")[0])
     status = data.get("status") or next(iter(data["cells"].values()))
     events = [Event("result", file, status.line, status.text, data=data)]
+    if keep_only_verdicts(data):
+        return events
+    data["kernels"] = _KERNEL_ROW.findall(text[:start].partition("Graph ")[0])
     for mode, cell in data["cells"].items():
         events += cell_entries(file, cell, mode, wrapped=data.get("wrapped", False))
     if "status" in data:
@@ -92,13 +99,18 @@ def result_block(file: str, text: str, line: int) -> list[Event]:
     return events
 
 
+@lru_cache(maxsize=256)
+def _layout(header: str) -> tuple[int, bool, bool]:
+    """The place of the comparison column, whether its cells are wrapped, and whether a memory check follows."""
+    titles = [title.strip() for title in header.split("|")]
+    return titles.index("Comparison") if "Comparison" in titles else 0, "Device/us" in titles, "Memory check" in titles
+
+
 def _boxed_result(table: str, first: int) -> dict[str, Any]:
     header, *rows = table.split("\n")
-    titles = [title.strip() for title in header.split("|")]
-    if "Comparison" not in titles:
+    column, wrapped, has_memory = _layout(header)
+    if not column:
         return {"cells": {}}
-    column, wrapped = titles.index("Comparison"), "Device/us" in titles
-    has_memory = "Memory check" in titles
     found: dict[str, list[Any]] = {}
     memory: dict[str, Cell] = {}
     timings: dict[str, Cell] = {}
@@ -155,9 +167,7 @@ def _plain_result(text: str, first: int) -> dict[str, Any]:
 
 
 def _named_rows(rows: dict[str, Cell]) -> dict[str, Any]:
-    names = {"STATUS": "status", "DETERMINISTIC": "deterministic"}
-    names |= {"Golden Shapes": "golden_shapes", "Golden Dtypes": "golden_dtypes"}
-    data: dict[str, Any] = {key: rows[name] for name, key in names.items() if name in rows}
+    data: dict[str, Any] = {key: rows[name] for name, key in _OTHER_ROWS.items() if name in rows}
     data["cells"] = {_ROW_MODES[name]: cell for name, cell in rows.items() if name in _ROW_MODES}
     return data
 
@@ -165,7 +175,7 @@ def _named_rows(rows: dict[str, Cell]) -> dict[str, Any]:
 def comparison(file: str, text: str, first: int, mode: Mode | None = None) -> list[Event]:
     events = []
     for number, row in enumerate(text.split("\n"), first):
-        match = _COMPARISON.search(row[:MAX_TEXT])
+        match = _COMPARISON.search(row, 0, MAX_TEXT) if len(row) > 1 else None
         if not match:
             continue
         if match["subject"]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from analyzer.parsers.entries import EntryParser
 from analyzer.records.events import Cell, Event
@@ -60,6 +60,28 @@ def read_cell(value: str) -> Reading:
         sizes=next((match["sizes"] for match in matches if match["sizes"]), None),
         errors=tuple(dict.fromkeys(t for t in tokens if t not in _NOT_COMPARED and t not in ("PASS", "FAIL"))),
     )
+
+
+def keep_only_verdicts(result: dict[str, Any]) -> bool:
+    """Strips a flawless result of the lines and figures that only evidence would need. False if it is not one."""
+    if "status" not in result or result["status"].value != "PASS":
+        return False
+    checks = (result.get(key) for key in ("deterministic", "memory_status", "perf_status"))
+    cells = {mode: _bare(cell.value) for mode, cell in result["cells"].items()}
+    is_doubtful = result.get("memory") or ("metrics" in result and "False" in result["metrics"].value)
+    if is_doubtful or not all(cells.values()) or any(check and check.value == "FAIL" for check in checks):
+        return False
+    for key in ("deterministic", "metrics", "golden_dtypes"):
+        result.pop(key, None)
+    result["status"], result["cells"] = _bare("PASS"), cells
+    if "golden_shapes" in result:
+        result["golden_shapes"] = Cell(result["golden_shapes"].value, 0, "")
+    return True
+
+
+@lru_cache(maxsize=256)
+def _bare(value: str) -> Cell | None:
+    return Cell(value, 0, "") if read_cell(value).is_perfect else None
 
 
 def without_signal_hint(message: str) -> str:

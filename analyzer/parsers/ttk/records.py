@@ -34,15 +34,19 @@ _GRAPH_MODE = re.compile(r"(?:TF g|G)raph (\w+) (?:execution|comparison) fail")
 _FINISHED = re.compile(r"Testcase (.+) finished: precision_status=(.*)")
 _ECHO = re.compile(r"===== (.{1,600}?) (?:custom compare failures )?\(first \d+\) =====")
 _STDERR = re.compile(rb"\n[^\n]{0,80}(?:Fatal Python error: |ttk: error: )")
+_PASSED = re.compile(rb"\n(?:\| STATUS +\| +\| +\| |STATUS: )PASS")  # e2e's; other routes hide failures behind it
+_CLOSING_RULES = (b"--+ ", b"--- ", b"=== ", b"### ")
 _BLOCK_END = re.compile(rb"[-+=#]{8} (?=\n)")
 
+RawRecord = tuple[re.Match[bytes], bytes, bytes, int]  # header, what stands before it, its bytes, its line
 _Subject = tuple[str | None, str, Mode | None, int | None]
 
 
 class RecordParser:
     def __init__(self, file: str, events: list[Event]) -> None:
         self.file, self.events = file, events
-        self._writers: dict[bytes, tuple[str | None, str]] = {}
+        # By pid: the case whose input summary came last, and the one-line remarks on it since.
+        self._remarks: dict[bytes, tuple[bytes, list[RawRecord]]] = {}
         self._working_on: dict[bytes, tuple[str, Mode | None]] = {}
         self.has_graph_runner = False  # true of the newer generation
         self.pids: set[bytes] = set()
@@ -50,8 +54,33 @@ class RecordParser:
         self._echoing: str | None = None
         self._last_progress: tuple[str, int, str] | None = None
 
-    def parse(self, header: re.Match[bytes], prefix: bytes, record: bytes, line: int) -> bytes:
-        """Returns the lines at the record's end that another writer put there."""
+    def feed(self, header: re.Match[bytes], prefix: bytes, record: bytes, line: int) -> bytes:
+        """Returns the lines at the record's end that another writer put there.
+
+        Most cases pass, and then what their workers remarked on the way is never needed. It is put off until the
+        case's next record of any other kind.
+        """
+        level, pid, writer, _ = header.groups()
+        if waiting := self._remarks.get(pid):
+            name, remarks = waiting
+            is_remark = level == b"INFO" and writer.startswith(name) and b"\n" not in record and b"online" not in record
+            if is_remark:
+                remarks.append((header, prefix, record, line))
+                return b""
+            del self._remarks[pid]
+            if not (level == b"INFO" and writer.startswith(name) and _PASSED.search(record)):
+                self._catch_up(remarks)
+        count = len(self.events)
+        foreign = self._parse(header, prefix, record, line)
+        if len(self.events) > count and self.events[-1].kind == "inputs":
+            self._remarks[pid] = writer[: writer.rfind(b" ") + 1], []
+        return foreign
+
+    def _catch_up(self, remarks: list[RawRecord]) -> None:
+        for remark in remarks:
+            self._parse(*remark)
+
+    def _parse(self, header: re.Match[bytes], prefix: bytes, record: bytes, line: int) -> bytes:
         level_name, pid_text, writer, source = header.groups()
         level = _LEVELS.get(level_name, "info")
         opening = header.end() - header.start() + 19
@@ -59,7 +88,7 @@ class RecordParser:
         body = record[opening:].decode("utf-8", "replace")
         if prefix and "\n" in body and level == "info":
             body = "\n".join(strip_prefixes(row).rest for row in body.split("\n"))
-        case, phase = self._writers.get(writer) or self._writers.setdefault(writer, _case_and_phase(writer))
+        case, phase = _case_and_phase(writer)
         pid: int | None = int(pid_text)
         self.pids.add(pid_text)
         time = record[:23].decode("latin-1").replace(",", ".")
@@ -74,7 +103,7 @@ class RecordParser:
                 mode = GRAPH_WORDS.get(graph[1], mode)
             events = self._entries((prefix + record).decode("utf-8", "replace"), body, line, level)
         elif level_name == b"COMPARE":
-            events = blocks.comparison(self.file, body, line, mode)
+            events = blocks.comparison(self.file, body, line, mode) if "\n" in body or "Index" in body else []
         elif case:
             before = self._working_on.get(pid_text)
             if (not before or before[0] != case) and not body.startswith(MODE_STARTS):
@@ -95,6 +124,8 @@ class RecordParser:
         return foreign
 
     def close(self) -> None:
+        for _, remarks in self._remarks.values():
+            self._catch_up(remarks)
         if self._last_progress:
             body, line, time = self._last_progress
             for event in blocks.progress_table(self.file, body, line):
@@ -136,6 +167,8 @@ class RecordParser:
         if finished := _FINISHED.match(body):
             status = finished[2].strip()
             event = self._event("finished", record, line, status=status)
+            if status == "PASS":
+                return finished[1], [event]
             # Longer texts arrive upper-cased, and are in an error record of their own.
             tokens = cell_entries(self.file, Cell(status, line, event.text), None) if " " not in status else []
             return finished[1], [event, *(token for token in tokens if status != "NONE")]
@@ -176,13 +209,15 @@ def _case_and_phase(writer: bytes) -> tuple[str | None, str]:
         return None, thread
     if _IDLE_WORKER.fullmatch(process):
         return None, ""
-    process, _, thread = re.sub(r" \(\w+\)$", "", text).rpartition(" ")
+    if text.endswith(")"):  # a foreign thread, such as `Thread-1 (run)`
+        text = text.rpartition(" (")[0] or text
+    process, _, thread = text.rpartition(" ")
     return process or None, thread
 
 
 def _split_foreign(record: bytes, opening: int, level: Level, is_comparison: bool) -> tuple[bytes, bytes]:
     end = record.find(b"\n", opening)
-    if end < 0 or is_comparison:
+    if end < 0 or is_comparison or (level == "info" and record.endswith(_CLOSING_RULES)):
         return record, b""
     if level == "error" or (level == "warning" and b"Traceback (most" in record):
         stderr = _STDERR.search(record, end)

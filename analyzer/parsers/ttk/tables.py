@@ -1,9 +1,10 @@
 """Result tables and case tables, as ttk writes them or a spreadsheet saves them. Columns are read by name."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
-from analyzer.parsers.ttk.cells import cell_entries
+from analyzer.parsers.ttk.cells import cell_entries, keep_only_verdicts
 from analyzer.parsers.ttk.rows import Rows
 from analyzer.records.events import MAX_TEXT, Cell, Event
 from analyzer.records.vocabulary import Mode, Route
@@ -61,7 +62,9 @@ def parse_table(file: str, rows: Rows, events: list[Event]) -> bool:
     table, short_line = None, None
     for line, row in rows:
         # Tables that were joined with `cat` each bring their own header.
-        if (not table or _NAME_COLUMN.search("\n".join(value[:20] for value in row))) and is_header(row):
+        if (not table or _NAME_COLUMN.search("\n".join([value for value in row if 6 < len(value) < 20]))) and is_header(
+            row
+        ):
             table = _Table(file, _column_names(row))
         elif table and table.is_case(row):
             if len(row) <= table.status_at:
@@ -103,7 +106,7 @@ class _Table:
 
     def events(self, line: int, values: list[str]) -> list[Event]:
         self.count += 1
-        row = dict(zip(self.columns, map(str.strip, values), strict=False))
+        row = {column: value.strip() for column, value in zip(self.columns, values, strict=False) if value}
         name = row.get("testcase_name") or f"auto_testcase_name_{self.count}"
         context: dict[str, Any] = {key: row[column] for key, column in self.context.items() if row.get(column)}
         context["row"] = {column: value for column, value in row.items() if value and column in self.input_columns}
@@ -117,17 +120,13 @@ class _Table:
         return events
 
     def _result(self, line: int, row: dict[str, str], values: list[str]) -> list[Event]:
-        multiline = any("\n" in value for value in values)
+        multiline = "\n" in "".join(values)
 
         def cell(column: str) -> Cell:
             value = row.get(column, "")
             below = sum(v.count("\n") for v in values[: self.columns.index(column)]) if multiline and value else 0
-            if column in self.mode_columns and (share := _SHARE.fullmatch(value)):
-                # A spreadsheet stores 100% as 1, and may write it with a decimal comma.
-                number = float(share[1].replace(",", "."))
-                return Cell(f"{number if share[2] or number > 1 else round(number * 100, 12)}%", line + below, value)
-            if value.lower() in ("pass", "fail", "skip"):
-                return Cell(value.upper(), line + below, value)
+            if len(value) < 30:
+                return Cell(_as_ttk_wrote(value, column in self.mode_columns), line + below, value)
             return Cell(value, line + below, value[:MAX_TEXT])
 
         status = cell(self.status_column or "")
@@ -150,8 +149,10 @@ class _Table:
             data["memory"] = {mode: cell(f"{mode}_oob_result") for mode in cells}
             data["timings"] = {mode: cell(f"{mode}_perf_us") for mode in cells}
             data["perf_status"] = cell("perf_status")
-        data["kernels"] = _KERNEL_NAME.findall(row.get("eager_kernel_details", ""))
         events = [Event("result", self.file, status.line, status.text, data=data)]
+        if keep_only_verdicts(data):
+            return events
+        data["kernels"] = _KERNEL_NAME.findall(row.get("eager_kernel_details", ""))
         for mode, value in cells.items():
             events += cell_entries(self.file, value, mode)
         for value in (*extra, *([status] if self.status_column == "precision_status" else [])):
@@ -161,6 +162,15 @@ class _Table:
 
             events += comparison(self.file, row["log"], cell("log").line)
         return events
+
+
+@lru_cache(maxsize=1024)
+def _as_ttk_wrote(value: str, is_share: bool) -> str:
+    """A spreadsheet stores 100% as 1, and may write it with a decimal comma."""
+    if is_share and (share := _SHARE.fullmatch(value)):
+        number = float(share[1].replace(",", "."))
+        return f"{number if share[2] or number > 1 else round(number * 100, 12)}%"
+    return value.upper() if value.lower() in ("pass", "fail", "skip") else value
 
 
 def _route(columns: list[str]) -> Route | None:
