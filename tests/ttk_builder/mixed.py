@@ -71,5 +71,5 @@ def nightly(cases=1000, failing_share=0.08, seed=0, **options):
         fields = {"dtypes": (chance.choice(_DTYPES),), "shapes": (chance.choice(_SHAPES),)}
         fields |= KINDS[kind].fields(function, operator) if kind else {}
         planned.append(Case(f"aclnn{operator}_L1_{index:05}", f"torch.{function}", kind=kind, **fields))
-    defaults = {"modes": ("eager", "aclgraph", "cst", "dyn"), "workers": 4, "devices": 2, "dl": 1, "debug_lines": 3}
+    defaults = {"modes": ("eager", "aclgraph", "cst", "dyn"), "workers": 4, "devices": 2, "dl": 1, "debug_lines": 5}
     return Run(planned, **defaults | options)
