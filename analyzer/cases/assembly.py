@@ -1,15 +1,15 @@
 """Decides which cases there are, and which events are whose."""
 
-import re
 from collections import defaultdict
 
 from analyzer.cases.attempts import latest_attempts
 from analyzer.cases.record import CaseRecord, RunRecord, file_case
 from analyzer.cases.strays import hand_out
 from analyzer.cases.ttk_case import ttk_case
+from analyzer.records import lazy
 from analyzer.records.events import Event, ParsedFile
 
-_PLOG_NAME = re.compile(r"(?:^|/)(?:plog|device(?:-app)?)-(\d{1,10})_[^/]*$")
+_PLOG_NAME = lazy.pattern(r"(?:^|/)(?:plog|device(?:-app)?)-(\d{1,10})_[^/]*$")
 
 
 def assemble(files: list[ParsedFile]) -> RunRecord:

@@ -1,15 +1,15 @@
 """Reads Python literals from ttk's cells. They are reprs, and may hold bare nan or inf and numpy wrappers."""
 
 import ast
-import re
 from functools import lru_cache
 from typing import Any
 
+from analyzer.records import lazy
 from analyzer.records.vocabulary import MODES, Mode
 
 MAX_LITERAL = 1 << 20
 
-_NOT_LITERAL = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|\b(nan|inf)\b|np\.(True|False)_|np\.\w+(?=\()""")
+_NOT_LITERAL = lazy.pattern(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|\b(nan|inf)\b|np\.(True|False)_|np\.\w+(?=\()""")
 
 
 @lru_cache(maxsize=256)

@@ -5,6 +5,7 @@ from typing import Any
 
 from analyzer.cases.record import CaseRecord, RunRecord
 from analyzer.parsers.ttk.phases import mode_and_route
+from analyzer.records import lazy
 from analyzer.records.events import Event, ParsedFile
 from analyzer.records.vocabulary import Route
 
@@ -16,9 +17,9 @@ _ROUTES: dict[str, Route] = {
     "op": "kernel",
     "kernel": "kernel",
 }
-_LOG_FOLDER = re.compile(r"(?:^|/)(e2e|aclnn|kernel|geir)/[^/]+/ttk[^/]*$")
-_TICKET_OPERATOR = re.compile(r"\]\[(\w+)\]")
-_EAGER_OFF = re.compile(r"--eager[= ](?:false|0|no|off)\b", re.IGNORECASE)
+_LOG_FOLDER = lazy.pattern(r"(?:^|/)(e2e|aclnn|kernel|geir)/[^/]+/ttk[^/]*$")
+_TICKET_OPERATOR = lazy.pattern(r"\]\[(\w+)\]")
+_EAGER_OFF = lazy.pattern(r"--eager[= ](?:false|0|no|off)\b", re.IGNORECASE)
 
 
 def ttk_case(name: str, events: list[Event], run: RunRecord, files: dict[str, ParsedFile]) -> CaseRecord:

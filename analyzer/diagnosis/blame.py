@@ -9,6 +9,7 @@ from analyzer.diagnosis.landmarks import ACCEPTED, OUT_OF_BOUNDS, OWN_KERNEL_COM
 from analyzer.diagnosis.operators import activity_of, shows_tracing
 from analyzer.diagnosis.roots import Verdict
 from analyzer.diagnosis.wording import Text, say
+from analyzer.records import lazy
 from analyzer.records.vocabulary import ARGUMENT_CAUSES, CATEGORY_NAMES, Category, Cause
 
 # Who usually acts on each cause, likeliest first, when no rule decides.
@@ -40,7 +41,7 @@ _FRAMEWORK_CAUSES = ("graph_unsupported", "capture_violation")
 _INSIDE_AN_OPERATOR = ("tiling_failed", "kernel_fault", "compile_failed", "timeout", "op_missing")
 _GOLDEN_PHASES = ("OnGenGolden", "OnGenerateGolden")
 _API_CHECK_CODES = ("EZ1001", "16100")
-_SIZE = re.compile(r"(?<!\d)(\d+(?:\.\d+)?) ?([KMGTPE]?)i?B", re.IGNORECASE)
+_SIZE = lazy.pattern(r"(?<!\d)(\d+(?:\.\d+)?) ?([KMGTPE]?)i?B", re.IGNORECASE)
 _LARGER_THAN_ANY_DEVICE = 1 << 40
 
 

@@ -1,6 +1,5 @@
 """What the rules of blame ask about a failure: whose part failed, in which modes, and whether eager ran."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +9,7 @@ from analyzer.diagnosis.landmarks import KERNEL_HANG, is_from
 from analyzer.diagnosis.operators import is_auxiliary, mentions, operator_in_case_name, operator_name, same_operator
 from analyzer.diagnosis.roots import Verdict
 from analyzer.diagnosis.wording import Text, say
+from analyzer.records import lazy
 from analyzer.records.vocabulary import Mode
 from analyzer.signatures.schema import Signature
 
@@ -17,7 +17,7 @@ GRAPH_MODES: tuple[Mode, ...] = ("aclgraph", "cst", "dyn")
 
 _STAND_INS = ("api", "op", "kernel", "subject", "operator", "modes")
 _KERNEL_TIMEOUT_CODES = ("507014", "507034")
-_RUNNING_PHASE = re.compile("Profiling|Execute|Compilation|Tiling")
+_RUNNING_PHASE = lazy.pattern("Profiling|Execute|Compilation|Tiling")
 
 
 def plog_path(case: CaseRecord, verdict: Verdict) -> str:

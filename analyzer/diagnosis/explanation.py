@@ -1,15 +1,14 @@
 """Puts a finding into sentences: what broke, why this owner, what is missing and what to do."""
 
-import re
-
 from analyzer.diagnosis.blame import Blame
 from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.clues import Weight
 from analyzer.diagnosis.wording import LANGS, Text, fill, has_values
+from analyzer.records import lazy
 from analyzer.records.report import Wording
 from analyzer.records.vocabulary import Lang
 
-_RETURN_CODE = re.compile(r"\b\d{6}")
+_RETURN_CODE = lazy.pattern(r"\b\d{6}")
 
 
 def explain(at: Circumstances, blame: Blame) -> dict[Lang, Wording]:

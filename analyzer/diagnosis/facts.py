@@ -1,21 +1,21 @@
 """Completes a verdict's facts from the lines around its root."""
 
-import re
 from functools import lru_cache
 
 from analyzer.diagnosis.operators import kernel_operator
 from analyzer.diagnosis.roots import Verdict
+from analyzer.records import lazy
 from analyzer.records.masking import mask_secrets
 from analyzer.records.vocabulary import MODES
 
 MAX_FACT = 500
 
-_CODE = re.compile(
+_CODE = lazy.pattern(
     r"\b(E[0-9A-Z]\d{4}|ERR\d{5})\b"
     r"|(?:[Ee]rror code(?: is)?|[Rr]esult|ErrCode|errno|[Ff]ailed|ret(?:Code)?)(?: ?[=:\[] ?| )([1-5]\d{5})\b"
 )
-_API = re.compile(r"OpName: ?\[(aclnn[A-Z][A-Za-z\d]*)")
-_OP = re.compile(r"OpName: ?\[(?!aclnn)([A-Z][A-Za-z\d]*)")
+_API = lazy.pattern(r"OpName: ?\[(aclnn[A-Z][A-Za-z\d]*)")
+_OP = lazy.pattern(r"OpName: ?\[(?!aclnn)([A-Z][A-Za-z\d]*)")
 
 masked = lru_cache(maxsize=4096)(mask_secrets)
 

@@ -6,17 +6,18 @@ from typing import Any
 
 import rtoml
 
+from analyzer.records import lazy
 from analyzer.records.events import Event
 from analyzer.records.paths import PATTERNS
 
-_NAMESPACE = re.compile(
+_NAMESPACE = lazy.pattern(
     r"^(?:.*?\b(?:aten|npu|prims)(?:\.|::))?(?:(?:torch\w*|nn|functional|Tensor|ops|tf|linalg|special|fft)\.)*"
 )
-_DECORATION = re.compile(r"^(?:aclnn(?:Inner)?(?:Inplace)?|_*npu_|te_)|GetWorkspaceSize$")
-_WORD = re.compile(r"[Vv]\d+$|[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])")
-_HASH_OR_NUMBER = re.compile(r"-?\d+|[0-9a-f]{12,}")
-_CONVENTIONAL_NAME = re.compile(r"([A-Za-z][A-Za-z\d]+)_.*\d")
-_CAPITALISED = re.compile(r"(?:(?<![A-Za-z])|(?<=[a-z]4)|(?<=[a-z]For))(?=([A-Z][A-Za-z\d]+))")
+_DECORATION = lazy.pattern(r"^(?:aclnn(?:Inner)?(?:Inplace)?|_*npu_|te_)|GetWorkspaceSize$")
+_WORD = lazy.pattern(r"[Vv]\d+$|[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])")
+_HASH_OR_NUMBER = lazy.pattern(r"-?\d+|[0-9a-f]{12,}")
+_CONVENTIONAL_NAME = lazy.pattern(r"([A-Za-z][A-Za-z\d]+)_.*\d")
+_CAPITALISED = lazy.pattern(r"(?:(?<![A-Za-z])|(?<=[a-z]4)|(?<=[a-z]For))(?=([A-Z][A-Za-z\d]+))")
 
 
 @cache

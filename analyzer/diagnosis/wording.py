@@ -1,12 +1,12 @@
 """Sentences in both languages, from `patterns/wording/`."""
 
-import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 import rtoml
 
+from analyzer.records import lazy
 from analyzer.records.paths import PATTERNS
 from analyzer.records.vocabulary import Lang
 
@@ -14,7 +14,7 @@ Text = dict[Lang, str]
 Values = Mapping[str, "str | int | Text"]
 LANGS: tuple[Lang, ...] = ("en", "zh")
 
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_PLACEHOLDER = lazy.pattern(r"\{(\w+)\}")
 
 
 @cache

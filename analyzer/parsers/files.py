@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from analyzer.parsers.log import LogParser
 from analyzer.parsers.picking import Markers
-from analyzer.parsers.sifting import Sifted
+from analyzer.parsers.sifting import Sifted, log_digest
 from analyzer.records.errors import BugWarning, TriageError
 from analyzer.records.events import ParsedFile
 from analyzer.sources.blocks import blocks
@@ -115,5 +115,4 @@ def _parse_log(stream: Stream, parsed: ParsedFile, markers: Markers, share: Shar
             share = None
     finally:
         parser.close()
-        # The head, the size and the end tell one run's log from another's, at no cost on a large one.
-        parsed.digest = f"{zlib.crc32(parser.last_line, zlib.crc32(stream.head)):x}"
+        parsed.digest = log_digest(stream.head, parser.last_line)

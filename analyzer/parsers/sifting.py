@@ -1,6 +1,7 @@
 """Drops the bulk of a block that can hold no evidence, without visiting its lines in Python."""
 
 import re
+import zlib
 from typing import NamedTuple
 
 import stringzilla
@@ -47,7 +48,16 @@ def sift(block: bytes, opens_file: bool = False) -> Sifted:
         spans.append((before, _without_floods(without_terminal_codes(block[start:end]))))
         position = start
         loud = quiet and _LOUD_LINE.search(block, end + 1)
-    return Sifted(spans, before + count_lines(block, position), len(block), block[block.rfind(b"\n") :][-256:])
+    return Sifted(spans, before + count_lines(block, position), len(block), _last_line(block))
+
+
+def _last_line(data: bytes) -> bytes:
+    return data[max(data.rfind(b"\n"), len(data) - 256, 0) :]
+
+
+def log_digest(head: bytes, end: bytes) -> str:
+    """With the size, the head and the last line tell one run's log from another's, at no cost on a large one."""
+    return f"{zlib.crc32(_last_line(end), zlib.crc32(head)):x}"
 
 
 def without_terminal_codes(span: bytes) -> bytes:

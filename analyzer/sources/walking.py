@@ -5,6 +5,7 @@ import stat
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -93,7 +94,7 @@ def _walk(root: Path, prefix: str, root_info: os.stat_result, seen: set[tuple[in
             yield File(printable(name), path, info.st_size, None if stat.S_ISREG(info.st_mode) else _NOT_A_FILE)
             continue
         try:
-            entries = sorted(os.scandir(path), key=lambda entry: entry.name, reverse=True)
+            entries = sorted(os.scandir(path), key=attrgetter("name"), reverse=True)
         except OSError as error:
             yield File(printable(name or "."), path, problem=error.strerror)
             continue

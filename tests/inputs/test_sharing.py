@@ -41,6 +41,15 @@ def test_a_run_of_many_files(tmp_path, alone_and_shared):
     assert shared == alone
 
 
+@pytest.mark.parametrize("lines", [0, 1500])
+def test_case_logs_count_where_the_console_lacks_them(tmp_path, alone_and_shared, lines):
+    console = write(nightly(60, 0.3, seed=3), tmp_path, parts={"console", "logs"}).console
+    console.write_text("".join(console.read_text().splitlines(keepends=True)[:lines]) + CHATTER * 2000)
+    alone, shared = alone_and_shared(tmp_path)
+    assert len(shared.cases) >= 60
+    assert shared == alone
+
+
 def test_one_console_log(tmp_path, alone_and_shared):
     alone, shared = alone_and_shared(write(nightly(120, 0.3, seed=4), tmp_path, parts={"console"}).console)
     assert shared == alone

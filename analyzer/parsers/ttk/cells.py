@@ -1,26 +1,26 @@
 """Reads a result cell: shares, status tokens, or a flattened error with the plog lines that ttk quoted."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from analyzer.parsers.entries import EntryParser
+from analyzer.records import lazy
 from analyzer.records.events import Cell, Event
 from analyzer.records.vocabulary import Mode
 
 WRAP = 80  # e2e's result table breaks a cell after this many characters
 MAX_CELL = 1 << 18  # of a longer cell, this much of each end is parsed
 
-_ITEM = re.compile(
+_ITEM = lazy.pattern(
     r"(?P<share>[\d.]+(?:e-?\d+)?) ?%|(?P<sizes>\d+(?: vs \d+)+)|(?P<token>[A-Z][A-Za-z]*(?:_[A-Z\d]+)*)"
 )
-_NOT_RUN = re.compile(r"(?:DYN|CST|BIN|STC)_(?:OFF|UNSUPPORTED)|None")
+_NOT_RUN = lazy.pattern(r"(?:DYN|CST|BIN|STC)_(?:OFF|UNSUPPORTED)|None")
 _NOT_COMPARED = frozenset({"SUPPRESSED", "MANUAL_DATA_PREPARED", "COMPILE_ONLY", "SKIP", "EXECUTED"})
 _STOPPED = "PRE_NPU_STOPPED"  # a hook ended the case on purpose, and may add its reason
-_GRAPH_TOKEN = "GRAPH_EXEC_FAILURE: "
-_JOINT = re.compile(r" \| (?:plog: )?|\n|(?<=^ACLNN_EXECUTE_FAILED): ")
-_SIGNAL_HINT = re.compile(r"(?<=[A-Z]\))：.*?(?= ?\(last stage: \w+\)|$)")
+_GRAPH_TOKEN, _ACLNN_TOKEN = "GRAPH_EXEC_FAILURE: ", "ACLNN_EXECUTE_FAILED: "
+_JOINT = lazy.pattern(r" \| (?:plog: )?|\n")
+_SIGNAL_HINT = lazy.pattern(r"(?<=[A-Z]\))：.*?(?= ?\(last stage: \w+\)|$)")
 
 
 class Reading(NamedTuple):
@@ -73,7 +73,7 @@ def keep_only_verdicts(result: dict[str, Any]) -> bool:
         return False
     for key in ("deterministic", "metrics", "golden_dtypes"):
         result.pop(key, None)
-    result["status"], result["cells"] = _bare("PASS"), cells
+    result.update(status=_bare("PASS"), cells=cells, flawless=True)
     if "golden_shapes" in result:
         result["golden_shapes"] = Cell(result["golden_shapes"].value, 0, "")
     return True
@@ -93,7 +93,11 @@ def cell_entries(file: str, cell: Cell, mode: Mode | None, wrapped: bool = False
     entries: list[Event] = []
     for printed in read_cell(cell.value).errors:
         parser, error = EntryParser(file, entries), without_signal_hint(printed)
-        shown = cell.text if printed in cell.text and not _JOINT.search(error) else None
+        shown = (
+            cell.text
+            if printed in cell.text and not _JOINT.search(error) and not error.startswith(_ACLNN_TOKEN)
+            else None
+        )
         for start, end, newlines in _flattened_lines(error):
             line = cell.line + (start // WRAP if wrapped else newlines)
             parser.feed(line, error[start:end][:MAX_CELL], "error", shown)
@@ -105,6 +109,9 @@ def cell_entries(file: str, cell: Cell, mode: Mode | None, wrapped: bool = False
 def _flattened_lines(error: str) -> Iterator[tuple[int, int, int]]:
     """Where each line of the error starts and ends, and how many real newlines precede it."""
     start, newlines = len(_GRAPH_TOKEN) if error.startswith(_GRAPH_TOKEN) else 0, 0
+    if error.startswith(_ACLNN_TOKEN):
+        yield 0, len(_ACLNN_TOKEN) - 2, 0
+        start = len(_ACLNN_TOKEN)
     for joint in _JOINT.finditer(error):
         if start < MAX_CELL or len(error) - joint.start() < MAX_CELL:
             yield start, joint.start(), newlines

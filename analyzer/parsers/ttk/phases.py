@@ -1,8 +1,8 @@
 """What a worker's phase says about the mode and the route."""
 
-import re
 from functools import lru_cache
 
+from analyzer.records import lazy
 from analyzer.records.vocabulary import Mode, Route
 
 MODE_STARTS = "Executing graph mode"
@@ -14,7 +14,7 @@ _E2E: dict[str, Mode] = {
     "OnGraphCst": "cst",
     "OnGraphDyn": "dyn",
 }
-_KERNEL = re.compile(r"(?:Init|On)?(Dyn|Cst|Bin)[A-Z]")
+_KERNEL = lazy.pattern(r"(?:Init|On)?(Dyn|Cst|Bin)[A-Z]")
 _KERNEL_MODES: dict[str, Mode] = {"Dyn": "dyn", "Cst": "cst", "Bin": "bin"}
 
 
