@@ -6,6 +6,7 @@ from analyzer.diagnosis.separators import Sample, separators
 from analyzer.records.report import Case, Finding, Group
 from analyzer.records.vocabulary import MODES
 
+OPERATOR_WEIGHT = 3
 MAX_OPERATORS = 5  # of one group, for which separators are sought
 
 
@@ -19,8 +20,12 @@ def build_groups(cases: list[Case]) -> list[Group]:
             members[finding.fingerprint].append((case, finding))
     samples = {operator: Sample(found) for operator, found in passing.items()}
     groups = [_group(found, samples) for found in members.values()]
-    # What the operators' owners must fix comes first, and what nobody can act on last.
-    return sorted(groups, key=lambda g: (g.cause == "unknown", not g.operator_at_fault, -len(g.cases), g.fingerprint))
+    return sorted(groups, key=_importance)
+
+
+def _importance(group: Group) -> tuple[bool, int]:
+    """By size, with an operator's own fault counting more, and what nobody can act on last. Ties stay in run order."""
+    return group.cause == "unknown", -len(group.cases) * (OPERATOR_WEIGHT if group.operator_at_fault else 1)
 
 
 def _group(members: list[tuple[Case, Finding]], passing: dict[str | None, Sample]) -> Group:

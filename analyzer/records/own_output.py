@@ -25,3 +25,7 @@ _OWN = re.compile("(?:\ufeff)?(?:{})".format("|".join(_OPENINGS)).encode())
 def is_own_output(head: bytes) -> bool:
     """Whether a file that starts with these bytes (4 KB suffice) is one of our reports."""
     return _OWN.match(head) is not None
+
+
+def is_ticket(head: bytes) -> bool:
+    return head.startswith("确定性问题描述".encode())

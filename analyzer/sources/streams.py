@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING, Literal
 
-from analyzer.records.own_output import is_own_output
+from analyzer.records.own_output import is_own_output, is_ticket
 from analyzer.sources import limits
 from analyzer.sources.formats import format_of, has_lost_its_start
 from analyzer.sources.layers import LAYERS, without_layer
@@ -130,7 +130,8 @@ class _Unpacker:
             yield from self._members(tar_members(reader, self.meter), inside, _deeper(depth))
         elif format == "zip":
             yield from self._zip(name, inside, reader, _deeper(depth), raw)
-        elif head and not is_own_output(head[:4096]):
+        elif head and (not is_own_output(head[:4096]) or (is_ticket(head) and not inside and not depth)):
+            # A ticket that is the only input was pasted on purpose, even if we wrote it.
             yield Stream(name, "text", reader.read(len(head)), reader.read)
 
     def _zip(self, name: str, inside: str, reader: Reader, depth: int, raw: IO[bytes] | None) -> Iterator[Stream]:
