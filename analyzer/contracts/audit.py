@@ -1,12 +1,9 @@
 """Compares the doc, the header and the code of many APIs."""
 
 import difflib
-import multiprocessing
 import os
 import posixpath
-import sys
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -26,6 +23,7 @@ from analyzer.records.errors import TriageError
 from analyzer.records.products import PRODUCTS, Product, product_of
 from analyzer.records.report import Unread
 from analyzer.records.vocabulary import Lang
+from analyzer.records.workers import forked_map, worker_count
 
 _MAX_WORKERS = 3  # each holds about 130 MB
 _PART_SIZE = 20
@@ -83,21 +81,11 @@ class _Examiner:
         return part
 
 
-_examiner: _Examiner  # what forked workers inherit
-
-
-def _examine(apis: list[str]) -> Audit:
-    return _examiner(apis)
-
-
 def _in_parts(examiner: _Examiner, apis: list[str]) -> list[Audit]:
-    workers = min(len(os.sched_getaffinity(0)), _MAX_WORKERS) if sys.platform == "linux" else 1
-    if workers == 1 or len(apis) <= 2 * _PART_SIZE:
+    if worker_count() == 1 or len(apis) <= 2 * _PART_SIZE:
         return [examiner(apis)]
-    global _examiner
-    _examiner = examiner
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
-        return list(pool.map(_examine, [apis[start : start + _PART_SIZE] for start in range(0, len(apis), _PART_SIZE)]))
+    parts = [apis[start : start + _PART_SIZE] for start in range(0, len(apis), _PART_SIZE)]
+    return list(forked_map(examiner, parts, at_most=_MAX_WORKERS))
 
 
 def _known_apis(checkouts: Sequence[Checkout]) -> list[str]:

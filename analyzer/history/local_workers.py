@@ -3,15 +3,14 @@
 import multiprocessing
 import os
 import signal
-import threading
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
-from multiprocessing.connection import Connection
 
 from analyzer.history.jobs import Job, Result, died_on, perform
+from analyzer.records.workers import exit_with_parent
 
 
 def usable_cores() -> int:
@@ -30,7 +29,7 @@ def run_locally(jobs: Iterable[Job], workers: int) -> Generator[Result]:
         while waiting and len(running) < workers:
             if not idle:
                 # A pool for each worker: when one dies, the others go on and we know whose job it was.
-                idle.append(ProcessPoolExecutor(1, context, _exit_with_client, (lifeline,)))
+                idle.append(ProcessPoolExecutor(1, context, exit_with_parent, (lifeline,)))
                 pools.callback(idle[0].shutdown)
             pool, (job, is_retry) = idle.pop(), waiting.popleft()
             running[_submit(pool, job)] = (pool, job, is_retry)
@@ -63,13 +62,3 @@ def _submit(pool: ProcessPoolExecutor, job: Job) -> Future[Result]:
         return failed
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-
-
-def _exit_with_client(lifeline: Connection) -> None:
-    """The client never writes to the pipe. Its end closes when it is done, interrupted or killed."""
-
-    def watch() -> None:
-        lifeline.poll(None)
-        os._exit(0)
-
-    threading.Thread(target=watch, daemon=True).start()

@@ -11,7 +11,7 @@ import pandas as pd
 from rich.cells import cell_len
 
 from analyzer.records.own_output import MARK
-from analyzer.render.findings_csv import _cell as spreadsheet_cell
+from analyzer.render.findings_csv import spreadsheet_cell
 from analyzer.render.inert import clip, plain
 
 Row = dict[str, Any]

@@ -27,7 +27,7 @@ def worker_count() -> int:
     multiprocessing = sys.modules.get("multiprocessing")
     if sys.platform != "linux" or (multiprocessing and multiprocessing.parent_process()):
         return 1
-    return min(len(os.sched_getaffinity(0)), MAX_WORKERS)
+    return len(os.sched_getaffinity(0))
 
 
 def exit_with_parent(lifeline: "Connection") -> None:
@@ -40,9 +40,9 @@ def exit_with_parent(lifeline: "Connection") -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def forked_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def forked_map(work: Callable[[Item], Result], items: Iterable[Item], at_most: int = MAX_WORKERS) -> Iterator[Result]:
     """Like `map`. `work` need not be picklable; its items and results must be."""
-    workers = worker_count()
+    workers = min(worker_count(), at_most)
     if workers == 1:
         yield from map(work, items)
         return

@@ -20,7 +20,7 @@ _CELL_LIMIT = 32_000  # Excel's is 32,767
 _FORMULA_AFTER_SEMICOLON = re.compile(r";(?=\"*[=+@-])")
 
 
-def _cell(value: object) -> str:
+def spreadsheet_cell(value: object) -> str:
     text = "" if value is None else clip(plain(str(value)), _CELL_LIMIT)
     if ";" in text:
         text = _FORMULA_AFTER_SEMICOLON.sub("; ", text)
@@ -34,7 +34,7 @@ def render(report: Report, lang: Lang) -> str:
     writer.writeheader()
 
     def write(**row: object) -> None:
-        writer.writerow({column: _cell(value) for column, value in row.items()})
+        writer.writerow({column: spreadsheet_cell(value) for column, value in row.items()})
 
     for case in report.cases:
         command = reproducer.command(case)
