@@ -50,10 +50,12 @@ class FailureFinder:
         self._quoted: set[_Identity] = set()
         self._joined: set[_Identity] = set()
         self._starts: dict[int, list[str]] = {}
+        self._ends: dict[int, list[str]] = {}
         for case in run.cases:
             for pid in case.pids:
                 if case.started and case.is_named:
                     self._starts.setdefault(pid, []).append(case.started)
+                    self._ends.setdefault(pid, []).append(case.ended or case.started)
 
     def failures(self, case: CaseRecord, outcome: Outcome) -> list[Failure]:
         raised = [mode for mode, status in outcome.modes.items() if status == "failed" and mode not in outcome.wrong]
@@ -115,7 +117,10 @@ class FailureFinder:
             lines, starts = self._plogs.get(pid, []), self._starts.get(pid, [])
             following = bisect_left(starts, f"{case.started}~")
             until = min([end, *starts[following : following + 1]])
-            first = bisect_left(lines, start, key=lambda event: event.time or "")
+            # What came before the end of the worker's previous case is that case's.
+            previous_end = self._ends[pid][following - 2] if following > 1 and case.is_named else ""
+            since = max(start, previous_end) if previous_end <= (case.started or "") else start
+            first = bisect_left(lines, since, key=lambda event: event.time or "")
             yield from (line for line in lines[first : first + MAX_JOINED] if (line.time or "") < until)
 
 

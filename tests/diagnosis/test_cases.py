@@ -2,6 +2,7 @@
 
 import pytest
 
+import analyzer
 from tests.diagnosis.helpers import (
     ALL_MODES,
     Log,
@@ -238,3 +239,10 @@ def test_a_console_as_an_editor_or_a_ci_service_saves_it(tmp_path, tidy):
         return [(case.name, case.status, case.modes, [f.fingerprint for f in case.findings]) for case in report.cases]
 
     assert summary(analyse_text(tmp_path / "saved", saved)) == summary(analyse(console))
+
+
+def test_a_case_with_no_logged_start_does_not_inherit_the_previous_plog(tmp_path):
+    cases = [Case("first", outcome=failures.dtype_rejected()), Case("second", outcome=failures.tiling_failed())]
+    write(Run(cases, "A", "geir"), tmp_path)
+    causes = [[finding.cause for finding in case.findings] for case in analyzer.analyze(tmp_path).cases]
+    assert causes == [["dtype_unsupported"], ["tiling_failed"]]
