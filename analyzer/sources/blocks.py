@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from analyzer.sources import limits
 from analyzer.sources.reading import LimitError, Read, UnreadableError
 
-BLOCK_SIZE = 1 << 19  # stays in the processor's cache over the few passes that a block gets
+BLOCK_SIZE = 1 << 18  # stays in the processor's cache over the few passes that a block gets
 
 _DOCKER_OPENING = b'{"log":'
 
