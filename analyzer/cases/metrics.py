@@ -21,7 +21,9 @@ def literal(text: str) -> Any:
         lambda match: match[1] or match[3] or {"nan": "None", "inf": "1e999"}.get(match[2], ""), text
     )
     try:
-        return ast.literal_eval(plain)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Python would remark on a damaged cell as on source code
+            return ast.literal_eval(plain)
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return None
 

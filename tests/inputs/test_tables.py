@@ -81,6 +81,13 @@ def test_cell_of_many_megabytes():
     assert answer(analyze_bytes(table(rows))) == clean(RESULTS)
 
 
+def test_damaged_metrics_cell_is_passed_over_quietly(recwarn):
+    rows = rows_of(RESULTS)
+    rows[3][rows[0].index("precision_metrics")] = "{'cst': 1if}"
+    assert analyze_bytes(table(rows)).cases[2].status == "failed"
+    assert not recwarn
+
+
 def test_tables_joined_with_cat():
     joined = table(ROWS[:3]) + "\ufeff" + table(row[::-1] for row in [ROWS[0], *ROWS[3:]])
     assert answer(analyze_bytes(joined), lines=False) == clean(RESULTS, lines=False)
