@@ -1,6 +1,7 @@
 """Reads Python literals from ttk's cells. They are reprs, and may hold bare nan or inf and numpy wrappers."""
 
 import ast
+import warnings
 from functools import lru_cache
 from typing import Any
 
