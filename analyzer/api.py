@@ -65,6 +65,8 @@ def analyze(
     report.run.knowledge = _digest(library, classifier)
     if not report.cases:
         reasons = "; ".join(f"{each.file}: {each.reason}" for each in report.unread[:3])
+        if report.run.files and not reasons:
+            reasons = "a case table or a list of versions holds no results"
         where = printable(", ".join(map(str, roots))) or "the input"
         raise TriageError(f"no log or result table could be read in {where}" + (f" ({reasons})" if reasons else ""))
     if surroundings:

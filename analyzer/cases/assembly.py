@@ -4,8 +4,9 @@ from collections import defaultdict
 
 from analyzer.cases.attempts import latest_attempts
 from analyzer.cases.record import CaseRecord, RunRecord, file_case
-from analyzer.cases.strays import hand_out
+from analyzer.cases.strays import hand_out, stopped_early
 from analyzer.cases.ttk_case import ttk_case
+from analyzer.parsers.ttk.echoes import CASE_LOGS
 from analyzer.records import lazy
 from analyzer.records.events import Event, ParsedFile
 
@@ -26,12 +27,15 @@ def assemble(files: list[ParsedFile]) -> RunRecord:
     by_case = {case.name: case for case in ttk_cases}
     for file in sorted(files, key=lambda file: file.name):
         events = unnamed[file.name]
+        stopped = stopped_early(file, ttk_cases) if file.is_ttk and not file.name.endswith(CASE_LOGS) else None
         if not file.is_ttk and (plog := _PLOG_NAME.search(file.name)):
             plog_files[int(plog[1])].append(file)
         elif file.is_ttk and ttk_cases:
-            run.cases += hand_out(file, events, by_case)
+            further = hand_out(file, events, by_case)
+            run.cases += further or ([file_case([file], [stopped])] if stopped else [])
         elif file.is_log and not _only_describes(file, events):
-            run.cases.append(file_case([file], events))
+            has_error = any(event.level == "error" for event in events)
+            run.cases.append(file_case([file], [*events, stopped] if stopped and not has_error else events))
     ttk_pids = {pid for case in ttk_cases for pid in case.pids}.union(*(file.pids for file in files))
     ttk_pids.update(pid for case in ttk_cases for pid in case.quoted_pids)
     for pid, group in sorted(plog_files.items()):

@@ -35,6 +35,19 @@ def hand_out(file: ParsedFile, events: list[Event], cases: dict[str, CaseRecord]
     return extra
 
 
+def stopped_early(file: ParsedFile, ttk_cases: list[CaseRecord]) -> Event | None:
+    """An entry that says so, if this console's run ends between cases with some still to come."""
+    settings = {key: event for event in file.events if event.kind == "run" and event.data for key in event.data}
+    planned, working = settings.get("planned"), settings.get("working")
+    if not planned or not planned.data or not working or "ended" in settings or file.problem:
+        return None
+    count = int(planned.data["planned"])
+    if len(ttk_cases) >= count or not all(case.has_verdict for case in ttk_cases):
+        return None
+    message = f"the log ends after {len(ttk_cases)} of {count} cases"
+    return Event("message", file.name, planned.line, planned.text, message, "error")
+
+
 def _stops_ttk(event: Event) -> bool:
     return event.kind == "exception" or event.message.startswith("ttk: error:")
 

@@ -29,9 +29,14 @@ def read_baseline(file: Path) -> Baseline:
         raise TriageError(f"the baseline {file} is not a report from `analyze --format json` ({reason})") from None
 
 
+def _is_same_run(one: Run, other: Run) -> bool:
+    """Logs that hold no time can be equal on two nights; then only their names tell."""
+    return bool(one.digest) and one.digest == other.digest and (bool(one.started) or one.inputs == other.inputs)
+
+
 def compare(report: Report, baseline: Baseline) -> Report:
     earlier, started = baseline.groups, baseline.run.started if baseline.run else None
-    if baseline.run and baseline.run.digest and baseline.run.digest == report.run.digest:
+    if baseline.run and _is_same_run(baseline.run, report.run):
         # A run is never its own baseline; what that analysis knew of the runs before it still holds.
         earlier, started = [group for group in baseline.groups if group.state == "ongoing"] + baseline.gone, None
     before = {group.fingerprint: group for group in earlier}

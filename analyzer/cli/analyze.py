@@ -52,7 +52,7 @@ def analyze(
     db: options.DbOption = None,
     baseline: options.BaselineOption = None,
     fail_on: Annotated[
-        Gate | None,
+        list[Gate] | None,
         typer.Option("--fail-on", help="Exit 1 on any failed case, on an operator's fault, or on a new problem."),
     ] = None,
     config: options.ConfigOption = None,
@@ -87,10 +87,11 @@ def analyze(
         exclude=[path for path in (output, config) if path],
     )
     report = perform(step, format, output, case)
-    if fail_on and (reason := tripped(report, fail_on.value)):
-        alone = " (there is no --baseline or --db)" if fail_on is Gate.new and not (baseline or db) else ""
-        tell(f"--fail-on {fail_on.value}: {reason}{alone}")
-        raise typer.Exit(1)
+    for gate in fail_on or ():
+        if reason := tripped(report, gate.value):
+            alone = " (there is no --baseline or --db)" if gate is Gate.new and not (baseline or db) else ""
+            tell(f"--fail-on {gate.value}: {reason}{alone}")
+            raise typer.Exit(1)
 
 
 def perform(step: "Step", format: Format, output: Path | None = None, case: str | None = None) -> "Report":

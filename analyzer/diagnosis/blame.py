@@ -34,6 +34,7 @@ USUAL: dict[Cause, tuple[Category, ...]] = {
     "case_invalid": ("caller",),
     "unknown": ("unknown",),
 }
+SURE_ENOUGH_TO_BLAME = 0.7
 KILLED = ("SIGKILL", "-9")
 _STOPPED_FROM_OUTSIDE = (*KILLED, "SIGTERM", "-15")
 _FRAMEWORK_FRAMES = ("copying_inputs", "converting", "tracing")
@@ -212,6 +213,8 @@ def _rejection(at: Circumstances) -> Blame | None:
     is_api = at.case.is_named or "api" in at.verdict.facts
     advice = [at.say("advice.ops_repo")] if is_api else []
     reasoning = [at.say("reason.rejected")] if is_api else []
+    if at.in_graph and at.eager_ran:
+        reasoning.append(at.say("reason.rejected_in_graph"))
     return Blame(USUAL[at.verdict.cause], None, reasoning, advice, is_own=True, is_rejection=True)
 
 
@@ -254,6 +257,9 @@ _RULES: tuple[Callable[[Circumstances], Blame | None], ...] = (
 
 def assign_blame(at: Circumstances) -> Blame:
     blame = next(filter(None, (rule(at) for rule in _RULES)), None) or _undecided(at)
+    is_guess = not at.verdict.signature and at.verdict.probabilities.get(at.verdict.cause, 0.0) < SURE_ENOUGH_TO_BLAME
+    if is_guess and blame.categories[0] != "framework":  # the other rules rest on the cause
+        blame.operator_at_fault = None
     if not blame.reasoning and blame.categories[0] != "unknown":
         blame.reasoning.append(at.say("reason.undecided", category=CATEGORY_NAMES[blame.categories[0]]))
     return blame

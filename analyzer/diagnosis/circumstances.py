@@ -6,7 +6,14 @@ from functools import cached_property
 from analyzer.cases.outcome import Outcome
 from analyzer.cases.record import CaseRecord
 from analyzer.diagnosis.landmarks import KERNEL_HANG, is_from
-from analyzer.diagnosis.operators import is_auxiliary, mentions, operator_in_case_name, operator_name, same_operator
+from analyzer.diagnosis.operators import (
+    is_auxiliary,
+    mentions,
+    moves_data,
+    operator_in_case_name,
+    operator_name,
+    same_operator,
+)
 from analyzer.diagnosis.roots import Verdict
 from analyzer.diagnosis.wording import Text, say
 from analyzer.records import lazy
@@ -64,6 +71,8 @@ class Circumstances:
         own = [name for name in (self.presumed, *launched) if name]
         if any(same_operator(name, other) for name in self.named for other in own):
             return True
+        if self.only_auxiliary and self.tested and moves_data(self.tested):
+            return None
         if self.case.route in ("aclnn", "kernel", "geir"):  # nothing else runs there
             return not self.only_auxiliary
         if self.named:

@@ -91,9 +91,12 @@ def _texts(sentences: dict[Lang, list[str]]) -> list[Text]:
 
 def _fingerprint(at: Circumstances, blame: Blame) -> str:
     verdict = at.verdict
-    operator = operator_name(at.presumed) if blame.is_own and at.presumed else ""
+    # A case's name is the last resort: the log's own word for what failed comes first.
+    own = at.tested or (at.presumed if at.is_own or not at.named else at.named[0])
+    operator = operator_name(own) if blame.is_own and own else ""
     # Not every file names what failed, so the operator under test stands for its own API and kernels.
-    names_another = at.named and verdict.cause in _ABOUT_AN_OPERATOR and not (operator and at.is_own)
+    is_itself = operator and (at.is_own or own in at.named)
+    names_another = at.named and verdict.cause in _ABOUT_AN_OPERATOR and not is_itself
     subject = at.named[0] if names_another else ""
     graph_only = "graph" if verdict.cause == "precision_mismatch" and at.in_graph else ""
     parts = (verdict.cause, verdict.problem, subject, operator, graph_only)
@@ -112,11 +115,7 @@ def _ranking(verdict: Verdict, blame: Blame) -> list[Reading]:
     for cause, probability in others[: 3 if verdict.cause == "unknown" else 2]:
         # Whichever argument it was, the circumstances are the same.
         alike = cause in ARGUMENT_CAUSES and verdict.cause in ARGUMENT_CAUSES
-        readings.append(
-            (probability * (shares[0] if alike else 1), cause, blame.categories[0] if alike else USUAL[cause][0])
-        )
-    if verdict.cause == "unknown":
-        readings.sort(key=lambda reading: -reading[0])
-    else:
-        readings[1:] = sorted(readings[1:], key=lambda reading: -reading[0])
+        share = probability if verdict.cause == "unknown" else min(probability, own) * shares[0]
+        readings.append((share, cause, blame.categories[0] if alike else USUAL[cause][0]))
+    readings.sort(key=lambda reading: -reading[0])
     return [Reading(cause=cause, category=category, probability=round(p, 4)) for p, cause, category in readings]

@@ -12,16 +12,18 @@ from analyzer.diagnosis.landmarks import ACCEPTED
 from analyzer.diagnosis.roots import Verdict, certain
 from analyzer.diagnosis.status import Ruling
 from analyzer.diagnosis.wording import say
+from analyzer.records import lazy
 from analyzer.records.events import Event
 from analyzer.records.vocabulary import ARGUMENT_CAUSES
 
+_EXPECTS_ERROR = lazy.pattern(r"(?ai)(?<!\w)expect_error(?!\w|\s*[=:]\s*(?:false|no|off|0)\b)")
 # Cells of a mode that gave an output, although nothing was compared with it.
 _GAVE_OUTPUT = ("SUPPRESSED", "GOLDEN_", "UNSUPPORTED")
 
 
 def is_negative(record: CaseRecord, patterns: Sequence[str]) -> bool:
     by_name = record.is_named and any(fnmatchcase(record.name, pattern) for pattern in patterns)
-    return by_name or "expect_error" in record.context.get("remark", "").lower()
+    return by_name or bool(_EXPECTS_ERROR.search(record.context.get("remark", "")))
 
 
 def judge_negative(ruling: Ruling, record: CaseRecord, outcome: Outcome) -> None:

@@ -54,6 +54,7 @@ def kernel_operator(kernel: str) -> str:
 def _stems(name: str) -> frozenset[str]:
     """The name with each run of its suffixes taken off, and the families of those."""
     stem = "".join(_WORD.findall(operator_name(name[:200]))).lower()
+    stem = re.sub("^arc(?=sin|cos|tan)", "a", stem)
     stems = {stem}
     ending = re.compile(rf"(?<=\w\w)(?:v?\d+|[ds]|{'|'.join(_knowledge()['suffixes'])})$")
     while (shorter := ending.sub("", stem)) != stem:
@@ -68,6 +69,10 @@ def same_operator(one: str, other: str) -> bool:
 def mentions(text: str, operator: str) -> bool:
     """Whether a line of CANN's names the operator, as in `op[Add]` or `Tiling4Add`."""
     return any(same_operator(word, operator) for word in _CAPITALISED.findall(text[:500]))
+
+
+def moves_data(name: str) -> bool:
+    return not _stems(name).isdisjoint(_knowledge()["moves_data"])
 
 
 def is_auxiliary(name: str) -> bool:

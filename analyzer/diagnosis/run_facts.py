@@ -4,7 +4,7 @@ import hashlib
 
 from analyzer.cases.record import RunRecord
 from analyzer.knowledge.versions import compatibility_notes, versions_in
-from analyzer.records.events import ParsedFile
+from analyzer.records.events import Event, ParsedFile
 from analyzer.records.masking import mask_secrets
 from analyzer.records.report import Run
 
@@ -21,7 +21,6 @@ def describe_run(record: RunRecord, files: list[ParsedFile], soc: str | None) ->
         flags["-b"] = "false"
     ticket = {name: mask_secrets(value) for name, value in record.ticket.items()}
     times = [time for time in (record.started, *(case.started for case in record.cases)) if time]
-    contents = sorted(f"{file.size} {file.digest}" for file in files if file.size)
     return Run(
         started=min(times, default=None),
         soc=soc,
@@ -33,8 +32,26 @@ def describe_run(record: RunRecord, files: list[ParsedFile], soc: str | None) ->
         version_notes=compatibility_notes(versions)[1],
         files=sum(not file.problem for file in files),
         bytes=sum(file.size for file in files),
-        digest=hashlib.sha256("\n".join(contents).encode()).hexdigest()[:16],
+        digest=_identity(record, files),
     )
+
+
+def _identity(record: RunRecord, files: list[ParsedFile]) -> str:
+    """What ttk logged of each case, so that a console is the same run with or without the files that repeat it."""
+    facts, sources = set(), set()
+    for case in record.cases:
+        logged = {_logged_fact(event) for event in case.events if event.logged} - {""} if case.is_named else set()
+        facts |= logged
+        if not logged:
+            sources |= {case.name, *(event.file for event in case.events)}
+    facts |= {f"{file.size} {file.digest}" for file in files if file.size and (file.name in sources or not facts)}
+    return hashlib.sha256("\n".join(sorted(facts)).encode(errors="replace")).hexdigest()[:16]
+
+
+def _logged_fact(event: Event) -> str:
+    if event.kind == "result" and event.data:
+        return f"{event.case} {event.logged} {[cell.value for cell in event.data['cells'].values()]}"
+    return f"{event.case} {event.logged} {event.message}" if event.level == "error" and not event.in_cell else ""
 
 
 def soc_of(record: RunRecord) -> str | None:

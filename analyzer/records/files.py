@@ -23,3 +23,5 @@ def write_atomically(file: Path, data: bytes) -> None:
             raise
     except OSError as error:
         raise TriageError(f"cannot write {file}: {error.strerror}") from None
+    except UnicodeEncodeError:
+        raise TriageError(f"this locale cannot name the file {file}; set PYTHONUTF8=1") from None

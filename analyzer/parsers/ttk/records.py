@@ -22,7 +22,9 @@ _SETTING = re.compile(
     r"Command: ttk (?P<route>\S+) -i (?P<table>.+)|Device Platform: (?P<soc>\S+)"
     r"|Framework API mode: backend=(?P<backend>\w+)|NPU deterministic level(?:=| set to )(?P<dl>\d)"
     r"|CustomPluginManager initialized with plugin_path: (?P<plugin>.+)"
-    r"|\[E2E\] eager aclnn compile mode: (?P<online>online)"
+    r"|\[E2E\] eager aclnn compile mode: (?P<online>online)|Case number: (?P<planned>\d{1,9})"
+    r"|(?P<working>Starting worker processes|Preparing Task Executors)"
+    r"|(?P<ended>All testcases completed|ttk Profiling complete)"
 )
 _MAIN_SUBJECT = re.compile(
     r"Process (?P<name>.+?) (?:exited unexpectedly|lost connection|Timeout)(?:.*\(last stage: (?P<stage>\w+)\))?"
