@@ -7,6 +7,7 @@ from enum import IntEnum
 from functools import cached_property
 
 from analyzer.classifier.model import Model
+from analyzer.diagnosis import manner
 from analyzer.records import lazy
 from analyzer.records.events import Event
 from analyzer.records.vocabulary import ARGUMENT_CAUSES, CAUSES, Cause
@@ -17,16 +18,19 @@ SURE = 0.85  # from here the classifier's reading counts like a signature's
 LIKELY = 0.5
 AGREEING = 3.0  # how much likelier a cause is when a wrapper or symptom in the same failure points to it
 OUTSIDE_TTK = 0.15  # how much less likely a golden or case fault is in another program's log
+# How much less likely an application's error or a harmless remark is from CANN, and again from a tiling function.
+INSIDE_CANN = 0.3
 HARMLESS = 0.75  # probability of `none` that clears an error line
 # Past this many unknown messages of one level in one failure, only exceptions and exactly known ones are weighed.
 WEIGHED = 1000
+BESIDE = 4  # lines from a known error, within which a line without a level is taken as part of its report
 NAMES = ("api", "op", "kernel")  # facts that any line of a failure may supply
 
+_ADDRESS_OR_ID = lazy.pattern(r"0x[0-9a-f]{5,}|[iI]d=\d+")
+_REFUSED = "EZ1001"  # the code of every aclnn parameter check
 _NUMBER = lazy.pattern(r"0x[0-9a-fA-F]+|\d+")
-_WORD = lazy.pattern(r"[A-Za-z]{2,}|[\u4e00-\u9fff]")
-_LABEL = lazy.pattern(r"^(?:[\w.]+(?:Error|Exception)|[\w/]*\(?E[0-9A-Z]\d{4}\)?): ")
-_SAYS_FAILED = lazy.pattern(r"(?<!\b0 )\b(?:[Ff]ailed|FAIL|FAILED)\b|失败")
 _SYMPTOMS: frozenset[Cause] = frozenset({"tiling_failed", "process_crash"})  # by definition not the reason
+_MAY_GO_ON: frozenset[Cause] = frozenset({"tiling_failed", "install_incomplete"})  # with the reason, on the same line
 _VAGUE: frozenset[Cause] = frozenset({"argument_invalid", "process_crash", "unknown"})
 
 
@@ -68,13 +72,16 @@ class Meaning:
 
     @cached_property
     def unexplained(self) -> str:
-        """What is left once wrappers' own words are taken out."""
+        """What is left once the words that give no reason are taken out."""
         if not self.signature:
             return self.message
-        if self.signature.role != "wrapper":
+        is_lead_in = self.signature.role == "symptom" and self.signature.cause in _MAY_GO_ON
+        if self.signature.role != "wrapper" and not is_lead_in:
             return ""
-        rest = _LABEL.sub("", self.message[max(match.end for match in self.matches) :].strip(" ,:.'\"]"))
-        return rest if len(_WORD.findall(rest)) >= 4 else ""
+        if self.signature.cause is None and "reason" in self.facts:  # quoted inside the wrapper's words
+            return self.message
+        rest = manner.without_label(self.message[max(match.end for match in self.matches) :].strip(" ,:.'\"]"))
+        return rest if manner.has_words(rest, 4) else ""
 
     @cached_property
     def probabilities(self) -> dict[str, float]:
@@ -84,8 +91,11 @@ class Meaning:
 
     @cached_property
     def is_terse(self) -> bool:
-        """Too short to give a reason, or only the announcement of one."""
-        return self.message.endswith(":") or len(_WORD.findall(_LABEL.sub("", self.message))) < 4
+        return manner.is_terse(self.message)
+
+    @cached_property
+    def is_bare(self) -> bool:
+        return manner.is_bare(self.message)
 
 
 @dataclass(slots=True, eq=False)
@@ -119,9 +129,9 @@ class Reader:
         seen: set[tuple[str, str | None]] = set()
         unknown: dict[str | None, set[Meaning]] = defaultdict(set)
         for entry in entries:
-            if (entry.message, entry.level) in seen:
+            if (repeat := (_ADDRESS_OR_ID.sub("", entry.message), entry.level)) in seen:
                 continue
-            seen.add((entry.message, entry.level))
+            seen.add(repeat)
             is_surplus = len(unknown[entry.level]) >= WEIGHED and entry.kind != "exception"
             if is_surplus and not (self.library and self.library.matches(entry.message, broad=False)):
                 continue
@@ -136,10 +146,15 @@ class Reader:
         open_clues = [clue for clue in clues if clue.event.level in ("error", None) and clue.meaning.unexplained]
         read: set[Meaning] = set()
         expected = _expectations(clues)
+        symptoms = {clue.cause for clue in clues if clue.weight == Weight.SYMPTOM} - _SYMPTOMS
+        alarms = {clue.event.line for clue in clues if clue.signature and clue.weight >= Weight.WRAPPER}
         for clue in sorted(open_clues, key=lambda clue: clue.event.level != "error"):
             if len(read) < budget or clue.meaning in read:
                 read.add(clue.meaning)
-                _by_words(clue, expected)
+                line = clue.event.line
+                _by_words(clue, expected, not alarms.isdisjoint(range(line - BESIDE, line + BESIDE + 1)))
+                if clue.words and clue.cause in symptoms and clue.meaning.is_bare:  # the known line says as much
+                    clue.weight = min(clue.weight, Weight.GUESS)
         return clues
 
 
@@ -153,11 +168,15 @@ def _by_signature(event: Event, meaning: Meaning) -> Clue:
         weight = Weight.CASCADE if signature.role == "cascade" else Weight.HINT if signature.cause else Weight.WRAPPER
     elif signature.role == "symptom":
         weight = Weight.VAGUE_SYMPTOM if signature.cause in _VAGUE else Weight.SYMPTOM
-    elif event.level is None and signature.is_broad and meaning.probabilities["none"] > LIKELY:
+    elif event.level is None and signature.is_broad and _is_remark(meaning):
         weight = Weight.NOTHING
     else:
         weight = Weight.PROOF if signature.role == "proof" else Weight.CAUSE
     return Clue(event, meaning, weight, signature.cause, signature)
+
+
+def _is_remark(meaning: Meaning) -> bool:
+    return manner.recovers(meaning.message) or meaning.probabilities["none"] > LIKELY
 
 
 def _expectations(clues: list[Clue]) -> dict[str, float]:
@@ -165,6 +184,10 @@ def _expectations(clues: list[Clue]) -> dict[str, float]:
     factors: dict[str, float] = {}
     if not any(clue.event.logged or clue.event.in_cell for clue in clues[:5]):
         factors = dict.fromkeys(("golden_error", "case_invalid"), OUTSIDE_TTK)
+    if any(clue.event.mode or clue.event.kind in ("cann", "plog") for clue in clues[:5]):
+        factors = dict.fromkeys(("golden_error", "case_invalid"), 0.0)  # the operator was reached
+    if any(clue.event.kind == "cann" and _REFUSED in clue.event.message[:40] for clue in clues):
+        factors |= dict.fromkeys(ARGUMENT_CAUSES, AGREEING)
     for cause in {clue.cause for clue in clues if Weight.HINT <= clue.weight <= Weight.SYMPTOM and clue.cause}:
         factors[cause] = AGREEING
         if cause in ("argument_invalid", "tiling_failed"):  # both are how a refused argument is reported
@@ -172,36 +195,63 @@ def _expectations(clues: list[Clue]) -> dict[str, float]:
     return factors
 
 
-def _by_words(clue: Clue, expected: dict[str, float]) -> None:
+def _by_words(clue: Clue, expected: dict[str, float], is_beside_error: bool) -> None:
     odds = {label: value * expected.get(label, 1.0) for label, value in clue.meaning.probabilities.items()}
     if clue.event.kind == "exception":  # it was raised, however harmless it sounds
         odds["unknown"], odds["none"] = odds["unknown"] + odds["none"] / 2, 0.0
+    else:
+        factor = INSIDE_CANN ** ((clue.event.kind in ("cann", "plog")) + ("tiling" in clue.event.origin.lower()))
+        odds["unknown"], odds["none"] = odds["unknown"] * factor, odds["none"] * factor
     total = sum(odds.values())
     words = {label: value / total for label, value in odds.items()}
     cause = max(CAUSES[:-1], key=words.__getitem__)
-    weight = _weight_by_words(clue, words, cause)
+    if clue.signature:
+        weight = _weight_of_rest(clue, words[cause], cause)
+    elif clue.event.level is None:
+        weight = _weight_without_level(clue, words, cause, is_beside_error)
+    else:
+        weight = _weight_of_error(clue.event, words, cause)
     if weight is None:
         return
     if cause in _SYMPTOMS or clue.meaning.is_terse:
-        weight = weight if weight == Weight.FOREIGN else min(weight, Weight.SYMPTOM)
+        most = Weight.VAGUE_SYMPTOM if cause == "process_crash" else Weight.SYMPTOM
+        weight = weight if weight == Weight.FOREIGN else min(weight, most)
     clue.weight, clue.signature, clue.words = weight, None, words
     clue.cause = "unknown" if weight == Weight.FOREIGN else cause if weight >= Weight.GUESS else None
 
 
-def _weight_by_words(clue: Clue, words: dict[str, float], cause: Cause) -> Weight | None:
-    """None leaves the clue as it is."""
-    belief, event = words[cause], clue.event
+def _belief(words: dict[str, float], cause: Cause) -> float:
+    """A line may be plainly about an argument, and leave open which property of it."""
+    return sum(words[each] for each in ARGUMENT_CAUSES) if cause in ARGUMENT_CAUSES else words[cause]
+
+
+def _weight_of_rest(clue: Clue, belief: float, cause: Cause) -> Weight | None:
+    """For what follows a wrapper's or symptom's words on its line. None leaves the clue as it is."""
+    if clue.weight == Weight.SYMPTOM:
+        is_reason = cause != clue.cause and cause in (*ARGUMENT_CAUSES, "version_skew")
+        return Weight.LIKELY if is_reason and belief >= SURE else None
+    if belief >= (1 + LIKELY) / 2:
+        return Weight.LIKELY
+    return Weight.GUESS if belief >= LIKELY and not clue.cause else None
+
+
+def _weight_without_level(clue: Clue, words: dict[str, float], cause: Cause, is_beside_error: bool) -> Weight | None:
+    """Only its words and its neighbours say that such a line reports a failure."""
+    message = clue.event.message
+    if clue.meaning.is_terse or (" " not in message and message.isascii()) or manner.recovers(message):
+        return None
+    is_alarming = words["none"] < 1 - SURE and (is_beside_error or manner.says_failed(message))
+    is_complaint = words["none"] < 1 - SURE and manner.complains(message)
+    if words[cause] >= (LIKELY if is_alarming else SURE) or (is_complaint and _belief(words, cause) >= SURE):
+        return Weight.LIKELY
+    return None
+
+
+def _weight_of_error(event: Event, words: dict[str, float], cause: Cause) -> Weight:
     raised = event.kind == "exception"
-    if clue.signature:  # the rest of a wrapper's line
-        return Weight.LIKELY if belief >= (1 + LIKELY) / 2 else None
-    if event.level is None:  # nothing else says that this line reports a failure
-        needed = LIKELY if words["none"] < 1 - SURE and _SAYS_FAILED.search(event.message) else SURE
-        is_sentence = not clue.meaning.is_terse and (" " in event.message or not event.message.isascii())
-        return Weight.LIKELY if belief >= needed and is_sentence else None
-    if belief >= SURE:
+    if words[cause] >= SURE:
         return Weight.CAUSE
-    # A line may be plainly about an argument, and leave open which property of it.
-    if belief >= LIKELY or (cause in ARGUMENT_CAUSES and sum(words[each] for each in ARGUMENT_CAUSES) >= HARMLESS):
+    if words[cause] >= LIKELY or _belief(words, cause) >= HARMLESS:
         return Weight.LIKELY
     if raised and event.message.endswith(":"):
         return Weight.WRAPPER

@@ -20,7 +20,14 @@ def merged(verdicts: list[Verdict], run_order: Sequence[Mode]) -> list[Verdict]:
             same.absorb(verdict)
         else:
             kept.append(verdict)
-    return sorted(kept, key=lambda verdict: (_stage(verdict, run_order), verdicts.index(verdict)))
+    kept.sort(key=lambda verdict: (_stage(verdict, run_order), verdicts.index(verdict)))
+    # The usual order of stages only places those that a result table gave without a time.
+    timed = iter(sorted(filter(_logged, kept), key=_logged))
+    return [next(timed) if _logged(verdict) else verdict for verdict in kept]
+
+
+def _logged(verdict: Verdict) -> str:
+    return "" if verdict.root.in_cell else verdict.root.logged or ""
 
 
 def _stage(verdict: Verdict, run_order: Sequence[Mode]) -> int:

@@ -1,11 +1,12 @@
 """Finds the independent failures in a log that has no cases and modes to divide it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from analyzer.cases.failures import shifted
-from analyzer.diagnosis.clues import Reader, Weight
-from analyzer.diagnosis.roots import REFINABLE, Verdict, reach_verdict
+from analyzer.diagnosis.clues import Clue, Reader, Weight
+from analyzer.diagnosis.roots import REFINABLE, Verdict, certain, is_aftermath, reach_verdict
 from analyzer.records.events import ENTRY_KINDS, Event
 from analyzer.records.vocabulary import Cause
 
@@ -44,7 +45,8 @@ def plain_verdicts(events: list[Event], reader: Reader) -> list[Verdict]:
     verdicts: list[Verdict] = []
     seen: set[str] = set()
     budget = CLASSIFIED
-    for incident in incidents([event for event in events if event.kind in ENTRY_KINDS]):
+    entries = [event for event in events if event.kind in ENTRY_KINDS]
+    for incident in incidents(entries):
         if all(entry.message in seen for entry in incident):
             continue
         seen.update(entry.message for entry in incident)
@@ -52,7 +54,18 @@ def plain_verdicts(events: list[Event], reader: Reader) -> list[Verdict]:
         budget -= len({clue.meaning for clue in clues if not clue.meaning.matches and clue.event.level == "error"})
         if verdict := reach_verdict(clues, reader.model):
             _add(verdicts, verdict)
-    return verdicts
+    return verdicts or _unanswered_notice(entries, reader)
+
+
+def _unanswered_notice(entries: list[Event], reader: Reader) -> list[Verdict]:
+    """A notice that work has stalled is harmless once the work goes on. As a log's last word, it is a hang."""
+    meaning = reader.meaning(entries[-1]) if entries else None
+    if not (
+        meaning and meaning.signature and (meaning.signature.role, meaning.signature.cause) == ("context", "timeout")
+    ):
+        return []
+    verdict = reach_verdict([Clue(entries[-1], meaning, Weight.HINT, "timeout", meaning.signature)], reader.model)
+    return [replace(verdict, probabilities=certain("timeout", 0.6, "unknown", "communication"))] if verdict else []
 
 
 def _add(verdicts: list[Verdict], new: Verdict) -> None:
@@ -92,7 +105,11 @@ def _explains(new: Verdict, known: Verdict) -> bool:
     """Whether a later report gives the reason that an earlier one lacked."""
     if known.weight < Weight.HINT or (known.cause == "unknown" and known.weight != Weight.FOREIGN):
         return new.weight > known.weight
-    if known.weight >= Weight.LIKELY or new.weight <= known.weight:
+    if (
+        known.weight >= Weight.LIKELY
+        or new.weight <= known.weight
+        or is_aftermath(known.cause, known.weight, new.cause)
+    ):
         return False
     if new.cause in _AFTERMATH:
         return known.cause in ("process_crash", "unknown") or known.weight == Weight.GUESS

@@ -1,10 +1,11 @@
 """Chooses the root among a failure's clues, and says how likely each cause is."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from analyzer.classifier.model import Model
-from analyzer.diagnosis.clues import NAMES, Clue, Weight
+from analyzer.diagnosis.clues import HARMLESS, NAMES, Clue, Weight
 from analyzer.diagnosis.operators import activity_of
 from analyzer.diagnosis.wording import Text, say
 from analyzer.records import lazy
@@ -27,6 +28,7 @@ REFINABLE: frozenset[Cause] = frozenset(
 _TEST_SETUP: tuple[Cause, ...] = ("case_invalid", "golden_error")
 _CODED = "runtime.code-"  # the signatures of the runtime's numeric codes
 _IN_WORDS = "[Error]:"  # opens the line in which torch_npu spells out a numeric code
+SPLIT = 0.4  # below this, no one kind of bad argument leads
 NEARBY = 6  # lines
 UNCORROBORATED = 0.9  # real logs stray further from the examples than the examples do from each other
 _WITHOUT_MODEL = {"proof": 0.97, "cause": 0.95, "symptom": 0.85}
@@ -34,7 +36,8 @@ _WITHOUT_MODEL = {"proof": 0.97, "cause": 0.95, "symptom": 0.85}
 _VARYING = lazy.pattern(
     r"^(?:\[[^\]]*\] Error: |[\w.]+(?:Error|Exception): |[\w/]*\(?E[0-9A-Z]\d{4}\)?: "
     r"|errno\[\d+\] |OpName: ?\[[^\]]*\] ?"
-    r"|\w+ \w+ execution failed: )+|\S*/\S+/\S*|\b(?:0x)?[0-9a-f]*\d[0-9a-f]*\b|_[0-9a-f]*\d[0-9a-f]*(?![a-z])"
+    r"|\w+ \w+ execution failed: )+|\S*/\S+/\S*"
+    r"|\b0x[0-9a-fA-F]+|\b[0-9a-f]*\d[0-9a-f]*\b|_[0-9a-f]*\d[0-9a-f]*(?![a-z])"
 )
 _NOT_WORDS = lazy.pattern(r"[\W_]+")
 
@@ -102,9 +105,17 @@ def _may_replace(root: Clue, later: Clue) -> bool:
     if root.weight < Weight.HINT or later.weight == Weight.PROOF:
         return True
     if later.cause == root.cause:
-        return bool(later.signature) or root.cause in REFINABLE or not root.signature or root.weight < Weight.SYMPTOM
+        if later.signature or not root.signature or root.cause in REFINABLE or root.weight < Weight.SYMPTOM:
+            return True
+        return later.event.kind == "cann" and root.event.kind == "exception"  # CANN's report explains the exception
     if root.weight == Weight.FOREIGN:
         return bool(later.signature) and later.cause not in ("timeout", "communication", "process_crash")
+    if is_aftermath(root.cause, root.weight, later.cause) or (
+        later.cause == "process_crash" and root.event.kind == "exception"
+    ):
+        return False
+    if root.weight == Weight.SYMPTOM and later.event.kind == "exception" and not later.signature:
+        return root.cause in ("process_crash", "unknown") or later.cause in ARGUMENT_CAUSES  # or a handler's own slip
     if root.cause in REFINABLE or root.weight == Weight.GUESS:
         return (
             later.weight != Weight.FOREIGN or root.weight == Weight.GUESS or root.cause in ("process_crash", "unknown")
@@ -116,6 +127,13 @@ def _may_replace(root: Clue, later: Clue) -> bool:
     return bool(later.signature) and (root.weight == Weight.SYMPTOM or _is_near(later, root))
 
 
+def is_aftermath(first: Cause | None, weight: Weight, then: Cause | None) -> bool:
+    """A process that failed may go on to die, and one that died leaves its peers waiting."""
+    if then == "process_crash":
+        return weight == Weight.HINT and first != then
+    return first == "process_crash" and weight >= Weight.VAGUE_SYMPTOM and then in ("communication", "timeout")
+
+
 def _says_more(later: Clue, root: Clue) -> bool:
     if root.weight == Weight.HINT and (root.cause in REFINABLE) != (later.cause in REFINABLE):
         return root.cause in REFINABLE
@@ -123,6 +141,8 @@ def _says_more(later: Clue, root: Clue) -> bool:
         return True
     if root.weight in (Weight.WRAPPER, Weight.HINT):  # the one that names the failing API or kernel
         return not root.meaning.facts.keys() & NAMES and bool(later.meaning.facts.keys() & NAMES)
+    if root.event.message.startswith(_IN_WORDS) and later.event.kind == "cann" and later.cause == root.cause:
+        return True  # the same text stands under every error of that code
     if root.signature or not later.signature or (root.weight == Weight.SYMPTOM and not root.meaning.is_terse):
         return False
     # A known message is surer than a reading of the words, unless that line stands deeper in CANN's own report.
@@ -207,13 +227,19 @@ def _verdict_on(root: Clue, namer: Clue, clues: list[Clue], model: Model | None)
             [signature.id, *(shape_of(facts.get(key, "")) or facts.get(key, "") for key in signature.key)]
         )
     else:
-        problem = shape_of(root.event.message.replace(root.event.case or "\0", ""))
+        problem = shape_of(_without_case_name(root.event))
     raised = [clue.event for clue in clues if clue.event.kind == "exception" and clue.event.data]
     nearest = next((event for event in raised[::-1] if event.line <= root.event.line), raised[0] if raised else None)
     frames = nearest.data["frames"] if nearest and nearest.data else []
     return Verdict(
         cause, probabilities, root.event, namer.weight, problem, signature, clues, frames, facts, reasoning=reasoning
     )
+
+
+def _without_case_name(event: Event) -> str:
+    if not event.case or event.case not in event.message:
+        return event.message
+    return re.sub(rf"(?<![A-Za-z\d]){re.escape(event.case)}(?![A-Za-z\d])", "", event.message)
 
 
 def _distance(root: Clue, clue: Clue) -> tuple[bool, int]:
@@ -236,13 +262,19 @@ def _probabilities(namer: Clue, clues: list[Clue], model: Model | None) -> dict[
         }
     words = namer.words or words
     probabilities = {cause: words[cause] for cause in CAUSES}
-    # The line was chosen as the reason, so "only a wrapper" now means "the log does not say".
-    silent = words["wrapper"] + words["none"]
-    probabilities["unknown"] += silent if namer.weight < Weight.GUESS else silent / 3
+    refusal = [words[cause] for cause in ARGUMENT_CAUSES]
+    if sum(refusal) >= HARMLESS and max(refusal) < SPLIT:  # an argument is refused, and no one property stands out
+        probabilities["argument_invalid"] += SPLIT
     best = max(CAUSES, key=probabilities.__getitem__)
-    total = sum(probabilities.values())
     is_corroborated = any(clue.signature and clue.weight and _supports(clue.cause, best) for clue in clues)
-    kept = 1.0 if is_corroborated or best == "unknown" else UNCORROBORATED
+    # The line was chosen as the reason, so "only a wrapper" now means "the log does not say".
+    is_read = namer.weight >= Weight.GUESS
+    probabilities["unknown"] += words["wrapper"] / (3 if is_read and is_corroborated else 1)
+    probabilities["unknown"] += words["none"] / (3 if is_read else 1)
+    total = sum(probabilities.values())
+    kept = 1.0
+    if not is_corroborated and best != "unknown":  # a failed step's subject need not be what is wrong
+        kept = min(UNCORROBORATED, probabilities[best]) if namer.meaning.is_bare else UNCORROBORATED
     probabilities = {cause: kept * value / total for cause, value in probabilities.items()}
     probabilities["unknown"] += 1 - kept
     return probabilities

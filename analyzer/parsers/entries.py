@@ -22,16 +22,21 @@ _LAYOUT = lazy.pattern(
     r"|(?P<section>_{3,} .* _{3,}$)"
     r"|(?P<warning>(?:\S+:\d+: )?\w*[Ww]arning ?[:!]|(?:\S+: )?note: )"
     r"|(?P<exception>[\w.]+(?:Error|Exception|Interrupt|Failed|Unsupported)(?:\(\w+\))?(?::|$)|Exception:)"
-    r"|(?P<code>[│╭╰]|[\^~ ]*$|frame #\d|#\d+ +0x|\[bt\] |(?:-+> ?)?\d+ {2,}\S|\d+ \|"
+    r"|(?P<code>[│╭╰]|[\^~ ]*$|frame #\d|#[1-9]\d* +0x|\[bt\] |(?:-+> ?)?\d+ {2,}\S|\d+ \|"
     r"|>?\s*(?:raise \w|def \w+\(|except[ :]|return |#[ !]"
     r"|(?:el)?if .*:$|(?:warnings|logger|logging|self|torch\.testing)\.[\w.]+\(|print\("
     r"|[\w.]+(?:, [\w.]+){0,8} [-+*]?= [\w.]+\(|f?[\"'].*[\"'][,)]*$)))"
 )
-_EXCEPTION_NAME = lazy.pattern(r"[A-Za-z_][\w.]*(?::|$)")
+_EXCEPTION_NAME = lazy.pattern(r"(?:\w+\.)*(?:_?[A-Z]\w*|[a-z]*error|timeout)(?::|$)")
 _SAYS_ERROR = lazy.pattern(
-    r"(?:^|: |\] ?)(?:[Ff]atal )?(?:[Ee]rror|ERROR)\]? ?:|\bERROR\b|^FAILED |^Fatal |^terminate called"
+    r"(?:^|: |\] ?)(?:[Ff]atal )?(?:[Ee]rror|ERROR)\]? ?:|\bERROR\b"
+    r"|^(?:FAILED |Fatal |terminate called|CMake Error|Value error, )"
+    r"|^(?:\S{0,80}[:\]\d>|] ){1,6}[\w.]{1,80}(?:Error|Exception): "  # an exception behind an unfamiliar prefix
 )
 _FLAT_EXCEPTION = lazy.pattern(r"(?<= )[\w.]+(?:Error|Exception): .*")
+_ONLY_LABELS = lazy.pattern(r"\S+: +[\w:]*\[[^\]]*\],")
+_UNENDED_BAR = lazy.pattern(r"%\|[^|]{0,300}\| *[\w.]+/[\w.]+ \[[^\]]{0,200}\] *(?=[^ \r])")
+_IGNORED = ("Exception ignored ", "--- Logging error ---")  # Python prints these tracebacks and goes on
 _TRAILER_PID = lazy.pattern(r"\(PID:(\d{1,10}),")
 _HINT_GOES_ON = lazy.pattern(r"\s*(?:\d\.|[-*] )|\s{4,}[^\[]*$")
 
@@ -49,6 +54,7 @@ class _Writer:
     chained: bool = False
     in_hint: bool = False
     wants_source: bool = False
+    assertion: tuple[int, str] = (0, "")  # the last `assert` statement quoted, and its line
 
 
 def _end_paragraph(writer: _Writer) -> None:
@@ -69,8 +75,15 @@ class EntryParser:
         if not line:
             _end_paragraph(self._writer(""))
             return
-        shown = shown or line
+        shown, start = shown or line, 0
         line = line.replace("\xa0", " ")  # as pasted from a web page
+        if "%|" in line:  # a progress bar leaves its line open for the next writer
+            for bar in _UNENDED_BAR.finditer(line):
+                self._add_line(number, line[start : bar.end()], level, shown)
+                start = bar.end()
+        self._add_line(number, line[start:], level, shown)
+
+    def _add_line(self, number: int, line: str, level: Level | None, shown: str) -> None:
         plog = cann.PLOG.match(line)
         if plog and "[ERROR] " not in line[8:]:
             self._add_plog(number, shown[:MAX_MESSAGE], plog, self._writer(""))
@@ -111,6 +124,8 @@ class EntryParser:
             _end_paragraph(writer)
             return
         wants_source, writer.wants_source = writer.wants_source, False
+        if event.message.lstrip("> ").startswith("assert "):
+            writer.assertion = event.line, event.message.lstrip("> ")
         layout = _LAYOUT.match(piece)
         shape = layout.lastgroup if layout else None
         if layout and shape in ("traceback", "frame", "chain", "section"):
@@ -165,7 +180,9 @@ class EntryParser:
         elif shape == "traceback":
             if not writer.chained:
                 writer.report = event.line
-                writer.traceback_level = event.level  # one that a warning's own line opens was survived
+                is_ignored = writer.last is not None and writer.last.message.startswith(_IGNORED)
+                # One that a warning's own line opens was survived.
+                writer.traceback_level = "warning" if is_ignored else event.level
             writer.frames.clear()
             writer.in_traceback, writer.chained = True, False
         else:
@@ -188,6 +205,9 @@ class EntryParser:
     def _end_traceback(self, event: Event, writer: _Writer) -> None:
         event.kind = "exception"
         event.message = event.message.lstrip("|+ ")
+        line, statement = writer.assertion
+        if event.message == "AssertionError" and statement and event.line - line <= 2:  # the statement is its reason
+            event.message = f"AssertionError: {statement}"[:MAX_MESSAGE]
         event.level = event.level or ("warning" if writer.traceback_level == "warning" else "error")
         for frame in writer.frames:
             frame.report = writer.report
@@ -208,6 +228,8 @@ class EntryParser:
             elif indented and last.level:
                 event.kind, event.level = "detail", event.level or last.level
             if event.kind == "detail" and wrapped and writer.details == 1 and not indented:
+                if _ONLY_LABELS.fullmatch(last.message):
+                    return
                 last.message = f"{last.message} {event.message}"[:MAX_MESSAGE]
         if not event.level and _SAYS_ERROR.search(event.message):
             event.level = "error"

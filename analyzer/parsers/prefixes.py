@@ -20,7 +20,9 @@ _CARRIER = "|".join(
         r"#\d+ \d+\.\d+ ",
         r"(?:\d+(?:\.\d+){3}|(?:node|worker|host)[\w.-]{0,30}|\d{1,4}): ",
         r"[\w./-]{1,200}\.(?:log|txt|out)(?::\d+:|-\d+-|:(?=\[))",
-        r"##\[\w+\]",
+        r" {1,8}(?=\(\w[^()]{0,80}pid=|\[rank\d|(?:ERROR|WARNING|INFO) \d\d-)",  # pasted as an indented block
+        r"##\[\w+\]|\[gw\d+\] |\(raylet\) |> ",
+        rf"[A-Z][a-z]{{2}} [ \d]\d {_CLOCK} [\w.-]{{1,64}} [\w.-]{{1,64}}(?:\[\d+\])?: ",  # syslog and journalctl
     )
 )
 _HEADER = "|".join(
@@ -32,6 +34,7 @@ _HEADER = "|".join(
         r"\[?[\w./-]{1,100}\.(?:py|cpp|cc|h|c)[:-](?:line:)?\d+\]:? ?",
         rf"(?:[\w.]{{1,80}}(?: [-|]|:)|\[[\w.: -]{{1,40}}\]) ?(?=\[?{_LEVEL}\b|\[\d{{4}}-)",
         r"\[\d+\] ?",
+        r"\[(?:\d+ \S{1,200} )?On[A-Z]\w{1,40}\] \[\w{1,60}\.py(?::\d+)?\]: ?",  # what a paste kept of ttk's header
         r"E(?: {3}| |$)",
         r" *what\(\): +",
     )

@@ -11,17 +11,6 @@ HEAD = "EZ9999: [PID: 7] 2026-01-02-03:04:05.100.200 The error from device(chipI
 TRACEBACK = 'Traceback (most recent call last):\n  File "{}", line 3, in main\n    step()'
 
 
-@pytest.fixture
-def findings(tmp_path):
-    def of(*lines):
-        (tmp_path / "job.log").write_text("\n".join(lines) + "\n")
-        (case,) = analyzer.analyze(tmp_path).cases
-        assert (case.status == "failed") == bool(case.findings)
-        return case.findings
-
-    return of
-
-
 def test_the_reason_outranks_the_wrapper_above_it(findings):
     (finding,) = findings(TRACEBACK.format("a.py"), CALL.format(161002), DTYPE)
     assert (finding.cause, finding.root.line, finding.api) == ("dtype_unsupported", 5, "aclnnMul")

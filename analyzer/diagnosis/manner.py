@@ -1,0 +1,46 @@
+"""How a message is worded, whatever it is about."""
+
+from analyzer.records import lazy
+
+_WORD = lazy.pattern(r"[A-Za-z]{2,}|[\u4e00-\u9fff]")
+_LABEL = lazy.pattern(r"^(?:[\w.]+(?:Error|Exception)|[\w/]*\(?E[0-9A-Z]\d{4}\)?): ")
+_FAILED = lazy.pattern(r"(?<!\b0 )\b(?:[Ff]ailed|FAIL|FAILED)\b|失败")
+_COMPLAINT = lazy.pattern(r"(?i)not\b|\b(?:but|must|should|only|invalid|unsupported)\b|不")
+_RECOVERY = lazy.pattern(r"(?i)\bwill (?:not )?(?:be|use) |\bas default\b|\bfalling back\b|[,;.] (?:setting|rounding) ")
+_FIELD = lazy.pattern(r"[\w ]{0,24}(?:[=:]|\bis ) ?\[?-?\d[\w.-]*\]?|\w*\[[^\] ]*\]|\([^) ]*\)")
+_FAILED_STEP = lazy.pattern(
+    r"(?i)\W*(?:(?:[\w:.]+ ){1,6}(?:fail|failed|error)|fail(?:ed)? to(?: [\w./-]+){1,6}"
+    r"|assert \(.* failed[\w ,]{0,40})\W*"
+)
+
+
+def without_label(message: str) -> str:
+    """Without the exception's type or CANN's code that opens it."""
+    return _LABEL.sub("", message)
+
+
+def is_terse(message: str) -> bool:
+    """Too short to give a reason, or only the announcement of one."""
+    return message.endswith(":") or not has_words(without_label(message), 3 if complains(message) else 4)
+
+
+def has_words(text: str, fewest: int) -> bool:
+    return len(_WORD.findall(text)) >= fewest
+
+
+def is_bare(message: str) -> bool:
+    """Says that a step failed, perhaps with ids and codes, and not why."""
+    return bool(_FAILED_STEP.fullmatch(_FIELD.sub("", without_label(message[:300]))))
+
+
+def says_failed(message: str) -> bool:
+    return bool(_FAILED.search(message))
+
+
+def complains(message: str) -> bool:
+    return bool(_COMPLAINT.search(message))
+
+
+def recovers(message: str) -> bool:
+    """Says what the program does instead."""
+    return bool(_RECOVERY.search(message))
