@@ -23,7 +23,8 @@ KEPT_WHOLE = 16 << 10
 MAX_HELD = 16 << 20
 
 _TTK_HEADER = lazy.pattern(
-    rb",\d\d\d \[([A-Z]+)\] \[(\d{1,10}) ([^\]\n]{1,600}(?:\](?! \[)[^\]\n]{0,600}){0,8})\] \[([^\[\]:\n]+)(?::\d+)?\]: ?"
+    rb",\d\d\d \[([A-Z]+)\] \[(\d{1,10}) ([^\]\n]{1,600}(?:\](?! \[)[^\]\n]{0,600}){0,8})"
+    rb"\] \[([^\[\]:\n]+)(?::\d+)?\]: ?"
 )
 _TTK_STAMP = len(b"2026-11-10 20:03:33")
 _TICKET_SIGNS = tuple(sign.encode() for sign in TICKET_SIGNS)

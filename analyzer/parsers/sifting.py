@@ -12,7 +12,7 @@ FLOOD_LINES = 200  # errors of one process in half a second
 NUMBERS = b"0123456789abcdef"
 
 # plog records below ERROR and ttk's DEBUG records: nearly all of a large log, and never evidence.
-_QUIET = rb"\[(?:INFO|DEBUG|WARNING|EVENT)\] [A-Z_0-9]+\(\d|[\d :,-]{24}\[DEBUG\] \[\d"
+_QUIET = rb"\[(?:(?:INFO|DEBUG)\] [A-Z][A-Z]|(?:WARNING|EVENT)\] [A-Z_0-9]+\(\d)|[\d :,-]{24}\[DEBUG\] \[\d"
 _ANY_LINE = lazy.pattern(rb"\n")
 _LOUD_LINE = lazy.pattern(rb"\n(?!%s)" % _QUIET)
 _QUIET_LINE = lazy.pattern(rb"\n(?=%s)" % _QUIET)

@@ -45,8 +45,6 @@ class _Tape:
             pass
 
     def read(self, size: int) -> bytes:
-        if not 0 <= size <= limits.MAX_TAR_HEADER:
-            raise LimitError(f"it has a tar header of more than {limits.MAX_TAR_HEADER >> 20} MiB")
         data = b""
         while more := self.read_up_to(self._position + size - len(data), size):
             data += more
@@ -81,6 +79,12 @@ def tar_members(reader: Reader, meter: Meter) -> Members:
 
 
 class _StrictInfo(tarfile.TarInfo):
+    def _proc_member(self, archive: tarfile.TarFile) -> Any:
+        """tarfile's hook for subclasses, called before it reads a long name or attributes into memory."""
+        if self.type in (b"L", b"K", b"x", b"g", b"X") and not 0 <= self.size <= limits.MAX_TAR_HEADER:
+            raise LimitError(f"it has a tar header of more than {limits.MAX_TAR_HEADER >> 20} MiB")
+        return super()._proc_member(archive)  # type: ignore[misc]
+
     @classmethod
     def fromtarfile(cls, archive: tarfile.TarFile) -> "_StrictInfo":
         # tarfile takes a damaged header for the end of the archive.

@@ -53,7 +53,7 @@ def list_files(paths: Sequence[Path], exclude: Sequence[Path] = ()) -> list[File
 
 
 def printable(name: str) -> str:
-    return os.fsencode(name).decode("utf-8", "backslashreplace")
+    return name if name.isascii() else os.fsencode(name).decode("utf-8", "backslashreplace")
 
 
 def _labels(roots: list[Path]) -> list[str]:

@@ -131,3 +131,9 @@ def test_an_error_is_found_after_any_amount_of_chatter(findings, monkeypatch):
     unknown = [f"ERROR could not open the {'y' * length} store" for length in range(1, 20)]
     assert findings(*chatter, unknown[0])[0].root.line == 20
     assert findings(*unknown, DTYPE)[0].cause == "dtype_unsupported"
+
+
+def test_records_flattened_with_their_prefixes_keep_their_own_levels(findings):
+    records = ("INFO 01-02 03:04:05 [a.py:1] loading", "ERROR 01-02 03:04:06 [a.py:2] No module named 'einops'")
+    (finding,) = findings(" ".join(f"(Worker pid=7) {record}" for record in records))
+    assert finding.cause == "install_incomplete"

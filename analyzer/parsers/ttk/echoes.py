@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+import stringzilla
+
 from analyzer.parsers.sifting import log_digest
 from analyzer.records import lazy
 from analyzer.records.events import Event, ParsedFile
@@ -12,7 +14,7 @@ from analyzer.sources.walking import File
 CASE_LOGS = ("/ttk.log", "/ttk-compare.log")
 MAX_SIZE = 1 << 20
 
-_COMPLAINT = lazy.pattern(rb"\[(?:ERROR|WARNING|CRITICAL)\]")
+_COMPLAINTS = (b"[ERROR]", b"[WARNING]", b"[CRITICAL]")
 _PASSED = lazy.pattern(rb"\| STATUS +\| +\| +\| PASS")
 _LAST_RECORD = lazy.pattern(rb"([\d :-]{19}),(\d{3}) \[INFO\] \[(\d{1,10}) ")
 
@@ -44,7 +46,11 @@ def as_echo(folder: list[File]) -> Echo | None:
             return None
     log = next((data for name, data in contents.items() if name.endswith(CASE_LOGS[0])), b"")
     record = _LAST_RECORD.match(log, max(log.rfind(b" [INFO] [") - 23, 0))
-    if not record or not _PASSED.search(log, record.end()) or _COMPLAINT.search(log):
+    if (
+        not record
+        or not _PASSED.search(log, record.end())
+        or any(stringzilla.contains(log, level) for level in _COMPLAINTS)
+    ):
         return None
     if not log[:4].isdigit() or any(len(contents[file.name]) != file.size for file in folder):
         return None  # not as ttk wrote it, or still being written
