@@ -52,15 +52,17 @@ def targets(work: Workloads, repeats: int) -> bool:
         figures["MB"] = ours.peak_megabytes()
         line = f"{name}: {ours.median:.2f} s (floor {base.median:.2f} s, ripgrep {ripgrep.median:.2f} s"
         if shutil.which("ascend-fd") and "case" not in name:
-            peer = Job(quoted("ascend-fd", "single-diag", "--process_log", path, "-o", "."), says("AISW_CANN"))
+            # It refuses a file of more than 512 MiB, so it gets a fifth of the large one.
+            parts, given = (5, work.plog("sparse", 200)) if "GB" in name else (1, path)
+            peer = Job(quoted("ascend-fd", "single-diag", "--process_log", given, "-o", "."), says("AISW_CANN"))
             peer.seconds = [peer.run() for _ in range(1 if "GB" in name else 3)]
-            figures["speed-up"] = peer.median / ours.median
-            line += f", ascend-fd {peer.median:.1f} s"
+            figures["speed-up"] = parts * peer.median / ours.median
+            line += f", ascend-fd {peer.median:.2f} s" + (f" for 1/{parts} of it" if parts > 1 else "")
         print(f"{line})")
         for unit, figure in figures.items():
             limit = limits.get(unit)
             met = not limit or (figure >= limit if unit == "speed-up" else figure <= limit)
-            print(f"    {figure:7.1f} {unit}" + (f"  target {limit}: {'met' if met else 'MISSED'}" if limit else ""))
+            print(f"    {figure:7.2f} {unit}" + (f"  target {limit}: {'met' if met else 'MISSED'}" if limit else ""))
             all_met &= met
     return all_met
 
