@@ -9,6 +9,7 @@ from analyzer.diagnosis.blame import KILLED
 from analyzer.diagnosis.cascades import Cascades
 from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.clues import Reader, Weight
+from analyzer.diagnosis.confidence import certain
 from analyzer.diagnosis.facts import complete_facts, masked
 from analyzer.diagnosis.findings import FindingWriter
 from analyzer.diagnosis.landmarks import CPU_FALLBACK, MEMORY_LOW, PLUGIN_NOT_LOADED, is_from
@@ -16,7 +17,7 @@ from analyzer.diagnosis.negative import is_negative, judge_negative
 from analyzer.diagnosis.operators import operator_name
 from analyzer.diagnosis.plain import plain_verdicts
 from analyzer.diagnosis.precision import precision_verdict
-from analyzer.diagnosis.roots import Verdict, certain
+from analyzer.diagnosis.roots import Verdict
 from analyzer.diagnosis.status import Ruling, rule_without_failure, settle_modes
 from analyzer.diagnosis.ttk_verdicts import rule_on_ttk_case
 from analyzer.diagnosis.unexplained import unexplained_verdict

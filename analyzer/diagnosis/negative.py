@@ -7,9 +7,10 @@ from analyzer.cases.outcome import Outcome
 from analyzer.cases.record import CaseRecord
 from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.clues import Weight
+from analyzer.diagnosis.confidence import certain
 from analyzer.diagnosis.facts import complete_facts, masked
 from analyzer.diagnosis.landmarks import ACCEPTED
-from analyzer.diagnosis.roots import Verdict, certain
+from analyzer.diagnosis.roots import Verdict
 from analyzer.diagnosis.status import Ruling
 from analyzer.diagnosis.wording import say
 from analyzer.records import lazy

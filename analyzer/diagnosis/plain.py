@@ -6,7 +6,8 @@ from itertools import islice
 
 from analyzer.cases.failures import shifted
 from analyzer.diagnosis.clues import Clue, Reader, Weight
-from analyzer.diagnosis.roots import REFINABLE, Verdict, certain, is_aftermath, reach_verdict
+from analyzer.diagnosis.confidence import certain
+from analyzer.diagnosis.roots import REFINABLE, Verdict, is_aftermath, reach_verdict
 from analyzer.records.events import ENTRY_KINDS, Event
 from analyzer.records.vocabulary import Cause
 

@@ -10,8 +10,9 @@ from analyzer.cases.metrics import literal
 from analyzer.cases.outcome import Outcome
 from analyzer.cases.record import CaseRecord
 from analyzer.diagnosis.clues import Weight
+from analyzer.diagnosis.confidence import certain
 from analyzer.diagnosis.operators import operator_name
-from analyzer.diagnosis.roots import Verdict, certain
+from analyzer.diagnosis.roots import Verdict
 from analyzer.diagnosis.wording import Text, say
 from analyzer.parsers.ttk.cells import read_cell
 from analyzer.records.events import Event

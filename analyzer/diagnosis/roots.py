@@ -1,11 +1,12 @@
-"""Chooses the root among a failure's clues, and says how likely each cause is."""
+"""Chooses the root among a failure's clues."""
 
 import re
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from analyzer.classifier.model import Model
-from analyzer.diagnosis.clues import HARMLESS, NAMES, Clue, Weight
+from analyzer.diagnosis.clues import NAMES, Clue, Weight
+from analyzer.diagnosis.confidence import certain, probabilities_of
 from analyzer.diagnosis.operators import activity_of
 from analyzer.diagnosis.wording import Text, say
 from analyzer.records import lazy
@@ -28,10 +29,7 @@ REFINABLE: frozenset[Cause] = frozenset(
 _TEST_SETUP: tuple[Cause, ...] = ("case_invalid", "golden_error")
 _CODED = "runtime.code-"  # the signatures of the runtime's numeric codes
 _IN_WORDS = "[Error]:"  # opens the line in which torch_npu spells out a numeric code
-SPLIT = 0.4  # below this, no one kind of bad argument leads
 NEARBY = 6  # lines
-UNCORROBORATED = 0.9  # real logs stray further from the examples than the examples do from each other
-_WITHOUT_MODEL = {"proof": 0.97, "cause": 0.95, "symptom": 0.85}
 
 _VARYING = lazy.pattern(
     r"^(?:\[[^\]]*\] Error: |[\w.]+(?:Error|Exception): |[\w/]*\(?E[0-9A-Z]\d{4}\)?: "
@@ -74,11 +72,6 @@ class Verdict:
         self.frames = self.frames or other.frames
         self.phase = self.phase or other.phase
         self.facts = {key: other.facts[key] for key in NAMES if key in other.facts} | self.facts
-
-
-def certain(cause: Cause, confidence: float, *others: Cause) -> dict[Cause, float]:
-    """A distribution for a cause that a rule gave, with the doubt shared among `others`."""
-    return {cause: confidence} | {other: (1 - confidence) / len(others) for other in others}
 
 
 def shape_of(message: str) -> str:
@@ -205,7 +198,7 @@ def _reason_under(announcement: Clue, clues: list[Clue]) -> Clue:
 def _verdict_on(root: Clue, namer: Clue, clues: list[Clue], model: Model | None) -> Verdict:
     """`namer` gives the cause. It is the root, unless a test plugin's failure was announced above it."""
     signature = namer.signature if namer.cause else None
-    probabilities = _probabilities(namer, clues, model)
+    probabilities = probabilities_of(namer, clues, model)
     cause = max(CAUSES, key=probabilities.__getitem__)
     reasoning = []
     if signature and signature.cause:
@@ -244,41 +237,3 @@ def _without_case_name(event: Event) -> str:
 
 def _distance(root: Clue, clue: Clue) -> tuple[bool, int]:
     return clue.event.file != root.event.file, abs(clue.event.line - root.event.line)
-
-
-def _probabilities(namer: Clue, clues: list[Clue], model: Model | None) -> dict[Cause, float]:
-    words, signature = namer.meaning.probabilities, namer.signature
-    if signature and signature.cause:
-        if not model:
-            return dict.fromkeys(CAUSES, 0.0) | certain(
-                signature.cause, _WITHOUT_MODEL.get(signature.role, 0.6), "unknown"
-            )
-        named = model.with_signature(words, signature.cause, signature.role)
-        # A pattern for a whole family of wordings is no surer than the words themselves.
-        share = sum(words[cause] for cause in CAUSES[:-1]) / 2 if signature.is_broad else 0.0
-        return {
-            cause: (1 - share) * named[cause] + (words[cause] / 2 if share and cause != "unknown" else 0)
-            for cause in CAUSES
-        }
-    words = namer.words or words
-    probabilities = {cause: words[cause] for cause in CAUSES}
-    refusal = [words[cause] for cause in ARGUMENT_CAUSES]
-    if sum(refusal) >= HARMLESS and max(refusal) < SPLIT:  # an argument is refused, and no one property stands out
-        probabilities["argument_invalid"] += SPLIT
-    best = max(CAUSES, key=probabilities.__getitem__)
-    is_corroborated = any(clue.signature and clue.weight and _supports(clue.cause, best) for clue in clues)
-    # The line was chosen as the reason, so "only a wrapper" now means "the log does not say".
-    is_read = namer.weight >= Weight.GUESS
-    probabilities["unknown"] += words["wrapper"] / (3 if is_read and is_corroborated else 1)
-    probabilities["unknown"] += words["none"] / (3 if is_read else 1)
-    total = sum(probabilities.values())
-    kept = 1.0
-    if not is_corroborated and best != "unknown":  # a failed step's subject need not be what is wrong
-        kept = min(UNCORROBORATED, probabilities[best]) if namer.meaning.is_bare else UNCORROBORATED
-    probabilities = {cause: kept * value / total for cause, value in probabilities.items()}
-    probabilities["unknown"] += 1 - kept
-    return probabilities
-
-
-def _supports(named: Cause | None, cause: Cause) -> bool:
-    return named == cause or (cause in ARGUMENT_CAUSES and named in ("argument_invalid", "tiling_failed"))

@@ -4,8 +4,9 @@ from analyzer.cases.failures import Failure, FailureFinder, mode_in
 from analyzer.cases.outcome import Outcome
 from analyzer.cases.record import CaseRecord
 from analyzer.diagnosis.clues import Reader, Weight
+from analyzer.diagnosis.confidence import certain
 from analyzer.diagnosis.landmarks import NO_VERDICT
-from analyzer.diagnosis.roots import Verdict, certain, reach_verdict
+from analyzer.diagnosis.roots import Verdict, reach_verdict
 from analyzer.diagnosis.wording import say
 from analyzer.records.events import ENTRY_KINDS, Event
 
