@@ -13,6 +13,7 @@ from analyzer.records.vocabulary import Cause
 
 QUIET_SECONDS = 5
 QUIET_LINES = 100
+LONGEST_LEAD_UP = 300  # lines of errors before an exception that can still be part of its report
 CLASSIFIED = 300  # distinct messages of one log that the classifier reads
 
 # After any failure, other processes wait, lose their peers and die.
@@ -31,7 +32,8 @@ def incidents(entries: list[Event]) -> Iterator[list[Event]]:
             last_time, quiet_after = entry.time[:19], shifted(entry.time, QUIET_SECONDS)
         else:
             is_new = not entry.time and bool(current) and entry.line - current[-1].line > QUIET_LINES
-        is_new |= entry.kind == "exception" and report not in (None, entry.report)
+        if entry.kind == "exception" and current and report != entry.report:
+            is_new |= report is not None or entry.line - current[0].line > LONGEST_LEAD_UP
         if is_new and current:
             yield current
             current, report = [], None

@@ -137,3 +137,9 @@ def test_records_flattened_with_their_prefixes_keep_their_own_levels(findings):
     records = ("INFO 01-02 03:04:05 [a.py:1] loading", "ERROR 01-02 03:04:06 [a.py:2] No module named 'einops'")
     (finding,) = findings(" ".join(f"(Worker pid=7) {record}" for record in records))
     assert finding.cause == "install_incomplete"
+
+
+def test_endless_errors_do_not_hide_the_exception_that_ends_the_job(findings):
+    chatter = [f"ERROR the layout of block {'z' * length} is not contiguous, skipped" for length in range(1, 400)]
+    found = findings(*chatter, "ModuleNotFoundError: No module named 'einops'")
+    assert found[-1].cause == "install_incomplete"
