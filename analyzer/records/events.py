@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
+from sys import intern
 from typing import Any, Literal, NamedTuple
 
 from analyzer.records.vocabulary import Mode
@@ -53,11 +54,16 @@ class Event:
     in_cell: bool = False  # quoted by a result table, not logged
     data: dict[str, Any] | None = None
 
-    def __reduce__(self) -> tuple[type["Event"], tuple[Any, ...]]:
-        return Event, _EVENT_FIELDS(self)  # several times faster than the default, and workers send many
+    def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
+        return _received, _EVENT_FIELDS(self)  # several times faster than the default, and workers send many
 
 
 _EVENT_FIELDS = attrgetter(*(each.name for each in fields(Event)))
+
+
+def _received(kind: Kind, file: str, line: int, text: str, message: str, *rest: Any) -> Event:
+    """The console, a case's log and the result table all hold the same error lines; one copy will do."""
+    return Event(kind, file, line, intern(text), intern(message), *rest)
 
 
 class Cell(NamedTuple):
