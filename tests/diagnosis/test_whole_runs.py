@@ -61,3 +61,12 @@ def test_a_remark_can_deny_that_an_error_is_expected(tmp_path):
     cases = [Case(f"c{at}", remark=remark, eager=failures.dtype_rejected()) for at, remark in enumerate(remarks)]
     write(Run(cases), tmp_path)
     assert [case.status for case in analyzer.analyze(tmp_path).cases] == ["expected_failure", "failed", "failed"]
+
+
+def test_a_kernel_mode_that_was_off_is_absent_though_its_cell_says_suppressed(tmp_path):
+    (tmp_path / "result.csv").write_text(
+        "testcase_name,op_name,dyn_compile_s,cst_compile_s,dyn_precision,cst_precision,precision_status\n"
+        "a,add,1.5,CST_OFF,SUPPRESSED,SUPPRESSED,PASS\n"
+    )
+    (case,) = analyzer.analyze(tmp_path).cases
+    assert (case.status, case.modes) == ("unverified", {"dyn": "unknown"})

@@ -146,6 +146,9 @@ class _Table:
             if row.get(column):
                 data[key] = cell(column)
         if self.route == "kernel":
+            for mode in [mode for mode, value in cells.items() if value.value == "SUPPRESSED"]:
+                if row.get(f"{mode}_compile_s", "").endswith("_OFF"):  # the cell says so of modes that were off, too
+                    del cells[mode]
             data["memory"] = {mode: cell(f"{mode}_oob_result") for mode in cells}
             data["timings"] = {mode: cell(f"{mode}_perf_us") for mode in cells}
             data["perf_status"] = cell("perf_status")
