@@ -4,7 +4,6 @@ import gc
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import rtoml
@@ -107,8 +106,15 @@ def read_events(files: list[File], library: Library | None, progress: Progress |
     signatures = library.signatures.values() if library else ()
     anchors = [a for s in signatures if s.role in EXPLAINING_ROLES or s.role == "context" for a in s.anchors]
     markers = Markers(alarms + anchors, list(VERSION_MARKERS))
-    done, total = [0], sum(file.size for file in files)
-    return parse_shared(files, markers, partial(_advance, done, total, progress) if progress else lambda _: None)
+    done, total = 0, sum(file.size for file in files)
+
+    def advance(count: int) -> None:
+        nonlocal done
+        done += count
+        if progress:
+            progress(done, total)
+
+    return parse_shared(files, markers, advance)
 
 
 def knowledge_digest(patterns: Sequence[AnyPath] = (), model: AnyPath | None = None) -> str:
@@ -118,11 +124,6 @@ def knowledge_digest(patterns: Sequence[AnyPath] = (), model: AnyPath | None = N
 
 def _digest(library: Library, model: Model) -> str:
     return f"{__version__}-{library.digest[:8]}-{model.digest[:8]}"
-
-
-def _advance(done: list[int], total: int, progress: Progress, count: int) -> None:
-    done[0] += count
-    progress(done[0], total)
 
 
 def _paths(paths: Iterable[AnyPath], unless: Sequence[Path] = ()) -> list[Path]:

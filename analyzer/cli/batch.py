@@ -75,7 +75,8 @@ def _workers(scheduler: str | None, count: int | None) -> "Workers":
         from analyzer.history.dask_workers import run_on_cluster
 
         return partial(run_on_cluster, address=scheduler, tell=tell)
-    from analyzer.history.local_workers import run_locally, usable_cores
+    from analyzer.history.local_workers import run_locally
+    from analyzer.records.workers import usable_cores
 
     return partial(run_locally, workers=count or usable_cores())
 

@@ -63,8 +63,6 @@ def perform(job: Job) -> Result:
             soc=recipe.soc,
             negative_cases=recipe.negative_cases,
         )
-        if report.unread and not report.cases:
-            return Broken(job.path.name, f"{report.unread[0].file}: {report.unread[0].reason}")
         if report.run.knowledge != job.knowledge.digest:
             return Broken(job.path.name, "the signatures or the model changed during the batch")
         return entry_of(report, [job.path], job.knowledge.options, job.listing)

@@ -1,7 +1,6 @@
 """Runs jobs in processes on this machine."""
 
 import multiprocessing
-import os
 import signal
 from collections import deque
 from collections.abc import Generator, Iterable
@@ -11,10 +10,6 @@ from contextlib import ExitStack
 
 from analyzer.history.jobs import Job, Result, died_on, perform
 from analyzer.records.workers import exit_with_parent
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run_locally(jobs: Iterable[Job], workers: int) -> Generator[Result]:

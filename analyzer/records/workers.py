@@ -22,12 +22,16 @@ Result = TypeVar("Result")
 _work: Callable[[Any], Any]
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def worker_count() -> int:
     """1 where we cannot fork, or are ourselves some pool's worker."""
     multiprocessing = sys.modules.get("multiprocessing")
     if sys.platform != "linux" or (multiprocessing and multiprocessing.parent_process()):
         return 1
-    return len(os.sched_getaffinity(0))
+    return usable_cores()
 
 
 def exit_with_parent(lifeline: "Connection") -> None:
