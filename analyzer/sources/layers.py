@@ -3,31 +3,27 @@
 import codecs
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib import import_module
-from types import SimpleNamespace
-from typing import IO, Any, cast
+from typing import Any
 
 from analyzer.sources.reading import CHUNK, CutOffError, Meter, Reader
 
 _STEP = 8192
-_DECOMPRESSORS = {
+# Module, class and arguments. ISA-L inflates five times faster than zlib; 1 is its DECOMP_GZIP.
+_DECOMPRESSORS: dict[str, tuple[Any, ...]] = {
+    "gzip": ("isal.igzip_lib", "IgzipDecompressor", 1),
     "bz2": ("bz2", "BZ2Decompressor"),
     "lzma": ("lzma", "LZMADecompressor"),
     "zstd": ("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd", "ZstdDecompressor"),
 }
-LAYERS = frozenset({"gzip", "utf_16", "gb18030", *_DECOMPRESSORS})
+LAYERS = frozenset({"utf_16", "gb18030", *_DECOMPRESSORS})
 
 
 def without_layer(reader: Reader, format: str, meter: Meter) -> Reader:
-    if format == "gzip":
-        import gzip
-
-        # Newer Pythons read far ahead, which would hide a bomb's ratio from the meter.
-        source = SimpleNamespace(read=lambda size: reader.read(min(size, _STEP)))
-        return Reader(gzip.GzipFile(fileobj=cast(IO[bytes], source), mode="rb").read1, meter.on_unpack)
     if format in _DECOMPRESSORS:
-        module, name = _DECOMPRESSORS[format]
-        parts = filter(None, _decompressed(reader, getattr(import_module(module), name)))
+        module, name, *arguments = _DECOMPRESSORS[format]
+        parts = filter(None, _decompressed(reader, partial(getattr(import_module(module), name), *arguments)))
         return Reader(lambda _: next(parts, b""), meter.on_unpack)
     texts = codecs.iterdecode(iter(lambda: reader.read(_STEP), b""), format, "replace")
     return Reader(lambda _: next(texts, "").encode())
