@@ -2,11 +2,13 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
 from analyzer.classifier.words import READ_CHARACTERS, Lexicon, Word
+
+Words = Sequence[Word]
 
 # The kind of a feature is its first character.
 WORD, PAIR, LETTERS, CONCEPT, GRAMMAR, ORIGIN, OUTLINE = "wplcgos"
@@ -30,24 +32,29 @@ def feature_key(feature: str) -> int:
     return zlib.crc32(feature.encode("utf-8", "replace"))
 
 
-def length_factor(features: set[str]) -> float:
+def length_factor(features: frozenset[str]) -> float:
     """Every feature counts, known or not, so that a message of strange words gets flat probabilities."""
     return float((len(features) + 20) ** -0.5)
 
 
-def extract(lexicon: Lexicon, message: str, origin: str = "") -> set[str]:
-    words = lexicon.read(message)
+def extract(lexicon: Lexicon, message: str, origin: str = "") -> frozenset[str]:
+    source = lexicon.read(_SOURCE_FILE.sub("", origin)) if origin else []
+    return _features(tuple(lexicon.read(message)), tuple(_punctuation(message)), tuple(source))
+
+
+@lru_cache(maxsize=256)  # a run's messages differ mostly in names and numbers, which are no words
+def _features(words: Words, punctuation: tuple[str, ...], origin: Words) -> frozenset[str]:
     main = _main_clauses(words)
-    features = {*_concepts(main), *_grammar(main), *_outline(message, words)}
+    features = {*_concepts(main), *_grammar(main), *punctuation}
+    features.update(f"{OUTLINE}opens {word.stem}" for word in words[:1])
     for word in words:
         features.update(_spelling(word.stem))
     for first, second in pairwise(words):
         features.add(f"{PAIR}{first.stem} {second.stem}")
         if first.concept or second.concept:
             features.add(f"{PAIR}{first.concept or first.stem}~{second.concept or second.stem}")
-    if origin:
-        features.update(ORIGIN + (word.concept or word.stem) for word in lexicon.read(_SOURCE_FILE.sub("", origin)))
-    return features
+    features.update(ORIGIN + (word.concept or word.stem) for word in origin)
+    return frozenset(features)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -58,21 +65,20 @@ def _spelling(stem: str) -> tuple[str, ...]:
     return WORD + stem, *(LETTERS + marked[start : start + 4] for start in runs)
 
 
-def _outline(message: str, words: list[Word]) -> Iterator[str]:
+def _punctuation(message: str) -> Iterator[str]:
     """How the line is built. Source code, settings and progress have other punctuation than a complaint."""
-    yield from (f"{OUTLINE}opens {word.stem}" for word in words[:1])
     yield from (OUTLINE + name for name, mark in _MARKS.items() if mark.search(message, 0, READ_CHARACTERS))
     yield f"{OUTLINE}ends {'' if message[-1:].isalnum() else message[-1:]}"
 
 
-def _concepts(main: list[Word]) -> Iterator[str]:
+def _concepts(main: Words) -> Iterator[str]:
     concepts = [word.concept for word in main if word.concept and word.part != "joint"]
     yield from (CONCEPT + concept for concept in concepts)
     yield from (f"{CONCEPT}{first}>{second}" for first, second in pairwise(concepts))
     yield f"{CONCEPT}any verdict {any(word.part == 'verdict' for word in main)}"
 
 
-def _grammar(main: list[Word]) -> Iterator[str]:
+def _grammar(main: Words) -> Iterator[str]:
     """What the complaint is about: in "when dtype is int4, dim 1 must be even", a dimension and not a dtype."""
     spoken = [word.concept or word.stem for word in main if word.part != "joint"] or [""]
     yield f"{GRAMMAR}last {spoken[-1]}"
@@ -91,7 +97,7 @@ def _grammar(main: list[Word]) -> Iterator[str]:
         yield f"{GRAMMAR}about {before or after}"
 
 
-def _nearest_topic(words: list[Word]) -> str:
+def _nearest_topic(words: Words) -> str:
     for word in words:
         if word.concept == "stop":
             break
@@ -100,7 +106,7 @@ def _nearest_topic(words: list[Word]) -> str:
     return ""
 
 
-def _main_clauses(words: list[Word]) -> list[Word]:
+def _main_clauses(words: Words) -> Words:
     """The message without its conditions; a condition runs from "when" or "if" to the next comma or full stop."""
     main: list[Word] = []
     condition: list[Word] = []

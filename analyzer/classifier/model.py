@@ -63,10 +63,13 @@ class Model:
         self._lexicon = Lexicon(header["lexicon"])
         self._keys = little_endian(array("I", weights[: 4 * count]))
         self._row = lru_cache(maxsize=1 << 16)(self._find_row)
+        self._probabilities = lru_cache(maxsize=256)(self._score)
 
     def probabilities(self, message: str, origin: str = "") -> dict[str, float]:
         """The calibrated probability of each label. `origin` is the function and file that printed the message."""
-        features = extract(self._lexicon, message, origin)
+        return self._probabilities(extract(self._lexicon, message, origin)).copy()
+
+    def _score(self, features: frozenset[str]) -> dict[str, float]:
         rows = little_endian(array("h", b"".join(map(self._row, features))))
         factor = self._step * length_factor(features)
         scores = [start + factor * sum(rows[index :: len(LABELS)]) for index, start in enumerate(self._intercepts)]
