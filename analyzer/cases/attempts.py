@@ -6,12 +6,13 @@ from analyzer.records.events import Cell, Event
 
 WINDING_UP = 30  # seconds
 
+_DESCRIPTIONS = ("inputs", "definition")
 _COMPARISON = ("compared", "difference")
 
 
 def latest_attempts(events: list[Event]) -> dict[str | None, list[Event]]:
     """The events that count, by API: two tables may use one name for cases of different operators."""
-    apis = {_api(event) for event in events} - {None}
+    apis = {event.data["api"] for event in events if event.kind in _DESCRIPTIONS and event.data and "api" in event.data}
     if len(apis) < 2 and _is_one_attempt(events):
         return {None: _without_old_comparisons(events)}
     by_api: dict[str | None, list[list[Event]]] = {}
@@ -27,21 +28,24 @@ def latest_attempts(events: list[Event]) -> dict[str | None, list[Event]]:
 
 
 def _api(event: Event) -> str | None:
-    return event.data.get("api") if event.data and event.kind in ("inputs", "definition") else None
+    return event.data.get("api") if event.data and event.kind in _DESCRIPTIONS else None
 
 
 def _is_one_attempt(events: list[Event]) -> bool:
     """The usual case: one start and one end in the logs, however many files repeat them, and one row."""
-    moments: dict[str, set[object]] = {"inputs": set(), "result": set(), "finished": set(), "row": set()}
+    moments: dict[str, object] = {}
     last_start, first_end = "", "~"
     for event in events:
-        if event.kind in moments:
-            moments[event.kind if event.logged else "row"].add(event.logged or (event.file, event.line))
-        if event.logged and event.kind in ("result", "finished"):
-            first_end = min(first_end, event.logged)
-        elif event.logged and event.kind in ("phase", "inputs"):
-            last_start = max(last_start, event.logged)
-    return last_start <= first_end and all(len(times) < 2 for times in moments.values())
+        kind, logged = event.kind, event.logged
+        if kind in ("inputs", "result", "finished"):
+            moment = logged or (event.file, event.line)
+            if moments.setdefault(kind if logged else "row", moment) != moment:
+                return False
+        if logged and kind in ("result", "finished") and logged < first_end:
+            first_end = logged
+        elif logged and kind in ("phase", "inputs") and logged > last_start:
+            last_start = logged
+    return last_start <= first_end
 
 
 def _logged_attempts(events: list[Event]) -> list[list[Event]]:

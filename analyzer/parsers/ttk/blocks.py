@@ -9,7 +9,7 @@ from sys import intern
 from typing import Any
 
 from analyzer.parsers.prefixes import strip_prefixes
-from analyzer.parsers.ttk.cells import WRAP, cell_entries, keep_only_verdicts
+from analyzer.parsers.ttk.cells import WRAP, cell_entries, if_flawless
 from analyzer.parsers.ttk.phases import GRAPH_WORDS
 from analyzer.records.events import MAX_TEXT, Cell, Event
 from analyzer.records.vocabulary import Mode
@@ -68,11 +68,12 @@ _KERNEL_ROW = re.compile(r"\n\|? ?(\w[\w.]+) +\|? *\d+\.\d+ ")
 
 
 def input_summary(file: str, text: str, line: int) -> list[Event]:
-    fields = _SUMMARY_LINE.findall(text)[::-1]  # so that the first of a key wins: aclnn prints `Dtype:` twice
-    data = {_SUMMARY_KEYS[key]: intern(value.strip()) for key, value in fields}
+    fields = _SUMMARY_LINE.findall(text)
+    # Backwards, so that the first of a key wins: aclnn prints `Dtype:` twice.
+    data = {_SUMMARY_KEYS[key]: intern(value.strip()) for key, value in fields[::-1]}
     if "api" not in data:
         return []
-    data["route"] = next(_SUMMARY_ROUTES[key] for key, _ in fields[::-1] if key in _SUMMARY_ROUTES)
+    data["route"] = next(_SUMMARY_ROUTES[key] for key, _ in fields if key in _SUMMARY_ROUTES)
     start = text.rfind("\n", 0, max(text.find("Dtype"), 1))
     shown = text[start + 1 : start + MAX_TEXT].partition("\n")[0] if "dtypes" in data else ""
     return [Event("inputs", file, line + text.count("\n", 0, start + 1), shown, data=data)]
@@ -88,8 +89,9 @@ def result_block(file: str, text: str, line: int) -> list[Event]:
     if not data["cells"] and "status" not in data:
         return []
     status = data.get("status") or next(iter(data["cells"].values()))
-    events = [Event("result", file, status.line, status.text, data=data)]
-    if keep_only_verdicts(data):
+    flawless = if_flawless(data)
+    events = [Event("result", file, status.line, status.text, data=flawless or data)]
+    if flawless:
         return events
     data["kernels"] = _KERNEL_ROW.findall(text[:start].partition("Graph ")[0])
     for mode, cell in data["cells"].items():
@@ -116,19 +118,20 @@ def _boxed_result(table: str, first: int) -> dict[str, Any]:
     timings: dict[str, Cell] = {}
     current: list[Any] = []
     for number, row in enumerate(rows, first + 1):
-        if not row.startswith("|"):
+        if row[:1] != "|":
             continue
         # The comparison cell can itself hold `|`, so the columns are counted from both ends.
-        *left, rest = row.rstrip().removesuffix("|").split("|", column)
-        if len(left) < column:
-            name, colon, value = (left[1] if len(left) > 1 else rest).strip().partition(": ")
+        parts = row.rstrip().removesuffix("|").split("|", column)
+        name = parts[1].strip() if len(parts) > 1 else ""
+        if len(parts) <= column:
+            name, colon, value = name.partition(": ")
             current = found.setdefault(name, [value, number, row]) if colon else []
             continue
-        name = left[1].strip()
+        rest = parts[column]
         if has_memory:
             rest, _, check = rest.rpartition("|")
             memory[name] = Cell(check.strip(), number, row)
-            timings[name] = Cell(left[2].strip(), number, row)
+            timings[name] = Cell(parts[2].strip(), number, row)
         piece = rest[1 : WRAP + 1] if wrapped else rest.strip()
         if name:
             current = found[name] = [piece, number, row]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from analyzer.parsers.entries import EntryParser
@@ -17,6 +18,7 @@ _ITEM = lazy.pattern(
 )
 _NOT_RUN = lazy.pattern(r"(?:DYN|CST|BIN|STC)_(?:OFF|UNSUPPORTED)|None")
 _NOT_COMPARED = frozenset({"SUPPRESSED", "MANUAL_DATA_PREPARED", "COMPILE_ONLY", "SKIP", "EXECUTED"})
+_FLAWS = (("deterministic", "FAIL"), ("memory_status", "FAIL"), ("perf_status", "FAIL"), ("metrics", "False"))
 _STOPPED = "PRE_NPU_STOPPED"  # a hook ended the case on purpose, and may add its reason
 _GRAPH_TOKEN, _ACLNN_TOKEN = "GRAPH_EXEC_FAILURE: ", "ACLNN_EXECUTE_FAILED: "
 _JOINT = lazy.pattern(r" \| (?:plog: )?|\n")
@@ -46,7 +48,7 @@ def read_cell(value: str) -> Reading:
         return Reading(ran=False)
     if value.startswith(_STOPPED):
         return Reading()
-    matches = [match for match in map(_ITEM.fullmatch, items) if match]
+    matches = list(filter(None, takewhile(bool, map(_ITEM.fullmatch, items))))
     if len(matches) < len(items):
         return Reading(errors=(value,))
     tokens = [match["token"] for match in matches if match["token"]]
@@ -62,26 +64,32 @@ def read_cell(value: str) -> Reading:
     )
 
 
-def keep_only_verdicts(result: dict[str, Any]) -> bool:
-    """Strips a flawless result of the lines and figures that only evidence would need. False if it is not one."""
-    if "status" not in result or result["status"].value != "PASS":
-        return False
-    checks = (result.get(key) for key in ("deterministic", "memory_status", "perf_status"))
-    cells = {mode: _bare(cell.value) for mode, cell in result["cells"].items()}
-    is_doubtful = result.get("memory") or ("metrics" in result and "False" in result["metrics"].value)
-    if is_doubtful or not all(cells.values()) or any(check and check.value == "FAIL" for check in checks):
-        return False
-    for key in ("deterministic", "metrics", "golden_dtypes"):
-        result.pop(key, None)
-    result.update(status=_bare("PASS"), cells=cells, flawless=True)
-    if "golden_shapes" in result:
-        result["golden_shapes"] = Cell(result["golden_shapes"].value, 0, "")
-    return True
+def if_flawless(result: dict[str, Any]) -> dict[str, Any] | None:
+    """A perfect PASS, without the lines and figures that only evidence would need. Results that are alike share it."""
+    if "status" not in result or result["status"].value != "PASS" or result.get("memory"):
+        return None
+    for key, flaw in _FLAWS:
+        if (cell := result.get(key)) and flaw in cell.value:
+            return None
+    values = tuple([cell.value for cell in result["cells"].values()])
+    shapes = result.get("golden_shapes")
+    return _flawless(result["route"], tuple(result["cells"]), values, shapes.value if shapes else None)
 
 
 @lru_cache(maxsize=256)
-def _bare(value: str) -> Cell | None:
-    return Cell(value, 0, "") if read_cell(value).is_perfect else None
+def _flawless(
+    route: str | None, modes: tuple[Mode, ...], values: tuple[str, ...], golden_shapes: str | None
+) -> dict[str, Any] | None:
+    if not all(read_cell(value).is_perfect for value in values):
+        return None
+    cells = dict(zip(modes, map(_bare, values), strict=True))
+    shapes = {} if golden_shapes is None else {"golden_shapes": _bare(golden_shapes)}
+    return {"route": route, "status": _bare("PASS"), "cells": cells, "flawless": True} | shapes
+
+
+@lru_cache(maxsize=256)
+def _bare(value: str) -> Cell:
+    return Cell(value, 0, "")
 
 
 def without_signal_hint(message: str) -> str:

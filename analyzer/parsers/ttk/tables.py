@@ -2,9 +2,11 @@
 
 import re
 from functools import lru_cache
+from itertools import compress
+from sys import intern
 from typing import Any
 
-from analyzer.parsers.ttk.cells import cell_entries, keep_only_verdicts
+from analyzer.parsers.ttk.cells import cell_entries, if_flawless
 from analyzer.parsers.ttk.rows import Rows
 from analyzer.records.events import MAX_TEXT, Cell, Event
 from analyzer.records.vocabulary import Mode, Route
@@ -62,9 +64,7 @@ def parse_table(file: str, rows: Rows, events: list[Event]) -> bool:
     table, short_line = None, None
     for line, row in rows:
         # Tables that were joined with `cat` each bring their own header.
-        if (not table or _NAME_COLUMN.search("\n".join([value for value in row if 6 < len(value) < 20]))) and is_header(
-            row
-        ):
+        if (not table or table.may_be_header(row)) and is_header(row):
             table = _Table(file, _column_names(row))
         elif table and table.is_case(row):
             if len(row) <= table.status_at:
@@ -79,7 +79,7 @@ def parse_table(file: str, rows: Rows, events: list[Event]) -> bool:
 class _Table:
     def __init__(self, file: str, columns: list[str]) -> None:
         self.file, self.columns, self.count = file, columns, 0
-        self.input_columns = {name for name in set(columns) if name and not _RESULT_COLUMN.fullmatch(name)}
+        self.input_columns = [name for name in dict.fromkeys(columns) if name and not _RESULT_COLUMN.fullmatch(name)]
         self.route = _route(columns)
         self.mode_columns = {name: mode for name, mode in _MODE_COLUMNS.items() if name in columns}
         if self.route == "aclnn":
@@ -99,6 +99,11 @@ class _Table:
         if not self.status_column and not _MODE_COLUMNS.keys().isdisjoint(columns):
             raise UnreadableError("it is a result table without a precision_status column")
 
+    def may_be_header(self, row: list[str]) -> bool:
+        if 0 <= self.status_at < len(row) and row[self.status_at] in ("PASS", "FAIL"):
+            return False
+        return bool(_NAME_COLUMN.search("\n".join([value for value in row if 6 < len(value) < 20])))
+
     def is_case(self, row: list[str]) -> bool:
         """Not an empty row, a rule, a note or a total: it has an API or a verdict."""
         telling = [row[at] for at in self._telling if at < len(row)] if self._telling else row
@@ -106,12 +111,15 @@ class _Table:
 
     def events(self, line: int, values: list[str]) -> list[Event]:
         self.count += 1
-        row = {column: value.strip() for column, value in zip(self.columns, values, strict=False) if value}
+        row = dict(compress(zip(self.columns, map(str.strip, values), strict=False), values))
         name = row.get("testcase_name") or f"auto_testcase_name_{self.count}"
-        context: dict[str, Any] = {key: row[column] for key, column in self.context.items() if row.get(column)}
-        context["row"] = {column: value for column, value in row.items() if value and column in self.input_columns}
+        # Most values stand in many rows, and one copy will do.
+        context: dict[str, Any] = {
+            key: intern(value) for key, column in self.context.items() if (value := row.get(column))
+        }
+        context["row"] = {column: intern(value) for column in self.input_columns if (value := row.get(column))}
         context["route"] = self.route
-        shown = row.get(self.context.get("dtypes", ""), "")[:MAX_TEXT]
+        shown = context.get("dtypes", "")[:MAX_TEXT]
         events = [Event("definition", self.file, line, shown, data=context)]
         if self.status_column:
             events += self._result(line, row, values)
@@ -152,8 +160,9 @@ class _Table:
             data["memory"] = {mode: cell(f"{mode}_oob_result") for mode in cells}
             data["timings"] = {mode: cell(f"{mode}_perf_us") for mode in cells}
             data["perf_status"] = cell("perf_status")
-        events = [Event("result", self.file, status.line, status.text, data=data)]
-        if keep_only_verdicts(data):
+        flawless = if_flawless(data)
+        events = [Event("result", self.file, status.line, status.text, data=flawless or data)]
+        if flawless:
             return events
         data["kernels"] = _KERNEL_NAME.findall(row.get("eager_kernel_details", ""))
         for mode, value in cells.items():
