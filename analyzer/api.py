@@ -12,6 +12,7 @@ from analyzer import __version__
 from analyzer.cases.assembly import assemble
 from analyzer.classifier.model import Model, load_model
 from analyzer.diagnosis.clues import Reader
+from analyzer.diagnosis.docket import judge_all
 from analyzer.diagnosis.findings import FindingWriter
 from analyzer.diagnosis.groups import build_groups
 from analyzer.diagnosis.judge import Judge
@@ -28,6 +29,7 @@ from analyzer.records.report import Report, Unread
 from analyzer.records.vocabulary import Lang
 from analyzer.signatures.library import Library, load_library
 from analyzer.signatures.schema import EXPLAINING_ROLES
+from analyzer.sources.holding import with_archives_opened
 from analyzer.sources.walking import File, list_files, printable
 
 AnyPath = str | os.PathLike[str]
@@ -92,20 +94,22 @@ def diagnose(
     parsed = read_events(files, reader.library, progress)
     record = assemble(parsed.files)
     soc = soc or soc_of(record)
-    judge = Judge(record, reader, FindingWriter(lang, soc, settler), lang, negative_cases)
-    cases = [case for case in map(judge.case, record.cases) if case]
-    run = describe_run(record, parsed.files, soc)
-    run.binary_files = parsed.binaries
+    run = describe_run(record, parsed, soc)
     problems = sorted({(file.name, file.problem) for file in parsed.files if file.problem})
     unread = [Unread(file=name, reason=reason) for name, reason in problems]
+    del parsed  # each case's events can now go as soon as it is judged
+    cases = judge_all(record.cases, Judge(record, reader, FindingWriter(lang, soc, settler), negative_cases), lang)
     return Report(lang=lang, run=run, cases=cases, groups=build_groups(cases), unread=unread)
 
 
-def read_events(files: list[File], library: Library | None, progress: Progress | None = None) -> Parsed:
+def read_events(
+    files: list[File], library: Library | None, progress: Progress | None = None, skip_copies: bool = True
+) -> Parsed:
     alarms: list[str] = rtoml.load(PATTERNS / "alarms.toml")["words"]
     signatures = library.signatures.values() if library else ()
     anchors = [a for s in signatures if s.role in EXPLAINING_ROLES or s.role == "context" for a in s.anchors]
     markers = Markers(alarms + anchors, list(VERSION_MARKERS))
+    files = with_archives_opened(files)
     done, total = 0, sum(file.size for file in files)
 
     def advance(count: int) -> None:
@@ -114,7 +118,7 @@ def read_events(files: list[File], library: Library | None, progress: Progress |
         if progress:
             progress(done, total)
 
-    return parse_shared(files, markers, advance)
+    return parse_shared(files, markers, advance, skip_copies)
 
 
 def knowledge_digest(patterns: Sequence[AnyPath] = (), model: AnyPath | None = None) -> str:

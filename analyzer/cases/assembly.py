@@ -25,7 +25,7 @@ def assemble(files: list[ParsedFile]) -> RunRecord:
 
     plog_files: dict[int, list[ParsedFile]] = defaultdict(list)
     by_case = {case.name: case for case in ttk_cases}
-    for file in sorted(files, key=lambda file: file.name):
+    for file in sorted((file for file in files if file.is_log), key=lambda file: file.name):
         events = unnamed[file.name]
         stopped = stopped_early(file, ttk_cases) if file.is_ttk and not file.name.endswith(CASE_LOGS) else None
         if not file.is_ttk and (plog := _PLOG_NAME.search(file.name)):
@@ -33,16 +33,16 @@ def assemble(files: list[ParsedFile]) -> RunRecord:
         elif file.is_ttk and ttk_cases:
             further = hand_out(file, events, by_case)
             run.cases += further or ([file_case([file], [stopped])] if stopped else [])
-        elif file.is_log and not _only_describes(file, events):
+        elif not _only_describes(file, events):
             has_error = any(event.level == "error" for event in events)
             run.cases.append(file_case([file], [*events, stopped] if stopped and not has_error else events))
-    ttk_pids = {pid for case in ttk_cases for pid in case.pids}.union(*(file.pids for file in files))
-    ttk_pids.update(pid for case in ttk_cases for pid in case.quoted_pids)
+    ttk_pids = {pid for case in ttk_cases for pid in case.pids or case.quoted_pids}
+    ttk_pids.update(pid for file in files for pid in file.pids)
     for pid, group in sorted(plog_files.items()):
         events = sorted((event for file in group for event in unnamed[file.name]), key=lambda event: event.time or "~")
         host_pids = {pid} | {event.pid for event in events if event.pid and "plog-" in event.file}
-        for host_pid in host_pids:
-            run.plogs[host_pid] = [event for event in events if event.time and event.level == "error"]
+        errors = [event for event in events if event.time and event.level == "error"]
+        run.plogs |= dict.fromkeys(host_pids, errors)
         if host_pids.isdisjoint(ttk_pids):
             run.cases.append(file_case(group, events))
     return run
@@ -62,7 +62,8 @@ def _sort_events(file: ParsedFile, run: RunRecord, named: dict[str, list[Event]]
         if event.level == "warning" and event.logged:
             run.warnings.append(event)
         if event.case:
-            named[event.case].append(event)
+            if event.kind != "copy":
+                named[event.case].append(event)
         elif event.kind not in ("run", "ticket", "version"):
             rest.append(event)
     return rest
@@ -70,13 +71,11 @@ def _sort_events(file: ParsedFile, run: RunRecord, named: dict[str, list[Event]]
 
 def _cases_named(name: str, events: list[Event], run: RunRecord, files: dict[str, ParsedFile]) -> list[CaseRecord]:
     """Usually one; none if only a case table has the name; several if tables of different operators share it."""
-    if not any(map(_shows_a_case, events)):
-        return []
-    attempts = latest_attempts(events)
+    attempts = latest_attempts(events) if any(map(_shows_a_case, events)) else {}
     return [
         ttk_case(f"{name} [{api}]" if len(attempts) > 1 else name, kept, run, files)
         for api, kept in attempts.items()
-        if any(map(_shows_a_case, kept))
+        if kept is events or any(map(_shows_a_case, kept))
     ]
 
 

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from math import inf
 
 from analyzer.cases.outcome import Outcome
 from analyzer.cases.record import CaseRecord, RunRecord
@@ -43,12 +44,13 @@ def shifted(time: str, seconds: float) -> str:
 
 
 class FailureFinder:
-    """Give it the cases in the order they ran: it remembers which plog lines were already quoted."""
+    """Ask it for `failures` in the order that the cases ran: it remembers which case first had each plog line."""
 
     def __init__(self, run: RunRecord) -> None:
         self._plogs = run.plogs
-        self._quoted: set[_Identity] = set()
-        self._joined: set[_Identity] = set()
+        self._turns = {case: turn for turn, case in enumerate(run.cases)}
+        self._quoted: dict[_Identity, int] = {}
+        self._joined: dict[_Identity, int] = {}
         self._starts: dict[int, list[str]] = {}
         self._ends: dict[int, list[str]] = {}
         for case in run.cases:
@@ -72,11 +74,11 @@ class FailureFinder:
         failures = sorted(found.values(), key=lambda failure: _occurrence(case, failure))
         for failure in failures:
             _find_window(case, failure)
-            self._set_aside_stale(failure)
+            self._set_aside_stale(case, failure)
             self.join_plog(case, failure)
         return failures
 
-    def _set_aside_stale(self, failure: Failure) -> None:
+    def _set_aside_stale(self, case: CaseRecord, failure: Failure) -> None:
         first: dict[tuple[str, str | None], Event] = {}
         for entry in failure.entries:
             first.setdefault((entry.message, entry.time), entry)
@@ -89,22 +91,24 @@ class FailureFinder:
                 failure.stale.append(entry)
             else:
                 (failure.plog if entry.kind == "plog" else failure.entries).append(entry)
-        self._quoted.update(_identity(entry) for entry in failure.entries + failure.plog if _is_stamped(entry))
+        for entry in filter(_is_stamped, failure.entries + failure.plog):
+            self._quoted.setdefault(_identity(entry), self._turns[case])
 
     def join_plog(self, case: CaseRecord, failure: Failure) -> None:
         if not self._plogs:
             return
-        own = {_identity(line) for line in failure.plog}
+        own, turn = {_identity(line) for line in failure.plog}, self._turns[case]
         joined = [
             line
             for line in self._lines_during(case, failure)
-            if _identity(line) in own or not (_identity(line) in self._quoted or _identity(line) in self._joined)
+            if (key := _identity(line)) in own or min(self._quoted.get(key, inf), self._joined.get(key, inf)) > turn
         ]
         # The file is whole, where ttk's quotation is only its last lines.
         known = {(line.time, line.message) for line in joined}
         failure.plog = joined + [line for line in failure.plog if (line.time, line.message) not in known]
         if failure.start:
-            self._joined.update(map(_identity, joined))
+            for line in joined:
+                self._joined.setdefault(_identity(line), turn)
 
     def _lines_during(self, case: CaseRecord, failure: Failure) -> Iterator[Event]:
         evidence = failure.entries + failure.plog

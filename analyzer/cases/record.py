@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from analyzer.records.events import Event, ParsedFile
+from analyzer.records.events import ENTRY_KINDS, Event, ParsedFile
 from analyzer.records.vocabulary import Route
 
 _TTK_KINDS = ("result", "difference", "compared", "progress")
@@ -33,6 +33,12 @@ class CaseRecord:
     @property
     def has_verdict(self) -> bool:
         return any(event.kind in ("result", "finished") for event in self.events)
+
+    @property
+    def is_flawless(self) -> bool:
+        """It has a result, every one is a perfect PASS, and nothing complained."""
+        telling = [event for event in self.events if event.kind == "result" or event.kind in ENTRY_KINDS]
+        return bool(telling) and all(event.data and "flawless" in event.data for event in telling)
 
     def of_kind(self, kind: str) -> list[Event]:
         return [event for event in self.events if event.kind == kind]

@@ -89,8 +89,13 @@ def _attach(
     for event in file.events:
         if event in stray:
             waiting.append(event)
-        elif waiting and event.case in cases and event.level in ("error", "warning"):
+        elif waiting and event.case in cases and _complains(event, cases[event.case]):
             cases[event.case].stray += [line for line in waiting if event.line - line.line < MAX_DISTANCE]
             waiting = []
     for case, last_line in sorted(unfinished.items(), key=lambda item: item[1])[-MAX_WORKERS:]:
         case.stray += [line for line in waiting if line.line > last_line]
+
+
+def _complains(event: Event, case: CaseRecord) -> bool:
+    originals = [each for each in case.events if each.logged == event.logged] if event.kind == "copy" else [event]
+    return any(each.level in ("error", "warning") for each in originals)

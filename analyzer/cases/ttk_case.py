@@ -24,16 +24,16 @@ _EAGER_OFF = lazy.pattern(r"--eager[= ](?:false|0|no|off)\b", re.IGNORECASE)
 
 def ttk_case(name: str, events: list[Event], run: RunRecord, files: dict[str, ParsedFile]) -> CaseRecord:
     case = CaseRecord(name, events, context=_context(events))
-    sources = [files[name] for name in dict.fromkeys(event.file for event in events)]
+    sources = [files[name] for name in {event.file: None for event in events} if name in files]  # an echo is not
     ticket = next((run.tickets[file.name] for file in sources if file.name in run.tickets), None)
     if ticket:
         case.context = _ticket_context(ticket) | case.context
     case.route = _route(case, run)
-    case.pids = tuple(dict.fromkeys(event.pid for event in events if event.pid and event.kind != "plog"))
+    case.pids = tuple({event.pid: None for event in events if event.pid and event.kind != "plog"})
     if not case.pids:
         case.quoted_pids = tuple(dict.fromkeys(event.pid for event in events if event.pid))
-    times = [event.logged for event in events if event.logged]
-    case.started, case.ended = min(times, default=None), max(times, default=None)
+    if times := sorted([event.logged for event in events if event.logged]):
+        case.started, case.ended = times[0], times[-1]
     command = (ticket or run.ticket).get("复现命令")
     case.eager_runs_first = any(file.eager_runs_first for file in sources) and not (
         command and _EAGER_OFF.search(command)

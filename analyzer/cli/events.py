@@ -24,7 +24,7 @@ def events(
 
     if output:
         check_output(output, paths)
-    files = read_events(list_files(paths), load_library(patterns or ())).files
+    files = read_events(list_files(paths), load_library(patterns or ()), skip_copies=False).files
     for file in files:
         if file.problem:
             tell(f"{file.name}: {file.problem}")

@@ -1,6 +1,7 @@
 """ttk keeps a worker after a device fault, so the cases that follow in it fail too."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from analyzer.cases.failures import shifted
 from analyzer.cases.record import CaseRecord
@@ -23,6 +24,19 @@ class _Fault:
     successes: int  # how many cases had run well before it
 
 
+class Bearing(NamedTuple):
+    """What a finding's circumstances say of the device."""
+
+    breaks_device: bool
+    names_own_kernel: bool
+    is_vague: bool
+
+
+def bearing_of(at: Circumstances) -> Bearing:
+    breaks_device = at.on_device and not is_from(at.verdict, OUT_OF_BOUNDS)
+    return Bearing(breaks_device, bool(at.named and at.is_own), at.verdict.weight < Weight.CAUSE)
+
+
 def _device_codes(finding: Finding) -> set[str]:
     return {code for code in finding.codes if code.startswith("507")}
 
@@ -40,29 +54,27 @@ class Cascades:
         for pid in case.pids:
             self._faults.pop(pid, None)
 
-    def traced(self, at: Circumstances, finding: Finding) -> Finding:
+    def traced(self, case: CaseRecord, finding: Finding, bearing: Bearing) -> Finding:
         """The finding, put down to an earlier case's fault if it is that fault again."""
-        case = at.case
         if not case.is_named or case.route in ("kernel", "geir"):  # there a fault ends the process that met it
             return finding
         pids = case.pids or case.quoted_pids
         for pid in pids:
             fault = self._faults.get(pid)
-            if fault and self._may_persist(fault, at) and _is_repeat(at, finding, fault.finding):
+            if fault and self._may_persist(fault, case, bearing) and _is_repeat(finding, bearing, fault.finding):
                 fault.last_seen = case.ended
                 return self._victim(finding, fault, pid)
-        breaks_device = at.on_device and not is_from(at.verdict, OUT_OF_BOUNDS)
-        if breaks_device or (finding.cause == "device_unavailable" and _device_codes(finding)):
+        if bearing.breaks_device or (finding.cause == "device_unavailable" and _device_codes(finding)):
             self._faults |= dict.fromkeys(pids, _Fault(case.name, finding, case.ended, self._successes))
         return finding
 
-    def _may_persist(self, fault: _Fault, at: Circumstances) -> bool:
-        if fault.case == at.case.name:
+    def _may_persist(self, fault: _Fault, case: CaseRecord, bearing: Bearing) -> bool:
+        if fault.case == case.name:
             return False
-        if fault.last_seen and at.case.started:
-            return at.case.started <= shifted(fault.last_seen, MAX_IDLE)
+        if fault.last_seen and case.started:
+            return case.started <= shifted(fault.last_seen, MAX_IDLE)
         # A passing row has no pid, so it may have been this worker's: then a new report on its own kernel is new.
-        return self._successes == fault.successes or not (at.named and at.is_own)
+        return self._successes == fault.successes or not bearing.names_own_kernel
 
     def _victim(self, finding: Finding, fault: _Fault, pid: int) -> Finding:
         first = fault.finding
@@ -83,12 +95,11 @@ class Cascades:
         return finding.model_copy(update=update)
 
 
-def _is_repeat(at: Circumstances, finding: Finding, first: Finding) -> bool:
+def _is_repeat(finding: Finding, bearing: Bearing, first: Finding) -> bool:
     kernel, first_kernel = finding.facts.get("kernel"), first.facts.get("kernel")
     if kernel and first_kernel and not same_operator(kernel, first_kernel):
         return False
     codes, first_codes = _device_codes(finding), _device_codes(first)
-    is_vague = at.verdict.weight < Weight.CAUSE
     if finding.cause == first.cause:
-        return is_vague or not (codes and first_codes and codes.isdisjoint(first_codes))
-    return is_vague and not codes.isdisjoint(first_codes)
+        return bearing.is_vague or not (codes and first_codes and codes.isdisjoint(first_codes))
+    return bearing.is_vague and not codes.isdisjoint(first_codes)

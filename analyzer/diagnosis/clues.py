@@ -113,21 +113,17 @@ class Reader:
     library: Library | None
     model: Model | None
     _meanings: dict[tuple[str, str], Meaning] = field(default_factory=dict)
-    _unmatched: dict[tuple[str, str], Meaning] = field(default_factory=dict)
 
     def meaning(self, event: Event) -> Meaning:
         key = (event.message, event.origin)
         if not (meaning := self._meanings.get(key)):
             matches = self.library.matches(event.message) if self.library else []
-            meaning = Meaning(event.message, event.origin, matches, self.model)
-            if not matches:  # the classifier need not read it again for other numbers
-                meaning = self._unmatched.setdefault((_NUMBER.sub("0", event.message), event.origin), meaning)
-            self._meanings[key] = meaning
+            meaning = self._meanings[key] = Meaning(event.message, event.origin, matches, self.model)
         return meaning
 
     def _by_signatures(self, entries: list[Event]) -> Iterator[Clue]:
         seen: set[tuple[str, str | None]] = set()
-        unknown: dict[str | None, set[Meaning]] = defaultdict(set)
+        unknown: dict[str | None, dict[tuple[str, str], Meaning]] = defaultdict(dict)
         for entry in entries:
             if (repeat := (_ADDRESS_OR_ID.sub("", entry.message), entry.level)) in seen:
                 continue
@@ -136,8 +132,8 @@ class Reader:
             if is_surplus and not (self.library and self.library.matches(entry.message, broad=False)):
                 continue
             meaning = self.meaning(entry)
-            if not meaning.matches:
-                unknown[entry.level].add(meaning)
+            if not meaning.matches:  # the classifier need not read it again for other numbers
+                meaning = unknown[entry.level].setdefault((_NUMBER.sub("0", entry.message), entry.origin), meaning)
             yield _by_signature(entry, meaning)
 
     def clues(self, entries: list[Event], budget: int = 200) -> list[Clue]:

@@ -1,12 +1,13 @@
 """Decides what really happened to each case."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from analyzer.cases.failures import Failure, FailureFinder
 from analyzer.cases.outcome import Outcome, read_outcome
 from analyzer.cases.record import CaseRecord, RunRecord
 from analyzer.diagnosis.blame import KILLED
-from analyzer.diagnosis.cascades import Cascades
+from analyzer.diagnosis.cascades import Bearing, bearing_of
 from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.clues import Reader, Weight
 from analyzer.diagnosis.confidence import certain
@@ -19,22 +20,31 @@ from analyzer.diagnosis.plain import plain_verdicts
 from analyzer.diagnosis.precision import precision_verdict
 from analyzer.diagnosis.roots import Verdict
 from analyzer.diagnosis.status import Ruling, rule_without_failure, settle_modes
-from analyzer.diagnosis.ttk_verdicts import rule_on_ttk_case
+from analyzer.diagnosis.ttk_verdicts import failures_to_judge, rule_on_ttk_case
 from analyzer.diagnosis.unexplained import unexplained_verdict
 from analyzer.diagnosis.wording import LANGS, say
 from analyzer.records.events import MAX_TEXT, Event
 from analyzer.records.report import Case, Finding
-from analyzer.records.vocabulary import Lang
+
+
+class Dossier(NamedTuple):
+    record: CaseRecord
+    outcome: Outcome
+    failures: list[Failure] | None  # of a ttk case in which something went wrong
+
+
+class Judgement(NamedTuple):
+    case: Case | None  # None for a log that shows no failure but was not read to its end
+    bearings: list[Bearing]  # one for each finding
+    device_worked: bool
 
 
 class Judge:
-    """Give it the cases in the order they ran."""
+    """Judges each case by itself. Only the dossiers must be made in the order that the cases ran."""
 
-    def __init__(
-        self, run: RunRecord, reader: Reader, writer: FindingWriter, lang: Lang, negative_cases: Sequence[str]
-    ) -> None:
+    def __init__(self, run: RunRecord, reader: Reader, writer: FindingWriter, negative_cases: Sequence[str]) -> None:
         self._run, self._reader, self._writer, self._negative_cases = run, reader, writer, negative_cases
-        self._finder, self._cascades = FailureFinder(run), Cascades(lang)
+        self._finder = FailureFinder(run)
         remarks: dict[str, list[Event]] = {MEMORY_LOW: [], CPU_FALLBACK: []}
         for warning in run.warnings:
             if (signature := reader.meaning(warning).signature) and signature.id in remarks:
@@ -42,16 +52,19 @@ class Judge:
         self._memory_warnings = sorted(remarks[MEMORY_LOW], key=lambda warning: warning.logged or "")
         self._fell_back_to_cpu = {warning.case for warning in remarks[CPU_FALLBACK]}  # None for the whole run
 
-    def case(self, record: CaseRecord) -> Case | None:
-        """None for a log that shows no failure but was not read to its end."""
+    def dossier(self, record: CaseRecord) -> Dossier:
         outcome = read_outcome(record) if record.is_ttk else Outcome()
-        if record.is_named:
-            ruling = rule_on_ttk_case(record, outcome, self._finder, self._reader)
+        return Dossier(record, outcome, failures_to_judge(record, outcome, self._finder) if record.is_named else None)
+
+    def judgement(self, dossier: Dossier) -> Judgement:
+        record, outcome, failures = dossier
+        if failures is not None:
+            ruling = rule_on_ttk_case(record, outcome, failures, self._finder, self._reader)
         else:
-            ruling = Ruling(verdicts=self._file_verdicts(record, outcome))
+            ruling = Ruling(verdicts=[] if record.is_named else self._file_verdicts(record, outcome))
         if not ruling.verdicts:
             if not record.read_whole:
-                return None
+                return Judgement(None, [], False)
             rule_without_failure(ruling, record, outcome, self._ran_on_cpu(record))
         for verdict in ruling.verdicts:
             self._explain_kill(record, verdict)
@@ -59,20 +72,9 @@ class Judge:
         settle_modes(ruling, record, outcome)
         if is_negative(record, self._negative_cases):
             judge_negative(ruling, record, outcome)
-        if outcome.compared:
-            self._cascades.device_worked(record)
-        return _case(record, outcome, ruling, self._findings(record, outcome, ruling) if ruling.verdicts else [])
-
-    def _findings(self, record: CaseRecord, outcome: Outcome, ruling: Ruling) -> list[Finding]:
-        eager_ran = ruling.modes.get("eager", "failed") != "failed" or "eager" in outcome.wrong
-        golden_replaced = any(is_from(verdict, PLUGIN_NOT_LOADED) for verdict in ruling.verdicts)
-        findings: dict[str, Finding] = {}
-        for verdict in ruling.verdicts:
-            at = Circumstances(record, outcome, verdict, eager_ran, golden_replaced)
-            finding = self._cascades.traced(at, self._writer.write(at))
-            first = findings.setdefault(finding.fingerprint, finding)
-            first.modes += [mode for mode in finding.modes if mode not in first.modes]
-        return list(findings.values())
+        circumstances = _circumstances(record, outcome, ruling) if ruling.verdicts else []
+        case = _case(record, outcome, ruling, list(map(self._writer.write, circumstances)))
+        return Judgement(case, list(map(bearing_of, circumstances)), outcome.compared)
 
     def _file_verdicts(self, record: CaseRecord, outcome: Outcome) -> list[Verdict]:
         verdicts = plain_verdicts(record.events, self._reader)
@@ -108,6 +110,12 @@ class Judge:
         if record.route not in ("e2e", None):  # the other routes have no CPU backend
             return False
         return self._run.settings.get("backend") == "cpu" or not self._fell_back_to_cpu.isdisjoint((None, record.name))
+
+
+def _circumstances(record: CaseRecord, outcome: Outcome, ruling: Ruling) -> list[Circumstances]:
+    eager_ran = ruling.modes.get("eager", "failed") != "failed" or "eager" in outcome.wrong
+    golden_replaced = any(is_from(verdict, PLUGIN_NOT_LOADED) for verdict in ruling.verdicts)
+    return [Circumstances(record, outcome, verdict, eager_ran, golden_replaced) for verdict in ruling.verdicts]
 
 
 def _case(record: CaseRecord, outcome: Outcome, ruling: Ruling, findings: list[Finding]) -> Case:

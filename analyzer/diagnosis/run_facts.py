@@ -4,12 +4,14 @@ import hashlib
 
 from analyzer.cases.record import RunRecord
 from analyzer.knowledge.versions import compatibility_notes, versions_in
+from analyzer.parsers.files import Parsed
 from analyzer.records.events import Event, ParsedFile
 from analyzer.records.masking import mask_secrets
 from analyzer.records.report import Run
 
 
-def describe_run(record: RunRecord, files: list[ParsedFile], soc: str | None) -> Run:
+def describe_run(record: RunRecord, parsed: Parsed, soc: str | None) -> Run:
+    files = parsed.files
     versions: dict[str, str] = {}
     # A version file or listing outranks a path in a traceback.
     logs = {file.name for file in files if file.first_time}
@@ -30,8 +32,9 @@ def describe_run(record: RunRecord, files: list[ParsedFile], soc: str | None) ->
         ticket=ticket,
         versions=versions,
         version_notes=compatibility_notes(versions)[1],
-        files=sum(not file.problem for file in files),
-        bytes=sum(file.size for file in files),
+        files=sum(not file.problem for file in files) + parsed.echoed_files,
+        binary_files=parsed.binaries,
+        bytes=sum(file.size for file in files) + parsed.echoed_bytes,
         digest=_identity(record, files),
     )
 
@@ -40,7 +43,10 @@ def _identity(record: RunRecord, files: list[ParsedFile]) -> str:
     """What ttk logged of each case, so that a console is the same run with or without the files that repeat it."""
     facts, sources = set(), set()
     for case in record.cases:
-        logged = {_logged_fact(event) for event in case.events if event.logged} - {""} if case.is_named else set()
+        telling = [
+            event for event in case.events if event.logged and (event.kind == "result" or event.level == "error")
+        ]
+        logged = set(map(_logged_fact, telling)) - {""} if case.is_named else set()
         facts |= logged
         if not logged:
             sources |= {case.name, *(event.file for event in case.events)}

@@ -22,10 +22,15 @@ CLASSIFIED = 40  # distinct messages of one failure that the classifier reads
 _COUNTED = ("PASS", "FAIL", "PROFILE_CRASH", "COMPILE_FAILURE", "TIMEOUT", "CRASHED AT", "ERROR:", "INVALID")
 
 
-def rule_on_ttk_case(case: CaseRecord, outcome: Outcome, finder: FailureFinder, reader: Reader) -> Ruling:
-    if outcome.ttk_saw_no_failure and _is_quiet(case, outcome):
-        return Ruling()
-    ruling = Ruling(verdicts=_verdicts(case, outcome, finder, reader))
+def failures_to_judge(case: CaseRecord, outcome: Outcome, finder: FailureFinder) -> list[Failure] | None:
+    """None for a case in which nothing at all went wrong."""
+    return None if outcome.ttk_saw_no_failure and _is_quiet(case, outcome) else finder.failures(case, outcome)
+
+
+def rule_on_ttk_case(
+    case: CaseRecord, outcome: Outcome, failures: list[Failure], finder: FailureFinder, reader: Reader
+) -> Ruling:
+    ruling = Ruling(verdicts=_verdicts(case, outcome, failures, reader))
     if outcome.ttk_saw_no_failure:
         _keep_what_ttk_hides(ruling, outcome)
     elif not ruling.verdicts and not case.read_whole:
@@ -65,10 +70,10 @@ def _went_on_after(case: CaseRecord, verdicts: list[Verdict]) -> bool:
     return any(event.kind in ("phase", "inputs") and (event.logged or "") > last_error for event in case.events)
 
 
-def _verdicts(case: CaseRecord, outcome: Outcome, finder: FailureFinder, reader: Reader) -> list[Verdict]:
+def _verdicts(case: CaseRecord, outcome: Outcome, failures: list[Failure], reader: Reader) -> list[Verdict]:
     """Verdicts on every error, whether or not ttk failed the case for it."""
     verdicts = []
-    for failure in finder.failures(case, outcome):
+    for failure in failures:
         verdict = _failure_verdict(case, failure, reader)
         survived = failure.mode and (outcome.modes.get(failure.mode) == "passed" or failure.mode in outcome.wrong)
         if verdict and (not survived or hides_behind_pass(verdict)):

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from analyzer.parsers.log import LogParser
+from analyzer.parsers.log import LogParser, OwnLog
 from analyzer.parsers.picking import Markers
 from analyzer.parsers.sifting import Sifted, log_digest
 from analyzer.records.errors import BugWarning, TriageError
@@ -28,10 +28,16 @@ Share = Callable[[Stream, int], Iterator[Sifted] | None]
 class Parsed:
     files: list[ParsedFile] = field(default_factory=list)
     binaries: int = 0
+    echoed_files: int = 0  # case logs that were read, and needed no parsing
+    echoed_bytes: int = 0
 
 
 def parse_files(
-    files: list[File], markers: Markers, advance: Callable[[int], None], share: Share | None = None
+    files: list[File],
+    markers: Markers,
+    advance: Callable[[int], None],
+    share: Share | None = None,
+    own_log: OwnLog | None = None,
 ) -> Parsed:
     results: list[ParsedFile | None] = []
     for file in files:
@@ -39,11 +45,11 @@ def parse_files(
             for earlier in results[len(results) - stream.taints :]:
                 if earlier and earlier.is_log and not earlier.is_ttk:
                     earlier.problem = earlier.problem or "its archive is damaged"
-            results.append(None if stream.kind == "binary" else parse_stream(stream, markers, share))
+            results.append(None if stream.kind == "binary" else parse_stream(stream, markers, share, own_log))
     return Parsed(sorted(filter(None, results), key=lambda file: file.name), results.count(None))
 
 
-def parse_stream(stream: Stream, markers: Markers, share: Share | None = None) -> ParsedFile | None:
+def parse_stream(stream: Stream, markers: Markers, share: Share | None, own_log: OwnLog | None) -> ParsedFile | None:
     """None for what proves to be a dump, or a workbook that is not ttk's."""
     parsed = ParsedFile(stream.name, problem=stream.problem, is_log=False)
     try:
@@ -51,7 +57,7 @@ def parse_stream(stream: Stream, markers: Markers, share: Share | None = None) -
             return parsed if _parse_workbook(stream, parsed) else None
         if stream.kind == "text" and not (_ENDS_A_NAME_CELL.search(stream.head.lower()) and _parse_csv(stream, parsed)):
             parsed.is_log = True
-            _parse_log(stream, parsed, markers, share)
+            _parse_log(stream, parsed, LogParser(parsed, markers, own_log), share)
             if not parsed.events and is_wordless(stream.head):
                 return None
     except UnreadableError as error:
@@ -103,8 +109,7 @@ def _parse_csv(stream: Stream, parsed: ParsedFile) -> bool:
     return False
 
 
-def _parse_log(stream: Stream, parsed: ParsedFile, markers: Markers, share: Share | None) -> None:
-    parser = LogParser(parsed, markers)
+def _parse_log(stream: Stream, parsed: ParsedFile, parser: LogParser, share: Share | None) -> None:
     try:
         for block in blocks(stream.head, stream.read):
             parser.feed(block)

@@ -1,9 +1,11 @@
 """Parses one text log, block by block."""
 
-import re
 from collections import Counter
+from collections.abc import Callable
 from itertools import groupby
 from typing import TYPE_CHECKING
+
+import stringzilla
 
 from analyzer.parsers import sifting
 from analyzer.parsers.entries import EntryParser
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
 MAX_REPEATS = 20  # of one message in a plain log; more add nothing but memory
 KEPT_WHOLE = 16 << 10
 MAX_HELD = 16 << 20
+
+# Gives the text of a ttk case's own log, if that is parsed as well.
+OwnLog = Callable[[str], bytes]
 
 _TTK_HEADER = lazy.pattern(
     rb",\d\d\d \[([A-Z]+)\] \[(\d{1,10}) ([^\]\n]{1,600}(?:\](?! \[)[^\]\n]{0,600}){0,8})"
@@ -51,8 +56,8 @@ def narrowed(block: Sifted, markers: Markers) -> Sifted:
 
 
 class LogParser:
-    def __init__(self, parsed: ParsedFile, markers: Markers) -> None:
-        self._parsed = parsed
+    def __init__(self, parsed: ParsedFile, markers: Markers, own_log: OwnLog | None = None) -> None:
+        self._parsed, self._own_log = parsed, own_log
         self._picker = LinePicker(markers)
         self._entries = EntryParser(parsed.name, parsed.events)
         self._ttk: RecordParser | None = None
@@ -84,7 +89,9 @@ class LogParser:
         self._parsed.size += block.size
         self.last_line = block.last_line
         for line, span in spans:
-            may_go_on = span is spans[-1][1] and line + span.count(b"\n") == self._next_line and not self._ticket
+            may_go_on = (
+                span is spans[-1][1] and line + sifting.count_lines(span) == self._next_line and not self._ticket
+            )
             self._parse_span(self._ticket.log_text(span, line) if self._ticket else span, line, may_go_on)
 
     def close(self) -> None:
@@ -109,39 +116,41 @@ class LogParser:
 
     def _parse_span(self, span: bytes, line: int, may_go_on: bool) -> None:
         """Splits a span, which starts with the newline before `line`, into ttk records and other text."""
-        pending: tuple[re.Match[bytes], bytes] | None = None
-        start = 0
-        for header in _TTK_HEADER.finditer(span, _TTK_STAMP + 1):
+        headers = list(_TTK_HEADER.finditer(span, _TTK_STAMP + 1))
+        if not headers:
+            self._parse_text(span, line)
+            return
+        feed = (self._ttk or self._record_parser()).feed
+        start, prefix, opened = 0, b"", None
+        for header in headers:
             previous, start = start, header.start() - _TTK_STAMP
             # A record starts with its line, prefixes and all, unless it was flattened onto the line of the one before.
             newline = span.rfind(b"\n", previous, start)
-            before = span[previous : start if newline < 0 else newline]
-            if pending:
-                self._parse_record(*pending, before, line)
-            elif before:
-                self._parse_text(before, line)
-            line += before.count(b"\n") + (newline >= 0) - (not pending)
-            pending = header, b"" if newline < 0 else span[newline + 1 : start]
-        if not pending:
-            self._parse_text(span, line)
-            return
-        self._held = (*pending, span[start:], line)
+            text = span[previous : start if newline < 0 else newline]
+            if not opened:
+                if text:
+                    self._parse_text(text, line)
+                line -= 1
+            elif foreign := feed(opened, prefix, text, line):
+                self._parse_foreign(foreign, text, line)
+            line += stringzilla.count(text, b"\n") + (newline >= 0)
+            opened, prefix = header, b"" if newline < 0 else span[newline + 1 : start]
+        self._held = (header, prefix, span[start:], line)
         if not may_go_on or len(span) - start > MAX_HELD:
             self._release()
 
     def _release(self) -> None:
-        if held := self._held:
-            self._held = None
-            self._parse_record(*held)
+        held, self._held = self._held, None
+        if held and self._ttk and (foreign := self._ttk.feed(*held)):
+            self._parse_foreign(foreign, *held[2:])
 
-    def _parse_record(self, header: re.Match[bytes], prefix: bytes, record: bytes, line: int) -> None:
-        if foreign := (self._ttk or self._record_parser()).feed(header, prefix, record, line):
-            self._parse_text(foreign, line + record.count(b"\n") - foreign.count(b"\n") + 1)
+    def _parse_foreign(self, foreign: bytes, record: bytes, line: int) -> None:
+        self._parse_text(foreign, line + record.count(b"\n") - foreign.count(b"\n") + 1)
 
     def _record_parser(self) -> "RecordParser":
         from analyzer.parsers.ttk.records import RecordParser
 
-        self._ttk = RecordParser(self._parsed.name, self._parsed.events)
+        self._ttk = RecordParser(self._parsed.name, self._parsed.events, self._own_log)
         self._parsed.is_ttk = True
         return self._ttk
 

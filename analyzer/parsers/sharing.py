@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 from analyzer.parsers.files import Parsed, parse_files
@@ -12,7 +12,8 @@ from analyzer.parsers.picking import Markers
 from analyzer.parsers.sifting import Sifted, sift
 from analyzer.parsers.ttk import echoes
 from analyzer.parsers.ttk.echoes import Echo
-from analyzer.records.workers import forked_map, worker_count
+from analyzer.records.events import ParsedFile
+from analyzer.records.workers import forked_map, shared_out, worker_count
 from analyzer.sources import limits
 from analyzer.sources.blocks import blocks, is_wrapped
 from analyzer.sources.reading import Reader, library_call
@@ -25,69 +26,66 @@ BATCH = 8 << 20
 STRETCH = 8 << 20
 
 Advance = Callable[[int], None]
+Batch = list[list[File]]  # each a case's logs, or one other file
 
 
-def parse_shared(files: list[File], markers: Markers, advance: Advance) -> Parsed:
-    total = sum(map(_cost, files))
+def parse_shared(files: list[File], markers: Markers, advance: Advance, skip_copies: bool = True) -> Parsed:
+    """With `skip_copies`, what both the console and a case's own log hold may be parsed in only one of them."""
+    total = sum(file.size for file in files) + FILE_COST * len(files)
     if total < WORTH_SHARING:
         return parse_files(files, markers, advance)
+    folders, others = echoes.case_folders(files)
+    own_log = echoes.CaseLogs(folders if skip_copies else []).parsed_text
     # A pipe must be read here, and a file that is most of the input is split instead.
-    own = [file for file in files if not file.size or file.size > 0.6 * total]
-    parts = [parse_files([file], markers, advance, partial(_stretches, file, markers, advance)) for file in own]
-    shared = [file for file in files if 0 < file.size <= 0.6 * total]
-    case_logs = sum(file.size for file in shared if file.name.endswith(echoes.CASE_LOGS))
-    may_have_console = any(file.size > case_logs / 20 and not file.name.endswith(".csv") for file in files)
-    echoed = _in_batches(shared, markers, advance, parts, spot_echoes=may_have_console)
-    known = echoes.flawless_results(file for part in parts for file in part.files) if echoed else {}
-    parts.append(
-        Parsed([file for echo in echoed if echo.result in known for file in echo.unparsed(known[echo.result])])
-    )
-    names = {name for echo in echoed if echo.result not in known for name, _, _ in echo.files}
-    unechoed = [file for file in shared if file.name in names]
-    _in_batches(unechoed, markers, lambda _: None, parts, spot_echoes=False)
-    parsed = sorted((file for part in parts for file in part.files), key=lambda file: file.name)
-    return Parsed(parsed, sum(part.binaries for part in parts))
+    parts = [
+        parse_files([file], markers, advance, partial(_stretches, file, markers, advance))
+        for file in others
+        if not 0 < file.size <= 0.6 * total
+    ]
+    # The largest files come first, so that no worker is left alone with one.
+    shared = sorted(([file] for file in others if 0 < file.size <= 0.6 * total), key=lambda each: -each[0].size)
+    case_logs = sum(file.size for folder in folders for file in folder)
+    may_have_console = any(file.size > case_logs / 20 and not file.name.endswith(".csv") for file in others)
 
-
-def _cost(file: File) -> int:
-    return file.size + FILE_COST
-
-
-def _in_batches(
-    files: list[File], markers: Markers, advance: Advance, parts: list[Parsed], spot_echoes: bool
-) -> list[Echo]:
-    """Adds what is parsed to `parts`, and returns what may not need parsing."""
-    batches, echoed = list(_batches(files)), []
-
-    def parse(number: int) -> tuple[Parsed, list[Echo]]:
-        found, rest = [], []
-        for folder in batches[number]:
-            if echo := echoes.as_echo(folder) if spot_echoes and _case_folder(folder[0]) else None:
+    def parse(batch: Batch, spot_echoes: bool) -> tuple[list[Parsed], list[Echo]]:
+        parsed, found = [], []
+        for together in batch:
+            if not echoes.is_case_log(together[0]):
+                parsed.append(parse_files(together, markers, _unreported, own_log=own_log))
+            elif spot_echoes and (echo := echoes.as_echo(together)):
                 found.append(echo)
             else:
-                rest += folder
-        return parse_files(rest, markers, lambda _: None), found
+                parsed.append(parse_files(together, markers, _unreported))
+        return parsed, found
 
-    results = (forked_map if len(batches) > 1 else map)(parse, range(len(batches)))
-    for (parsed, found), batch in zip(results, batches, strict=True):
-        advance(sum(file.size for folder in batch for file in folder))
-        parts.append(parsed)
+    echoed: list[Echo] = []
+    first_round = partial(parse, spot_echoes=skip_copies and may_have_console)
+    for batch, (parsed, found) in shared_out(first_round, list(_batches(shared + folders))):
+        advance(sum(file.size for together in batch for file in together))
+        parts += parsed
         echoed += found
-    return echoed
+    unsettled = {echo.log for echo in echoes.settle(echoed, _files_of(parts))} if echoed else set()
+    again = [folder for folder in folders if any(file.name in unsettled for file in folder)] if unsettled else []
+    for _, (parsed, _) in shared_out(partial(parse, spot_echoes=False), list(_batches(again))):
+        parts += parsed
+    settled = [echo for echo in echoed if echo.log not in unsettled]
+    binaries = sum(part.binaries for part in parts)
+    return Parsed(_files_of(parts), binaries, sum(echo.files for echo in settled), sum(echo.size for echo in settled))
 
 
-def _case_folder(file: File) -> str | None:
-    is_case_log = file.size < echoes.MAX_SIZE and file.name.endswith(echoes.CASE_LOGS)
-    return file.name.rpartition("/")[0] if is_case_log else None
+def _files_of(parts: list[Parsed]) -> list[ParsedFile]:
+    return sorted((file for part in parts for file in part.files), key=lambda file: file.name)
 
 
-def _batches(files: list[File]) -> Iterator[list[list[File]]]:
-    """A case's logs stay together. The largest files come first, so that no worker is left alone with one."""
+def _unreported(_: int) -> None:
+    """Progress is told by the batch."""
+
+
+def _batches(groups: Batch) -> Iterator[Batch]:
     batch, cost = [], 0
-    ordered = sorted(files, key=lambda file: -(file.size // BATCH))
-    for _, together in groupby(ordered, key=lambda file: _case_folder(file) or file):
-        batch.append(folder := list(together))
-        cost += sum(map(_cost, folder))
+    for together in groups:
+        batch.append(together)
+        cost += sum([file.size + FILE_COST for file in together])
         if cost >= BATCH:
             yield batch
             batch, cost = [], 0
@@ -97,7 +95,7 @@ def _batches(files: list[File]) -> Iterator[list[list[File]]]:
 
 def _stretches(file: File, markers: Markers, advance: Advance, stream: Stream, start: int) -> Iterator[Sifted] | None:
     """The log from offset `start` on, sifted by workers. None unless the stream is the file's own bytes."""
-    if file.size < WORTH_SHARING or worker_count() == 1 or is_wrapped(stream.head):
+    if file.size < WORTH_SHARING or file.held or worker_count() == 1 or is_wrapped(stream.head):
         return None
     with library_call(), Path(file.path).open("rb") as raw:
         if raw.read(len(stream.head)) != stream.head or stream.head.startswith(b"\xef\xbb\xbf"):

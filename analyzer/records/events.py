@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
 from sys import intern
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from analyzer.records.vocabulary import Mode
 
@@ -28,6 +28,7 @@ Kind = Literal[
     "compared",  # the comparison of one output
     "difference",  # one listed difference
     "progress",  # a worker's row in the last progress table
+    "copy",  # the end of a console record that was parsed in the case's own log instead
 ]
 ENTRY_KINDS: frozenset[Kind] = frozenset({"exception", "cann", "plog", "detail", "message"})
 
@@ -66,12 +67,16 @@ def _received(kind: Kind, file: str, line: int, text: str, message: str, *rest: 
     return Event(kind, file, line, intern(text), intern(message), *rest)
 
 
-class Cell(NamedTuple):
+@dataclass(slots=True)
+class Cell:
     """One mode's entry in a result block or result row."""
 
     value: str
     line: int
     text: str
+
+    def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
+        return Cell, (self.value, self.line, self.text)
 
 
 @dataclass(slots=True)
@@ -80,7 +85,7 @@ class ParsedFile:
     events: list[Event] = field(default_factory=list)
     size: int = 0
     digest: str = ""
-    is_log: bool = True  # false for tables and version listings, which are never cases of their own
+    is_log: bool = True  # false for tables, which are never cases of their own
     is_ttk: bool = False
     eager_runs_first: bool = False  # true of the newer ttk, whose graph modes follow a successful eager call
     pids: frozenset[int] = frozenset()  # of the ttk processes that wrote it

@@ -46,6 +46,10 @@ class Stream:
 
 def streams(file: File, advance: Callable[[int], None]) -> Iterator[Stream]:
     """Each must be read before the next is asked for."""
+    if file.held:
+        advance(file.size)
+        yield file.held()
+        return
     with ExitStack() as stack:
         try:
             raw = _open(file, stack)

@@ -3,14 +3,16 @@
 import os
 import stat
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from analyzer.records.errors import TriageError
 from analyzer.records.own_output import FOLDER_MARK
+
+if TYPE_CHECKING:
+    from analyzer.sources.streams import Stream
 
 STDIN = "-"
 _NOT_A_FILE = "not a regular file"
@@ -25,6 +27,7 @@ class File(NamedTuple):
     size: int = 0
     problem: str | None = None
     is_sole_input: bool = False
+    held: "Callable[[], Stream] | None" = None  # opens a member of the archive at `path`, from memory
 
 
 def is_passed_over(member: str) -> bool:
@@ -94,18 +97,21 @@ def _walk(root: Path, prefix: str, root_info: os.stat_result, seen: set[tuple[in
             yield File(printable(name), path, info.st_size, None if stat.S_ISREG(info.st_mode) else _NOT_A_FILE)
             continue
         try:
-            entries = sorted(os.scandir(path), key=attrgetter("name"), reverse=True)
+            entries = {entry.name: entry for entry in os.scandir(path)}
         except OSError as error:
             yield File(printable(name or "."), path, problem=error.strerror)
             continue
-        if info is not root_info and any(entry.name == FOLDER_MARK for entry in entries):
+        if entries.pop(FOLDER_MARK, None) and info is not root_info:
             continue
-        for entry in entries:
-            if is_passed_over(entry.name) or entry.name == FOLDER_MARK:
+        inside = f"{name}/" if name else ""
+        for below in sorted(entries, reverse=True):
+            if below.endswith(_SOURCE_CODE) or below in _NO_LOGS_INSIDE:
                 continue
-            below = f"{name}/{entry.name}" if name else entry.name
+            entry = entries[below]
             try:
                 # Links last, so that a file is named by its own path and not by `latest`.
-                (pending.append if entry.is_symlink() else pending.appendleft)((entry.path, below, entry.stat()))
+                (pending.append if entry.is_symlink() else pending.appendleft)(
+                    (entry.path, inside + below, entry.stat())
+                )
             except OSError as error:
-                yield File(printable(below), entry.path, problem=error.strerror)
+                yield File(printable(inside + below), entry.path, problem=error.strerror)

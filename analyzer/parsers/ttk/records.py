@@ -1,20 +1,27 @@
 """Reads one record of a ttk log, and tells whose it is."""
 
 import re
+from collections.abc import Callable
+from sys import intern
+
+import stringzilla
 
 from analyzer.parsers.entries import EntryParser
 from analyzer.parsers.prefixes import strip_prefixes
 from analyzer.parsers.ttk import blocks
 from analyzer.parsers.ttk.cells import MAX_CELL, cell_entries, without_signal_hint
+from analyzer.parsers.ttk.echoes import has_passed
 from analyzer.parsers.ttk.phases import GRAPH_WORDS, MODE_STARTS, mode_and_route
 from analyzer.records.events import MAX_TEXT, Cell, Event, Kind, Level
 from analyzer.records.vocabulary import Mode
 
 _MAIN_PROCESSES = frozenset({"MP", "MainProcess", "TestcaseManager"})
-_IDLE_WORKER = re.compile(r"D\d+P\d+|CompilePool\w*|\w*Process-\d+")
+_IDLE_WORKER = re.compile(r"D\d+P\d+|CompilePool\w*|[A-Za-z]*Process-\d+")
 _MAIN_THREAD = re.compile(r"MT|MainThread|Initialization|Header[A-Z]\w+|TestcasePreParsing|FinalTestcase\w+")
 _NEWER_SOURCES = frozenset({b"graph_runner.py", b"worker.py"})
 _VALIDATORS = (b"testcase", b"info_keeper")
+_NEWLINE = ord("\n")  # found ten times faster than as bytes
+_PASS = {"status": "PASS"}  # shared, as most cases have it
 _STARS = "*" * 20  # the rule above and below quoted plog lines
 _RUN_ENDS = ("All testcases completed", "ttk Profiling complete")
 _LEVELS: dict[bytes, Level] = {b"ERROR": "error", b"CRITICAL": "error", b"WARNING": "warning"}
@@ -36,7 +43,6 @@ _GRAPH_MODE = re.compile(r"(?:TF g|G)raph (\w+) (?:execution|comparison) fail")
 _FINISHED = re.compile(r"Testcase (.+) finished: precision_status=(.*)")
 _ECHO = re.compile(r"===== (.{1,600}?) (?:custom compare failures )?\(first \d+\) =====")
 _STDERR = re.compile(rb"\n[^\n]{0,80}(?:Fatal Python error: |ttk: error: )")
-_PASSED = re.compile(rb"\n(?:\| STATUS +\| +\| +\| |STATUS: )PASS")  # e2e's; other routes hide failures behind it
 _CLOSING_RULES = (b"--+ ", b"--- ", b"=== ", b"### ")
 _BLOCK_END = re.compile(rb"[-+=#]{8} (?=\n)")
 
@@ -45,10 +51,12 @@ _Subject = tuple[str | None, str, Mode | None, int | None]
 
 
 class RecordParser:
-    def __init__(self, file: str, events: list[Event]) -> None:
-        self.file, self.events = file, events
+    def __init__(self, file: str, events: list[Event], own_log: Callable[[str], bytes] | None) -> None:
+        self.file, self.events, self._own_log = file, events, own_log
         # By pid: the case whose input summary came last, and the one-line remarks on it since.
         self._remarks: dict[bytes, tuple[bytes, list[RawRecord]]] = {}
+        # By pid: the last case that did not simply pass, and its own log.
+        self._copied: dict[bytes, tuple[str, bytes]] = {}
         self._working_on: dict[bytes, tuple[str, Mode | None]] = {}
         self.has_graph_runner = False  # true of the newer generation
         self.pids: set[bytes] = set()
@@ -65,17 +73,21 @@ class RecordParser:
         level, pid, writer, _ = header.groups()
         if waiting := self._remarks.get(pid):
             name, remarks = waiting
-            is_remark = level == b"INFO" and writer.startswith(name) and b"\n" not in record and b"online" not in record
-            if is_remark:
+            goes_on = level == b"INFO" and writer.startswith(name)
+            if goes_on and _NEWLINE not in record and not stringzilla.contains(record, b"online"):
                 remarks.append((header, prefix, record, line))
                 return b""
             del self._remarks[pid]
-            if not (level == b"INFO" and writer.startswith(name) and _PASSED.search(record)):
+            if not (goes_on and has_passed(record)):
+                if self._own_log:
+                    case = name[:-1].decode("utf-8", "replace")
+                    self._copied[pid] = case, self._own_log(case)
                 self._catch_up(remarks)
         count = len(self.events)
         foreign = self._parse(header, prefix, record, line)
         if len(self.events) > count and self.events[-1].kind == "inputs":
             self._remarks[pid] = writer[: writer.rfind(b" ") + 1], []
+            self._copied.pop(pid, None)
         return foreign
 
     def _catch_up(self, remarks: list[RawRecord]) -> None:
@@ -84,6 +96,10 @@ class RecordParser:
 
     def _parse(self, header: re.Match[bytes], prefix: bytes, record: bytes, line: int) -> bytes:
         level_name, pid_text, writer, source = header.groups()
+        time = record[:23].decode("latin-1").replace(",", ".")
+        if (copied := self._copied.get(pid_text)) and stringzilla.contains(copied[1], record):
+            self.events.append(Event("copy", self.file, line + record.count(b"\n"), "", case=copied[0], logged=time))
+            return b""
         level = _LEVELS.get(level_name, "info")
         opening = header.end() - header.start() + 19
         record, foreign = _split_foreign(record, opening, level, level_name == b"COMPARE")
@@ -93,7 +109,6 @@ class RecordParser:
         case, phase = _case_and_phase(writer)
         pid: int | None = int(pid_text)
         self.pids.add(pid_text)
-        time = record[:23].decode("latin-1").replace(",", ".")
         mode = mode_and_route(phase)[0] if case else None
         if source in _NEWER_SOURCES:
             self.has_graph_runner = True
@@ -134,9 +149,9 @@ class RecordParser:
                 event.logged = time
                 self.events.append(event)
 
-    def _event(self, kind: Kind, record: bytes, line: int, **data: str) -> Event:
+    def _event(self, kind: Kind, record: bytes, line: int, data: dict[str, str] | None = None) -> Event:
         text = record[:MAX_TEXT].decode("utf-8", "replace").partition("\n")[0]
-        return Event(kind, self.file, line, text, text.partition("]: ")[2].strip(), data=data or None)
+        return Event(kind, self.file, line, text, text.partition("]: ")[2].strip(), data=data)
 
     def _entries(self, record: str, body: str, line: int, level: Level) -> list[Event]:
         entries: list[Event] = []
@@ -168,9 +183,9 @@ class RecordParser:
     def _main_info(self, body: str, record: bytes, line: int, time: str) -> tuple[str | None, list[Event]]:
         if finished := _FINISHED.match(body):
             status = finished[2].strip()
-            event = self._event("finished", record, line, status=status)
+            event = self._event("finished", record, line, _PASS if status == "PASS" else {"status": status})
             if status == "PASS":
-                return finished[1], [event]
+                return intern(finished[1]), [event]
             # Longer texts arrive upper-cased, and are in an error record of their own.
             tokens = cell_entries(self.file, Cell(status, line, event.text), None) if " " not in status else []
             return finished[1], [event, *(token for token in tokens if status != "NONE")]
@@ -214,7 +229,7 @@ def _case_and_phase(writer: bytes) -> tuple[str | None, str]:
     if text.endswith(")"):  # a foreign thread, such as `Thread-1 (run)`
         text = text.rpartition(" (")[0] or text
     process, _, thread = text.rpartition(" ")
-    return process or None, thread
+    return intern(process) or None, intern(thread)
 
 
 def _split_foreign(record: bytes, opening: int, level: Level, is_comparison: bool) -> tuple[bytes, bytes]:
