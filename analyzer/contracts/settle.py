@@ -70,10 +70,11 @@ class _Rejection:
             return dict.fromkeys(products, verdict)
         if not self.matches:
             return {each: self._without_check(code, each) for each in products}
-        fitting = {each: found for each in PRODUCTS if (found := self._fitting(code, each))}
-        if not any(each in fitting for each in products):
-            return {products[0]: self._versions_differ(code, products, list(fitting))}
-        return {each: self._agreed(code, each, fitting[each]) for each in products if each in fitting}
+        fitting = {each: found for each in products if (found := self._fitting(code, each))}
+        if not fitting:
+            others = [each for each in PRODUCTS if self._fitting(code, each)]
+            return {products[0]: self._versions_differ(code, products, others)}
+        return {each: self._agreed(code, each, found) for each, found in fitting.items()}
 
     def _fitting(self, code: CodeContract, product: Product) -> list[tuple[Match, Value]]:
         return [(match, calls) for match in self.matches if (calls := match.calls(code, product)) != 0]

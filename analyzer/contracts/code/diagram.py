@@ -10,7 +10,7 @@ from typing import Any
 
 Value = Any
 _EVERY = (1 << 62) - 1
-_MAX_PAIRS = 20_000
+_MAX_PAIRS = 5_000  # in one operation; the work up to here is thrown away
 
 
 class TooComplex(Exception):

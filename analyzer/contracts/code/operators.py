@@ -2,7 +2,8 @@
 
 import operator
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
+from itertools import product, starmap
 
 from analyzer.contracts.code.diagram import Value, combine, transform
 from analyzer.contracts.code.values import (
@@ -18,7 +19,7 @@ from analyzer.contracts.code.values import (
     Tensor,
     Unknown,
     Varying,
-    join_all,
+    join,
     options,
     truth,
     unknown_from,
@@ -48,7 +49,7 @@ def pointwise(function: Binary) -> Binary:
     @lru_cache(maxsize=1 << 13)
     def extended(a: Value, b: Value) -> Value:
         if type(a) is OneOf or type(b) is OneOf:
-            return join_all(extended(x, y) for x in options(a) for y in options(b))
+            return reduce(join, starmap(extended, product(options(a), options(b))))
         if type(a) is not Varying and type(b) is not Varying:
             return function(a, b)
         lead = a if type(a) is Varying else b

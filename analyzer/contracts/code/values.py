@@ -52,16 +52,15 @@ unknown = lru_cache(maxsize=1 << 14)(Unknown)
 UNKNOWN = unknown(frozenset())
 
 
-@dataclass(frozen=True)
-class Varying:
+# Values that compare by content are tuples: diagrams hash them constantly, and a dataclass does that in Python.
+class Varying(NamedTuple):
     """A function of one tensor's rank or format: its value for each of `RANKS` or `FORMATS`."""
 
     subject: Subject
     table: tuple[Value, ...]
 
 
-@dataclass(frozen=True)
-class Tensor:
+class Tensor(NamedTuple):
     """A tensor, scalar or tensor list. `param` names the API parameter whose shape and format it has."""
 
     dtype: Value
@@ -83,8 +82,7 @@ class Struct:
     fields: dict[str, Value]
 
 
-@dataclass(frozen=True)
-class OneOf:
+class OneOf(NamedTuple):
     """One of a few known values, picked by something unknown."""
 
     options: frozenset[Value]
