@@ -98,6 +98,11 @@ def test_selectors_pick_the_list_of_each_chip(repo, selector, wide_on):
             f"#define MUST_BE(t, list) \\\n OP_CHECK_DTYPE_NOT_SUPPORT(t, list, {REFUSE})\n",
             "INT32 INT64",
         ),
+        (
+            f"auto k = Size(); REFUSE_IF((k < LOW || k >= HIGH), {{ {REFUSE}; }}); {NARROW}",
+            "const int LOW = 256, HIGH = 65535;\n#define REFUSE_IF(wrong, action) if (wrong) { action; }\n",
+            "FLOAT",
+        ),
         (f"CHECK_NOT_NULL(self, out); for (auto t : {{out, self}}) {{ {NARROW.replace('self', 't')} }}", "", "FLOAT"),
     ],
 )

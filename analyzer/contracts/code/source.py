@@ -18,6 +18,8 @@ _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\n]+)')
 _PROTOTYPE = re.compile(rb"[\w>](?<!return)[\s*&]+(\w+)\s*\((?:[^;{}()]|\{\}|\(\))*\)[\s\w]*;")
 _LINKAGE = re.compile(rb'#ifdef __cplusplus\s*(?:extern "C"\s*\{|\})\s*#endif')
 _RETURN_ARGUMENT = re.compile(rb",(\s*)return\b( *\))?")
+# tree-sitter can read `k < low || k >= high` as an assignment to the template `k<low || k>`; `(k)` is no template.
+_RANGE_TEST = re.compile(rb"(?<![\w.>:])(\w+)(?=\s*<[^;<>{}]*(?:\|\||&&)\s*\1\s*>)")
 _CONTAINERS = {
     *("translation_unit", "declaration_list", "linkage_specification", "template_declaration", "ERROR"),
     *("preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif", "field_declaration_list", "type_definition"),
@@ -36,6 +38,7 @@ def _blank(match: re.Match[bytes]) -> bytes:
 def _parse(code: bytes) -> Tree:
     mark = syntax.RETURN_MARK.encode()
     code = _RETURN_ARGUMENT.sub(lambda match: b"," + match[1] + mark + (match[2] or b"="), code)
+    code = _RANGE_TEST.sub(rb"(\1)", code)
     return _parser().parse(code.replace(b"ACLNN_API", b"").replace(b"->operator[](", b"->at(")).root_node
 
 
