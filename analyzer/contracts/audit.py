@@ -20,7 +20,7 @@ from analyzer.contracts.remarks import observations
 from analyzer.contracts.views import view_of
 from analyzer.contracts.wording import say
 from analyzer.records.errors import TriageError
-from analyzer.records.products import PRODUCTS, Product, product_of
+from analyzer.records.products import PRODUCTS, Product, require_product
 from analyzer.records.report import Unread
 from analyzer.records.vocabulary import Lang
 from analyzer.records.workers import forked_map, worker_count
@@ -30,11 +30,7 @@ _PART_SIZE = 20
 
 
 def products_for(soc: str | None) -> tuple[Product, ...]:
-    if soc is None:
-        return PRODUCTS
-    if product := product_of(soc):
-        return (product,)
-    raise TriageError(f"unknown --soc {soc!r}: give {', '.join(PRODUCTS)} or a full SoC name such as Ascend910B3")
+    return PRODUCTS if soc is None else (require_product(soc),)
 
 
 def _findings(contract: Contract, code: CodeContract, product: Product) -> Iterator[Finding]:

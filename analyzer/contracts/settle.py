@@ -19,8 +19,6 @@ from analyzer.contracts.settlement import Settlement, settlement_of
 from analyzer.contracts.verdict import Verdict, where
 from analyzer.records.products import PRODUCTS, Product, product_of
 
-__all__ = ["Settlement", "Settler"]
-
 _WRAPPER = re.compile(r"call aclnn\w+ failed|aclnn\w+ (?:call )?failed|^\s*$")
 _STATUS = re.compile(r"(?<!\d)[1-5]\d{5}(?!\d)")
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import get_args
 
 from analyzer.contracts.findings import Difference, quoted
-from analyzer.contracts.verdict import Verdict
+from analyzer.contracts.verdict import Answer, Verdict
 from analyzer.contracts.wording import say
 from analyzer.records.products import PRODUCTS, Product
 from analyzer.records.report import Drift, Line
@@ -12,14 +12,9 @@ from analyzer.records.vocabulary import Category, Lang
 
 
 @dataclass
-class Settlement:
-    category: Category = "unknown"
-    runner_up: Category | None = None
-    operator_at_fault: bool | None = None
-    decided: bool = False
+class Settlement(Answer):
     drift: list[Drift] = field(default_factory=list)
     evidence: list[Line] = field(default_factory=list)
-    facts: dict[str, str] = field(default_factory=dict)
     reasoning: dict[Lang, list[str]] = field(default_factory=lambda: {"en": [], "zh": []})
     advice: dict[Lang, list[str]] = field(default_factory=lambda: {"en": [], "zh": []})
 

@@ -10,14 +10,20 @@ Sentence = tuple[str, dict[str, object]]
 
 
 @dataclass
-class Verdict:
+class Answer:
+    """The part of a verdict that its settlement takes over unchanged."""
+
     category: Category = "unknown"
     runner_up: Category | None = None
     operator_at_fault: bool | None = None
     decided: bool = False
+    facts: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Verdict(Answer):
     places: list[Place] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
-    facts: dict[str, str] = field(default_factory=dict)
     reasons: list[Sentence] = field(default_factory=list)
     advice: list[Sentence] = field(default_factory=list)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from analyzer.history.entry import Entry, Knowledge, entry_of
 from analyzer.history.listing import Listing, list_files
 from analyzer.records.errors import TriageError
-from analyzer.records.products import PRODUCTS, product_of
+from analyzer.records.products import require_product
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Recipe:
         from analyzer.api import knowledge_digest
 
         # Refused once here, and not by the analysis of every run.
-        if self.soc and not product_of(self.soc):
-            raise TriageError(f"unknown SoC {self.soc!r}: use {', '.join(PRODUCTS)} or a full name")
+        if self.soc:
+            require_product(self.soc)
         if missing := [folder for folder in self.ops_repos if not folder.is_dir()]:
             raise TriageError(f"{missing[0]}: no such folder")
         repos = self.ops_repos and list_files(self.ops_repos).digest

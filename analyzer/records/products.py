@@ -3,6 +3,8 @@
 import re
 from typing import Literal, get_args
 
+from analyzer.records.errors import TriageError
+
 Product = Literal["a2", "a3", "950", "910", "310p", "310b"]
 PRODUCTS: tuple[Product, ...] = get_args(Product)
 
@@ -24,3 +26,10 @@ def product_of(soc_name: str) -> Product | None:
         return "910"
     name = re.sub(r"^(ascend|atlas)[ _]?", "", soc_name.strip().lower())
     return next((product for product, pattern in _NAMES.items() if re.fullmatch(pattern, name)), None)
+
+
+def require_product(soc_name: str) -> Product:
+    """Like `product_of`, for a name that the user gave."""
+    if product := product_of(soc_name):
+        return product
+    raise TriageError(f"unknown SoC {soc_name!r}: use {', '.join(PRODUCTS)} or a full name such as Ascend910B3")

@@ -120,6 +120,7 @@ def test_wrong_calls_exit_2_with_one_line(drifting, tmp_path):
     (tmp_path / "empty").mkdir()
     for arguments, hint in [
         (["audit", tmp_path / "empty"], "docs/aclnn*.md"),
+        (["audit", drifting.root, "--soc", "a9"], "unknown SoC 'a9': use a2, a3"),
         (["contract", "aclnnDemp", "--ops-repo", drifting.root], "did you mean aclnnDemo"),
         (["audit", drifting.root, "--baseline", drifting.root / "math/demo/docs/aclnnDemo.md"], "--format json"),
     ]:
