@@ -1,6 +1,7 @@
 """`audit` and `contract`: what an operator repository's docs, headers and code say about its APIs."""
 
 import gc
+import re
 import sys
 from enum import Enum
 from pathlib import Path
@@ -37,7 +38,10 @@ def _lang(option: LangOption, output_format: AuditFormat) -> Lang:
 def _changed_files(names: list[str] | None) -> list[str] | None:
     if not names:
         return None
-    listed = sys.stdin.buffer.read().decode("utf-8-sig", "replace").replace("\0", "\n") if "-" in names else ""
+    piped = sys.stdin.buffer.read() if "-" in names else b""
+    # git quotes a name that is not ASCII, and spells its bytes in octal.
+    piped = re.sub(rb'\\([0-3][0-7]{2})|"', lambda match: bytes([int(match[1], 8)]) if match[1] else b"", piped)
+    listed = piped.decode("utf-8-sig", "replace").replace("\0", "\n")
     return [name for name in (*names, *map(str.strip, listed.splitlines())) if name not in ("", "-")]
 
 

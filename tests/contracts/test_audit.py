@@ -92,6 +92,13 @@ def test_changed_files_select_the_apis_that_they_bear_on(drifting):
         assert [view.api for view in drifting.audit(changed=[changed]).contracts] == apis
 
 
+def test_a_changed_file_may_be_named_as_git_quotes_it(drifting):
+    drifting.write("docs/context/互推导关系.md", "# 互推导关系")
+    quoted = r'"docs/context/\344\272\222\346\216\250\345\257\274\345\205\263\347\263\273.md"'
+    result = run("audit", drifting.root, "--changed", "-", "--soc", "a2", "--format", "json", given=quoted + "\n")
+    assert [view["api"] for view in json.loads(result.stdout)["contracts"]] == ["aclnnDemo"]
+
+
 def test_the_baseline_gate_trips_on_new_drift_only(drifting, tmp_path):
     baseline, doc = tmp_path / "baseline.json", drifting.root / "math/demo/docs/aclnnDemo.md"
     assert run("audit", drifting.root, "--format", "json", "--output", baseline).returncode == 0
