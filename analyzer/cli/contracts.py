@@ -75,10 +75,13 @@ def audit(
     lang: LangOption = None,
 ) -> None:
     """Report drift among the docs, headers and code of an operator repository."""
+    from analyzer.ci.outputs import check_output
     from analyzer.contracts import audit as work
     from analyzer.contracts.baseline import mark_new, read_baseline
     from analyzer.render.contracts import render_audit
 
+    if output and baseline and output_format is not AuditFormat.json:  # a JSON audit may be the next baseline
+        check_output(output, [baseline])
     known, language = read_baseline(baseline) if baseline else None, _lang(lang, output_format)
     gc.set_threshold(100_000)  # millions of small objects, few cycles
     apis = [name.strip() for names in api or () for name in names.split(",")]

@@ -20,8 +20,11 @@ def evaluate(
     """Score the analysis on labelled logs: whole, signatures alone, and the classifier alone."""
     import json
 
+    from analyzer.ci.outputs import check_output
     from analyzer.evaluation.answers import collect_answers
     from analyzer.evaluation.scores import as_text, score
 
+    if output:
+        check_output(output, [folder / "labels.jsonl", folder / "logs"])
     scores = score(collect_answers(folder, patterns or (), model))
     emit(json.dumps(scores, indent=1) if format is options.TextOrJson.json else as_text(scores, misses), output)

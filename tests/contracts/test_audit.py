@@ -112,6 +112,15 @@ def test_the_baseline_gate_trips_on_new_drift_only(drifting, tmp_path):
     assert (result.returncode, "INT8" in result.stdout, "header_wider" in result.stdout) == (1, True, False)
 
 
+def test_only_a_json_audit_replaces_the_baseline(drifting, tmp_path):
+    baseline = tmp_path / "baseline.json"
+    baseline.write_text('{"drift": []}')
+    arguments = ["audit", drifting.root, "--baseline", baseline, "--output", baseline]
+    assert (run(*arguments).returncode, baseline.read_text()) == (2, '{"drift": []}')
+    assert run(*arguments, "--format", "json").returncode == 1
+    assert json.loads(baseline.read_text("utf-8"))["drift"]
+
+
 def test_repository_text_stays_text(drifting):
     doc = drifting.root / "math/demo/docs/aclnnDemo.md"
     doc.write_text(doc.read_text("utf-8").replace("BOOL</td>", "BOOL</td>\x1b[2J ``` ##[error]"), "utf-8")

@@ -42,3 +42,12 @@ def test_a_broken_label_is_named_by_its_line(tmp_path):
     error = evaluate(tmp_path).exception
     assert isinstance(error, TriageError)
     assert "labels.jsonl:2: cause" in str(error)
+
+
+def test_the_scores_never_replace_the_labels(tmp_path):
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs/0.log").write_text(MISSING)
+    labels, text = tmp_path / "labels.jsonl", json.dumps({"file": "0.log", "cause": "install_incomplete"})
+    labels.write_text(text)
+    assert "is one of the inputs" in str(evaluate(tmp_path, "--output", str(labels)).exception)
+    assert labels.read_text() == text
