@@ -84,7 +84,7 @@ def load_settings(file: Path | None, assignments: Sequence[str] = ()) -> Setting
             if not isinstance(table.get(name), dict):
                 table[name] = {}
             table = table[name]
-        table[leaf] = [item for item in value.split(",") if item] if key in _LISTS else value
+        table[leaf] = [item.strip() for item in value.split(",") if item.strip()] if key in _LISTS else value
         _checked(values, source)
     return _checked(values, "settings") if values else Settings.model_construct()
 

@@ -40,6 +40,10 @@ def test_an_option_beats_the_environment_which_beats_the_file(load, monkeypatch)
     assert settings.negative_cases == ["*_neg", "bad_*"]
 
 
+def test_a_list_may_have_spaces_after_its_commas(load):
+    assert load("", "negative_cases=*_neg, bad_*, ").negative_cases == ["*_neg", "bad_*"]
+
+
 def test_what_the_logs_say_stands(load):
     run = report(run=Run(command="true command", ticket={"cann版本": "logged", "ttk版本": ""}))
     load("command = 'ours'\n[ticket]\ncann_version = 'ours'\nttk_version = 'ours'").applied_to(run)
