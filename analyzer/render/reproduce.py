@@ -109,11 +109,16 @@ class Reproducer:
         if any(finding.cause == "precision_mismatch" for finding in case.findings):
             present = {_flag(option) for option in options}
             options += [option for option in (["--seed", "0"], ["--dump-on-fail"]) if option[0] not in present]
-        selection = [f"--testcase={case.name}"] if case.name.startswith("-") else ["-t", case.name]
         words = [*self._launcher, case.route, "-i", fill(table, case)]
         words += [fill(word, case) for option in options for word in option]
-        words += ["-o", f"repro_{file_part(case.name)}.csv", *selection]
-        return " ".join(map(_quote_word, words))
+        words += ["-o", f"repro_{file_part(case.name)}.csv"]
+        return " ".join([*map(_quote_word, words), selection([case.name])])
+
+
+def selection(names: list[str]) -> str:
+    """The option that picks these cases, as typed in a shell."""
+    listed = ",".join(names)
+    return _quote(f"--testcase={listed}") if listed.startswith("-") else f"-t {_quote(listed)}"
 
 
 def _quote_word(word: str) -> str:

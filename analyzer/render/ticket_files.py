@@ -8,6 +8,7 @@ from analyzer.records.report import Case, Report
 from analyzer.records.vocabulary import Lang
 from analyzer.render.cannbot import TicketWriter
 from analyzer.render.inert import is_formula, plain
+from analyzer.render.reproduce import selection
 from analyzer.render.tickets import has_row, needs_only_rerun, plan_tickets
 
 
@@ -38,6 +39,6 @@ def ticket_files(report: Report, lang: Lang, marked: bool = False) -> dict[str, 
         cases = [case for case in reruns if case.route == route]
         if rows := [case for case in cases if has_row(case)]:
             files[f"重跑用例集_{route}.csv"] = case_table(rows, marked)
-        if names := [plain(case.name) for case in cases if not has_row(case)]:
-            files[f"重跑用例名_{route}.txt"] = f"# {MARK}\n-t {','.join(names)}"
+        if names := [case.name for case in cases if not has_row(case)]:
+            files[f"重跑用例名_{route}.txt"] = f"# {MARK}\n{selection(names)}"
     return files

@@ -60,6 +60,11 @@ def test_without_the_cases_inputs_the_command_uses_the_batchs_table():
     assert " -i all.csv " in files[TICKET]
 
 
+def test_the_names_to_rerun_are_one_word_for_a_shell():
+    run = report(*(case(name, finding("e", **ENVIRONMENT), inputs={}) for name in ("add(2, 3)", "x;echo $HOME")))
+    assert ticket_files(run, "zh")["重跑用例名_e2e.txt"].endswith("\n-t 'add(2, 3),x;echo $HOME'")
+
+
 def test_victims_and_environment_failures_only_need_a_rerun():
     run = report(
         case("culprit", finding()),
