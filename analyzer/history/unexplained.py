@@ -11,6 +11,7 @@ import pandas as pd
 
 from analyzer.history.frames import History, most_frequent
 from analyzer.history.tokens import Token, tokens
+from analyzer.records.masking import MASK
 from analyzer.signatures.library import load_library
 
 _READ_TOKENS = 60  # a reason comes early, and a pattern should stay short enough to edit
@@ -21,6 +22,7 @@ _VARYING = {
     "list": r"[\[(][-\d, ]{1,200}[\])]",
     "value": r"[\w./+-]{1,400}",
     "word": r"[\w.+-]{1,200}",
+    "masked": r".{1,400}",
 }
 _DRAFT = """\
 # A draft (failures: {count}). Set the id, cause, summary and advice, then run `cann-triage patterns check`.
@@ -102,12 +104,22 @@ def _toml(text: str) -> str:
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
+def _parts(message: str) -> list[Token]:
+    """A mask is a value: signatures are matched against the log, which has the secret in its place."""
+    parts: list[Token] = []
+    for part in tokens(message):
+        parts.append(part)
+        if [last.text for last in parts[-len(MASK) :]] == list(MASK):
+            parts[-len(MASK) :] = [Token("masked", MASK)]
+    return parts
+
+
 def _clustered(messages: list[str]) -> list[_Cluster]:
     """`messages` come most frequent first."""
     by_build: dict[tuple[str, ...], list[_Cluster]] = defaultdict(list)
     by_text: dict[tuple[str, ...], _Cluster] = {}
     for message in messages:
-        parts = tokens(message)[:_READ_TOKENS]
+        parts = _parts(message)[:_READ_TOKENS]
         text = tuple(part.fixed for part in parts)
         # Only words may differ, and not the first: it is often the exception's type.
         rivals = by_build[(*text[:1], *("" if part.kind == "word" else part.fixed for part in parts))]

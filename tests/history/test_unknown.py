@@ -1,4 +1,4 @@
-from tests.history.helpers import add, ask, cli, finding
+from tests.history.helpers import add, ask, batch, cli, finding
 
 AWKWARD = [
     "KeyError: 'weight'",
@@ -39,3 +39,17 @@ def test_drafts_pass_the_check_and_an_edited_one_is_kept(db, tmp_path):
     edited.write_text("# mine")
     cli("history", "unknown", "--db", db, "--drafts", drafts)
     assert edited.read_text() == "# mine"
+
+
+def test_a_draft_matches_the_log_whose_secrets_the_history_masked(db, tmp_path):
+    night, drafts = tmp_path / "runs/night", tmp_path / "drafts"
+    night.mkdir(parents=True)
+    (night / "a.log").write_text("OddError: frobnicator at https://bob:hunter22@depot jammed, password=hunter22 used")
+    batch(night.parent, db)
+    cli("history", "unknown", "--db", db, "--drafts", drafts)
+    [draft] = drafts.iterdir()
+    assert "hunter22" not in draft.read_text("utf-8")
+    assert "1 signature, 0 errors, 0 warnings" in cli("patterns", "check", drafts)
+    draft.write_text(draft.read_text("utf-8").replace('cause = "unknown"', 'cause = "timeout"'), "utf-8")
+    batch(night.parent, db, "--patterns", drafts)
+    assert [group["cause"] for group in ask(db, "groups")] == ["timeout"]
