@@ -106,6 +106,7 @@ def _as_json(summary: "Summary") -> str:
     import json
 
     from analyzer.records.own_output import MARK
+    from analyzer.render.json_report import inert_json
 
     document = {
         "generator": MARK,
@@ -113,11 +114,10 @@ def _as_json(summary: "Summary") -> str:
         **vars(summary),
         "broken": [b._asdict() for b in summary.broken],
     }
-    return json.dumps(document, ensure_ascii=False, indent=1)
+    return inert_json(json.dumps(document, ensure_ascii=False, indent=1))
 
 
 def _as_text(summary: "Summary") -> str:
-    from analyzer.records.masking import mask_secrets
     from analyzer.render.inert import plain
 
     counts = [f"{len(names)} {words}" for name, words in _COUNTED.items() if (names := getattr(summary, name))]
@@ -128,5 +128,5 @@ def _as_text(summary: "Summary") -> str:
         if names := getattr(summary, name):
             rest = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
             lines.append(f"{words}: {', '.join(names[:_LISTED])}{rest}")
-    lines += [f"Broken: {name}: {mask_secrets(reason)}" for name, reason in summary.broken]
+    lines += [f"Broken: {name}: {reason}" for name, reason in summary.broken]
     return "\n".join(map(plain, lines))

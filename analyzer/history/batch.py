@@ -13,6 +13,7 @@ from analyzer.history.listing import Listing, list_files
 from analyzer.history.saving import knowledge_id, save
 from analyzer.history.store import open_store, transaction
 from analyzer.records.errors import TriageError
+from analyzer.records.masking import mask_secrets
 from analyzer.records.own_output import FOLDER_MARK
 from analyzer.sources.walking import printable
 
@@ -117,7 +118,7 @@ def _take(store: sqlite3.Connection, job: Job, result: Result, summary: Summary)
             store.execute("UPDATE sources SET listing = ?, knowledge = ? WHERE path = ?", tried)
             summary.pruned.append(result.name)
         elif isinstance(result, Broken):
-            summary.broken.append(result)
+            summary.broken.append(result._replace(reason=mask_secrets(result.reason)))
         else:
             saved = save(store, result)
             getattr(summary, saved.how).append(result.name)

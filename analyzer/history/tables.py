@@ -13,6 +13,7 @@ from rich.cells import cell_len
 from analyzer.records.own_output import MARK
 from analyzer.render.findings_csv import spreadsheet_cell
 from analyzer.render.inert import clip, plain
+from analyzer.render.json_report import inert_json
 
 Row = dict[str, Any]
 
@@ -28,7 +29,7 @@ def rows_of(table: pd.DataFrame) -> list[Row]:
 
 
 def as_json(document: Row) -> str:
-    return json.dumps({"generator": MARK, "schema_version": 1} | document, ensure_ascii=False, indent=1)
+    return inert_json(json.dumps({"generator": MARK, "schema_version": 1} | document, ensure_ascii=False, indent=1))
 
 
 def as_csv(table: pd.DataFrame) -> str:

@@ -5,13 +5,14 @@ from typing import Any
 
 from analyzer.records.events import Cell, Event, ParsedFile
 from analyzer.records.masking import mask_secrets
+from analyzer.render.json_report import inert_json
 
 _FIELDS = ("kind", "file", "line", "pid", "case", "mode", "phase", "level", "message", "origin", "text", "data")
 
 
 def render_events(files: list[ParsedFile]) -> str:
     events = (event for file in sorted(files, key=lambda file: file.name) for event in file.events)
-    return "".join(json.dumps(_record(event), ensure_ascii=False) + "\n" for event in events)
+    return inert_json("".join(json.dumps(_record(event), ensure_ascii=False) + "\n" for event in events))
 
 
 def _record(event: Event) -> dict[str, Any]:

@@ -104,6 +104,14 @@ def test_other_settings_are_other_knowledge(root, db, tmp_path):
     assert {(row["case"], row["status_after"]) for row in ask(db, "changed")} == {("good", "failed")}
 
 
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_why_a_run_is_broken_is_told_without_secrets_or_commands(root, db, form):
+    (root / "cut").mkdir()
+    (root / "cut/##[error] password=hunter22 .gz").write_bytes(b"\x1f\x8b\x08")
+    told = cli("batch", root, "--db", db, "--format", form, "--workers", 1)
+    assert ("password=***" in told, "hunter22" in told, "##[" in told) == (True, False, False)
+
+
 def test_nothing_readable_is_an_error(tmp_path, db):
     with pytest.raises(TriageError, match="no folder or archive"):
         batch(tmp_path, db)

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import random
 
 import pytest
@@ -159,3 +160,11 @@ def test_output_never_replaces_the_store(db):
     add(db, 1, {})
     with pytest.raises(TriageError, match="one of the inputs"):
         cli("history", "runs", "--db", db, "--output", db)
+
+
+def test_json_keeps_log_text_and_prints_harmlessly(db):
+    message = "OddError: ##[error] \x9b2J"
+    add(db, 1, {"a": finding("f", message)})
+    printed = cli("history", "groups", "--db", db, "--format", "json")
+    assert ("##[" in printed, "\x9b" in printed) == (False, False)
+    assert json.loads(printed)["groups"][0]["message"] == message

@@ -11,9 +11,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from typer.testing import CliRunner
 
 from analyzer.ci.github import annotations
 from analyzer.ci.outputs import write_tickets
+from analyzer.cli import build_app
 from analyzer.records.own_output import is_own_output
 from analyzer.render import text as text_report
 from analyzer.render.formats import render
@@ -157,3 +159,11 @@ def test_each_format_is_known_as_ours(name, lang):
 )
 def test_other_files_are_not(head):
     assert not is_own_output(head.encode())
+
+
+def test_events_keep_log_text_and_print_harmlessly(tmp_path):
+    line = "RuntimeError: ##[error] \u202e odd"
+    (tmp_path / "a.log").write_text(line + "\n", "utf-8")
+    printed = CliRunner().invoke(build_app(), ["events", str(tmp_path)]).stdout
+    assert ("##[" in printed, "\u202e" in printed) == (False, False)
+    assert json.loads(printed)["text"] == line
