@@ -47,6 +47,18 @@ Soc = Annotated[str | None, typer.Option("--soc", help="Only the runs on this pr
 Fingerprint = Annotated[str, typer.Argument(help="Its first few characters suffice.")]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A name, id or date; or latest, or previous.")]
 
+_IF_EMPTY = {
+    "runs": ("No runs.", "没有运行记录。"),
+    "groups": ("No problems.", "没有问题。"),
+    "results": ("Nothing.", "没有结果。"),
+    "differences": ("No difference.", "没有差异。"),
+    "flaky": ("No flaky case.", "没有不稳定用例。"),
+    "changed": ("No verdict changed.", "没有结论发生变化。"),
+    "unknown": ("Nothing unexplained.", "没有原因未明的失败。"),
+    "labels": ("No labels.", "没有人工标注。"),
+    "trends": ("No failures.", "没有失败。"),
+}
+
 
 @contextmanager
 def _history(db: Path, soc: str | None, output: Path | None) -> Iterator["History"]:
@@ -64,16 +76,19 @@ def _history(db: Path, soc: str | None, output: Path | None) -> Iterator["Histor
         yield history
 
 
-def _rendered(name: str, table: "DataFrame", format: Format, shown: str, if_empty: str = "Nothing.") -> str:
+def _rendered(name: str, table: "DataFrame", format: Format, lang: LangOption, shown: str) -> str:
     from analyzer.history import tables
 
     if format is Format.text:
-        return tables.as_text(table, shown.split()) if len(table) else if_empty
+        language = chosen_lang(lang)
+        return tables.as_text(table, shown.split(), language) if len(table) else _IF_EMPTY[name][language == "zh"]
     return tables.as_csv(table) if format is Format.csv else tables.as_json({name: tables.rows_of(table)})
 
 
 @app.command()
-def runs(db: Db, format: As = Format.text, output: OutputOption = None, soc: Soc = None) -> None:
+def runs(
+    db: Db, format: As = Format.text, output: OutputOption = None, lang: LangOption = None, soc: Soc = None
+) -> None:
     """The runs, oldest first."""
     from analyzer.history import queries
 
@@ -81,7 +96,7 @@ def runs(db: Db, format: As = Format.text, output: OutputOption = None, soc: Soc
         table = queries.runs(history)
     rare = [name for name in ("skipped", "expected_failure", "unverified", "unread") if table[name].any()]
     shown = " ".join(["name id time soc cases passed failed", *rare, "problems"])
-    emit(_rendered("runs", table, format, shown, "No runs."), output)
+    emit(_rendered("runs", table, format, lang, shown), output)
 
 
 @app.command()
@@ -90,6 +105,7 @@ def groups(
     state: Annotated[list[State] | None, typer.Option("--state", help="Only these; repeatable.")] = None,
     format: As = Format.text,
     output: OutputOption = None,
+    lang: LangOption = None,
     soc: Soc = None,
 ) -> None:
     """The problems: new, came back, ongoing or fixed."""
@@ -100,7 +116,7 @@ def groups(
     if state:
         table = table[table["state"].isin([chosen.value.replace("-", " ") for chosen in state])]
     shown = "fingerprint state flaky cause category first_seen last_seen runs count operators labelled_by link"
-    emit(_rendered("groups", table, format, shown, "No problems."), output)
+    emit(_rendered("groups", table, format, lang, shown), output)
 
 
 @app.command()
@@ -127,43 +143,57 @@ def show(
         document = {"group": group, "run": run, "case": example.model_dump(), "occurrences": tables.rows_of(seen)}
         content = tables.as_json(document)
     else:
-        content = _rendered("occurrences", seen, format, "run time count cases")
+        content = _rendered("occurrences", seen, format, lang, "run time count cases")
     if format is Format.text:
-        facts = [f"{name.replace('_', ' '):14}{text}" for name in group if (text := tables.brief(name, group[name]))]
-        content = "\n\n".join(["\n".join(facts), describe_case(example, None, Words(chosen_lang(lang))), content])
+        language = chosen_lang(lang)
+        content = "\n\n".join(
+            [tables.as_facts(group, language), describe_case(example, None, Words(language)), content]
+        )
     emit(content, output)
 
 
 @app.command()
-def case(name: str, db: Db, format: As = Format.text, output: OutputOption = None, soc: Soc = None) -> None:
+def case(
+    name: str, db: Db, format: As = Format.text, output: OutputOption = None, lang: LangOption = None, soc: Soc = None
+) -> None:
     """One case's result in each run."""
     from analyzer.history import queries
 
     with _history(db, soc, output) as history:
         table = queries.case(history, name)
     emit(
-        _rendered("results", table, format, "run time status failed_modes cause fingerprint caused_by message"), output
+        _rendered("results", table, format, lang, "run time status failed_modes cause fingerprint caused_by message"),
+        output,
     )
 
 
 @app.command()
-def diff(first: RunName, second: RunName, db: Db, format: As = Format.text, output: OutputOption = None) -> None:
+def diff(
+    first: RunName,
+    second: RunName,
+    db: Db,
+    format: As = Format.text,
+    output: OutputOption = None,
+    lang: LangOption = None,
+) -> None:
     """What changed between two runs: versions, problems and cases."""
     from analyzer.history import queries
 
     with _history(db, None, output) as history:
-        table = queries.diff(history, first, second)
-    emit(_rendered("differences", table, format, "change subject before after cause", "No difference."), output)
+        table = queries.diff(history, first, second, chosen_lang(lang) if format is Format.text else "en")
+    emit(_rendered("differences", table, format, lang, "change subject before after cause"), output)
 
 
 @app.command()
-def flaky(db: Db, format: As = Format.text, output: OutputOption = None, soc: Soc = None) -> None:
+def flaky(
+    db: Db, format: As = Format.text, output: OutputOption = None, lang: LangOption = None, soc: Soc = None
+) -> None:
     """The cases that flip between passing and failing."""
     from analyzer.history import problems
 
     with _history(db, soc, output) as history:
         table = problems.flaky(history)
-    emit(_rendered("flaky", table, format, "case soc runs failures flips last_failed causes", "No flaky case."), output)
+    emit(_rendered("flaky", table, format, lang, "case soc runs failures flips last_failed causes"), output)
 
 
 @app.command()
@@ -172,6 +202,7 @@ def changed(
     everything: Annotated[bool, typer.Option("--all", help="Those of earlier reanalyses too.")] = False,
     format: As = Format.text,
     output: OutputOption = None,
+    lang: LangOption = None,
     soc: Soc = None,
 ) -> None:
     """The verdicts that the last reanalysis altered, before and after."""
@@ -180,9 +211,9 @@ def changed(
     with _history(db, soc, output) as history:
         table = queries.changed(history, everything)
     if format is Format.text:
-        table = queries.changes_in_brief(table)
+        table = queries.changes_in_brief(table, chosen_lang(lang))
     shown = "run case before after signature_after labelled_by"
-    emit(_rendered("changed", table, format, shown, "No verdict changed."), output)
+    emit(_rendered("changed", table, format, lang, shown), output)
 
 
 @app.command()
@@ -197,6 +228,7 @@ def unknown(
     ] = False,
     format: As = Format.text,
     output: OutputOption = None,
+    lang: LangOption = None,
     soc: Soc = None,
 ) -> None:
     """The unexplained failures, clustered, each cluster with a draft signature."""
@@ -207,9 +239,7 @@ def unknown(
     with _history(db, soc, output) as history:
         table = unexplained.unknown(history, guessed)
     texts = table["draft"].dropna().tolist()
-    content = _rendered(
-        "unknown", table, format, "count runs cases last_seen fingerprints template", "Nothing unexplained."
-    )
+    content = _rendered("unknown", table, format, lang, "count runs cases last_seen fingerprints template")
     if drafts:
         files = {drafts / f"{re.findall('draft[.][0-9a-f]+', text)[0]}.toml": text for text in texts}
         new = [file for file in files if not file.exists()]
@@ -222,13 +252,13 @@ def unknown(
 
 
 @app.command()
-def labels(db: Db, format: As = Format.text, output: OutputOption = None) -> None:
+def labels(db: Db, format: As = Format.text, output: OutputOption = None, lang: LangOption = None) -> None:
     """Every label that was ever given, oldest first."""
     from analyzer.history import queries
 
     with _history(db, None, output) as history:
         table = queries.labels(history)
-    emit(_rendered("labels", table, format, " ".join(table.columns), "No labels."), output)
+    emit(_rendered("labels", table, format, lang, " ".join(table.columns)), output)
 
 
 @app.command()
@@ -237,6 +267,7 @@ def trends(
     by: Annotated[Dimension, typer.Option("--by")] = Dimension.category,
     format: As = Format.text,
     output: OutputOption = None,
+    lang: LangOption = None,
     soc: Soc = None,
 ) -> None:
     """The failed cases of each run, by owner, cause or operator."""
@@ -244,7 +275,7 @@ def trends(
 
     with _history(db, soc, output) as history:
         table = queries.trends(history, by.value).drop(columns="order")
-    emit(_rendered("trends", table, format, " ".join(table.columns), "No failures."), output)
+    emit(_rendered("trends", table, format, lang, " ".join(table.columns)), output)
 
 
 @app.command()

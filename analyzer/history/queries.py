@@ -12,8 +12,10 @@ from analyzer.history.frames import GOOD, History, covers
 from analyzer.history.labels import full_fingerprint
 from analyzer.history.packing import mode_names, stored_report
 from analyzer.history.recording import with_labels
+from analyzer.history.words import term
 from analyzer.records.errors import TriageError
 from analyzer.records.report import Case
+from analyzer.records.vocabulary import Lang
 
 _VERDICT = ("status", "cause", "category", "fingerprint", "signature")
 
@@ -78,8 +80,8 @@ def latest_example(history: History, fingerprint: str) -> tuple[str, Case]:
     return run, example.model_copy(update={"findings": [example.findings[hit["position"]]]})
 
 
-def diff(history: History, first: str, second: str) -> pd.DataFrame:
-    """Versions, then problems, then cases."""
+def diff(history: History, first: str, second: str, lang: Lang) -> pd.DataFrame:
+    """Versions, then problems, then cases. `before` and `after` are in `lang`."""
     old, new = history.find_run(first), history.find_run(second)
     rows: list[tuple[Any, ...]] = []
     was, now = ({"soc": run["soc"]} | json.loads(run["versions"]) for run in (old, new))
@@ -88,11 +90,14 @@ def diff(history: History, first: str, second: str) -> pd.DataFrame:
         if values[0] != values[1]:
             rows.append(("version", name, *values, None))
     before, after = (history.findings[history.findings["run"] == run["run"]] for run in (old, new))
+    failed = term("status", "failed", lang)
     for change, own, other in (("new problem", after, before), ("gone problem", before, after)):
         for fingerprint, hits in own[~own["fingerprint"].isin(other["fingerprint"])].groupby("fingerprint"):
             sizes = (0, len(hits)) if own is after else (len(hits), 0)
-            rows.append((change, fingerprint, *(f"{size} failed" for size in sizes), hits["cause"].iloc[0]))
-    rows += sorted(_case_changes(history, (old, before), (new, after)), key=lambda row: row[:2])
+            rows.append((change, fingerprint, *(f"{size} {failed}" for size in sizes), hits["cause"].iloc[0]))
+    changes = sorted(_case_changes(history, (old, before), (new, after)), key=lambda row: row[:2])
+    for change, name, *statuses, cause in changes:
+        rows.append((change, name, *(term("status", status, lang) for status in statuses), cause))
     return pd.DataFrame(rows, columns=["change", "subject", "before", "after", "cause"])
 
 
@@ -148,12 +153,18 @@ def changed(history: History, everything: bool = False) -> pd.DataFrame:
     return changes[["run", "time", "case", *sides, "labelled_by"]]
 
 
-def changes_in_brief(changes: pd.DataFrame) -> pd.DataFrame:
+def changes_in_brief(changes: pd.DataFrame, lang: Lang) -> pd.DataFrame:
     """Adds `before` and `after`, each a verdict in a few words."""
     for side in ("before", "after"):
         verdicts = changes[[f"{name}_{side}" for name in _VERDICT[:4]]].fillna("").to_numpy().tolist()
         changes[side] = [
-            " ".join(word for word in words if word not in ("", "failed")) or "absent" for words in verdicts
+            " ".join(
+                term(name, word, lang)
+                for name, word in zip(_VERDICT, words, strict=False)
+                if word not in ("", "failed")
+            )
+            or term("status", "absent", lang)
+            for words in verdicts
         ]
     return changes
 

@@ -8,9 +8,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 
+from analyzer.history.words import heading, term
 from analyzer.records.own_output import MARK
+from analyzer.records.vocabulary import Lang
 from analyzer.render.findings_csv import spreadsheet_cell
 from analyzer.render.inert import clip, plain
 from analyzer.render.json_report import inert_json
@@ -18,6 +20,7 @@ from analyzer.render.json_report import inert_json
 Row = dict[str, Any]
 
 _CELL_WIDTH = 90
+_LABEL_WIDTH = 14
 _LISTED = 3
 _TIME_COLUMNS = ("time", "first_seen", "last_seen", "last_failed")
 
@@ -40,11 +43,11 @@ def as_csv(table: pd.DataFrame) -> str:
     return "\ufeff" + text.getvalue()
 
 
-def as_text(table: pd.DataFrame, columns: Sequence[str]) -> str:
+def as_text(table: pd.DataFrame, columns: Sequence[str], lang: Lang) -> str:
     """The given columns, but for those that are empty in every row."""
     rows, aligned = rows_of(table[list(columns)]), []
     for name in columns:
-        cells = [name.replace("_", " ").upper(), *(brief(name, row[name]) for row in rows)]
+        cells = [heading(name, lang).upper(), *(brief(name, row[name], lang) for row in rows)]
         if not any(cells[1:]):
             continue
         width = max(map(cell_len, cells))
@@ -55,11 +58,18 @@ def as_text(table: pd.DataFrame, columns: Sequence[str]) -> str:
     return "\n".join(re.sub(r"^(\s*):(?=:)", r"\1: ", "  ".join(line).rstrip()) for line in zip(*aligned, strict=True))
 
 
-def brief(name: str, value: Any) -> str:
+def as_facts(row: Row, lang: Lang) -> str:
+    """One row, with a line for each cell that holds something."""
+    cells = ((heading(name, lang), brief(name, value, lang)) for name, value in row.items())
+    return "\n".join(set_cell_size(label, _LABEL_WIDTH) + text for label, text in cells if text)
+
+
+def brief(name: str, value: Any, lang: Lang = "en") -> str:
     """A cell for reading. Names and fingerprints stay whole, since they get copied into the next command."""
-    if isinstance(value, list) and len(value) > _LISTED:
-        value = [*value[:_LISTED], f"+{len(value) - _LISTED}"]
-    text = plain("yes" if value is True else "" if value is False else _flat(value))
+    if isinstance(value, list):
+        rest = [f"+{len(value) - _LISTED}"] if len(value) > _LISTED else []
+        value = [*(term(name, item, lang) for item in value[:_LISTED]), *rest]
+    text = plain(term(name, "yes" if value is True else "" if value is False else _flat(value), lang))
     if name in _TIME_COLUMNS:
         return text[:16]
     return clip(text, _CELL_WIDTH) if name in ("message", "template", "note") else text

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from analyzer.history import problems, queries
 from analyzer.history.frames import History
 from analyzer.history.tables import brief, rows_of
+from analyzer.history.words import heading, term
 from analyzer.records.vocabulary import CATEGORY_NAMES, CAUSE_NAMES, Lang
 from analyzer.render.page import render_page
 
 _SERIES = 9  # further causes or operators are summed
 _ROWS = 300
 _STATE_TONES = {"new": "new", "came back": "unverified", "ongoing": "ongoing", "fixed": "passed"}
+_COLUMNS = ("state", "flaky", "runs", "first_seen", "last_seen", "case", "flips")
 _WORDS = {
     "title": ("Failure trends", "失败趋势"),
     "category": ("Failed cases by owner", "失败用例：按责任方"),
@@ -21,26 +23,17 @@ _WORDS = {
     "flaky_cases": ("Flaky cases", "不稳定用例"),
     "more": ("Not listed", "未列出"),
     "unread": ("Runs with files that could not be read", "有文件未能读取的运行"),
-    "new": ("new", "新增"),
-    "came back": ("came back", "复发"),
-    "ongoing": ("ongoing", "仍存在"),
-    "fixed": ("fixed", "已修复"),
-    "flaky": ("flaky", "不稳定"),
-    "runs": ("runs", "运行次数"),
-    "state": ("state", "状态"),
     "verdict": ("cause and owner", "原因与责任方"),
     "message": ("problem", "问题"),
-    "first_seen": ("first seen", "首次出现"),
-    "last_seen": ("last seen", "最近出现"),
     "count": ("failures", "失败次数"),
-    "case": ("case", "用例"),
-    "flips": ("flips", "翻转次数"),
     "labelled_by": ("verdict by", "人工判定"),
 }
 
 
 def render(history: History, lang: Lang) -> str:
     words = {key: pair[lang == "zh"] for key, pair in _WORDS.items()}
+    words |= {column: heading(column, lang) for column in _COLUMNS}
+    words |= {state: term("state", state, lang) for state in _STATE_TONES}
     groups, flaky, runs = problems.groups(history), problems.flaky(history), history.runs
     names: dict[str, Mapping[str, str]] = {
         "category": {category: names[lang] for category, names in CATEGORY_NAMES.items()},

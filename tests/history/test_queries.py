@@ -168,3 +168,35 @@ def test_json_keeps_log_text_and_prints_harmlessly(db):
     printed = cli("history", "groups", "--db", db, "--format", "json")
     assert ("##[" in printed, "\x9b" in printed) == (False, False)
     assert json.loads(printed)["groups"][0]["message"] == message
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("runs", "名称 ID 时间 用例 通过 失败 跳过 问题"),
+        ("groups", "x 复发 是 原因未知 待定"),
+        ("show x", "状态 复发"),
+        ("case flip", "失败 eager 原因未知 x RuntimeError: trouble x"),
+        ("diff day1 day2", "开始失败 flip 通过 失败 原因未知"),
+        ("flaky", "用例 运行次数 失败次数 翻转次数 最近失败 根因"),
+        ("changed", "没有结论发生变化。"),
+        ("unknown", "消息模板"),
+        ("labels", "没有人工标注。"),
+        ("trends", "运行 时间 责任方 失败"),
+    ],
+)
+def test_lang_changes_the_text_of_a_query_but_not_its_data(db, query, expected):
+    add_story(db, flip=".x.x.x", idle="s")
+    arguments = ["history", *query.split(), "--db", db]
+    assert expected in " ".join(cli(*arguments, "--lang", "zh").split())
+    for form in ("json", "csv"):
+        assert cli(*arguments, "--format", form, "--lang", "zh") == cli(*arguments, "--format", form, "--lang", "en")
+
+
+def test_labels_and_changed_verdicts_in_chinese(db):
+    add(db, 1, {"a": finding("old", "OddError: jam")})
+    add(db, 1, {"a": finding("new", "OddError: jam", "timeout", "operator")}, knowledge="k2")
+    cli("label", "new", "--db", db, "--category", "golden", "--author", "li", "--note", "timeout", "--link", "x")
+    changed, labels = (cli("history", query, "--db", db, "--lang", "zh").split() for query in ("changed", "labels"))
+    assert changed[-7:] == ["原因未知", "待定", "old", "超时", "算子缺陷", "new", "li"]
+    assert (labels[-6], labels[-1]) == ("Golden问题", "timeout")
