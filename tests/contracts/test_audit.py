@@ -92,6 +92,13 @@ def test_changed_files_select_the_apis_that_they_bear_on(drifting):
         assert [view.api for view in drifting.audit(changed=[changed]).contracts] == apis
 
 
+def test_a_changed_file_may_be_named_as_git_quotes_it(drifting):
+    drifting.write("docs/context/互推导关系.md", "# 互推导关系")
+    quoted = r'"docs/context/\344\272\222\346\216\250\345\257\274\345\205\263\347\263\273.md"'
+    result = run("audit", drifting.root, "--changed", "-", "--soc", "a2", "--format", "json", given=quoted + "\n")
+    assert [view["api"] for view in json.loads(result.stdout)["contracts"]] == ["aclnnDemo"]
+
+
 def test_the_baseline_gate_trips_on_new_drift_only(drifting, tmp_path):
     baseline, doc = tmp_path / "baseline.json", drifting.root / "math/demo/docs/aclnnDemo.md"
     assert run("audit", drifting.root, "--format", "json", "--output", baseline).returncode == 0
@@ -103,6 +110,15 @@ def test_the_baseline_gate_trips_on_new_drift_only(drifting, tmp_path):
         "audit", drifting.root, "--baseline", baseline, "--changed", "-", given="math/demo/docs/aclnnDemo.md\n"
     )
     assert (result.returncode, "INT8" in result.stdout, "header_wider" in result.stdout) == (1, True, False)
+
+
+def test_only_a_json_audit_replaces_the_baseline(drifting, tmp_path):
+    baseline = tmp_path / "baseline.json"
+    baseline.write_text('{"drift": []}')
+    arguments = ["audit", drifting.root, "--baseline", baseline, "--output", baseline]
+    assert (run(*arguments).returncode, baseline.read_text()) == (2, '{"drift": []}')
+    assert run(*arguments, "--format", "json").returncode == 1
+    assert json.loads(baseline.read_text("utf-8"))["drift"]
 
 
 def test_repository_text_stays_text(drifting):
@@ -120,6 +136,7 @@ def test_wrong_calls_exit_2_with_one_line(drifting, tmp_path):
     (tmp_path / "empty").mkdir()
     for arguments, hint in [
         (["audit", tmp_path / "empty"], "docs/aclnn*.md"),
+        (["audit", drifting.root, "--soc", "a9"], "unknown SoC 'a9': use a2, a3"),
         (["contract", "aclnnDemp", "--ops-repo", drifting.root], "did you mean aclnnDemo"),
         (["audit", drifting.root, "--baseline", drifting.root / "math/demo/docs/aclnnDemo.md"], "--format json"),
     ]:
