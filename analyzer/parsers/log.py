@@ -1,6 +1,5 @@
 """Parses one text log, block by block."""
 
-from collections import Counter
 from collections.abc import Callable
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -34,7 +33,6 @@ _TTK_HEADER = lazy.pattern(
 _TTK_STAMP = len(b"2026-11-10 20:03:33")
 _TICKET_SIGNS = tuple(sign.encode() for sign in TICKET_SIGNS)
 _SOC = lazy.pattern(rb"(?:soc version is |SocVersion = |SOC_VERSION\[)(Ascend\w+)")
-_DIGITS = dict.fromkeys(b"0123456789")
 
 
 def narrowed(block: Sifted, markers: Markers) -> Sifted:
@@ -67,7 +65,7 @@ class LogParser:
         self._held: RawRecord | None = None  # it may go on in the next block
         self._fragment: list[tuple[int, str]] = []
         self._version_label = ""
-        self._repeats: Counter[str] = Counter()
+        self._repeats: dict[bytes, int] = {}
 
     @property
     def is_ticket(self) -> bool:
@@ -177,9 +175,9 @@ class LogParser:
         self._keep(event, self._parsed.events)
 
     def _keep(self, event: Event, events: list[Event], together: list[Event] | None = None) -> None:
-        shape = f"{event.kind}{event.level}{event.message.translate(_DIGITS)}"
-        self._repeats[shape] += 1
-        if self._repeats[shape] <= MAX_REPEATS:
+        shape = f"{event.kind}{event.level}{event.message}".encode(errors="replace").translate(None, b"0123456789")
+        self._repeats[shape] = count = self._repeats.get(shape, 0) + 1
+        if count <= MAX_REPEATS:
             events += together or [event]
 
     def _parse_fragment(self) -> None:

@@ -1,17 +1,25 @@
 """Picks the lines of a span that hold a marker, without visiting the others in Python."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from operator import itemgetter
+from typing import TYPE_CHECKING
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from analyzer.parsers.sifting import NUMBERS
 from analyzer.records.events import MAX_MESSAGE
 
+if TYPE_CHECKING:
+    import hyperscan
+
+Hit = tuple[int, int, int]  # marker, start and end
+
 FOLLOWING_LINES = 6  # a message can run on in lines that hold no marker
 SAME_LINES = 20  # in a row; a loop may print one line millions of times
 LONG_LINE = 1 << 15
 SLICE = 1 << 20
-WORTH_A_DFA = 1 << 18  # it scans faster, and takes longer to build than a small log to scan
+WORTH_HYPERSCAN = 2 << 20  # bytes; it scans ten times faster, but takes longer to set up than a small log to scan
 
 # Why a line was picked.
 ALARM, VERSION, TTK_BLOCK = 1, 2, 4
@@ -33,20 +41,34 @@ class Markers:
         self._automaton = BytesAhoCorasick(self._words, implementation=Implementation.NoncontiguousNFA)
         self._scanned = 0
 
-    def find(self, text: bytes) -> list[tuple[int, int, int]]:
-        """Marker, start and end of each hit, in the order of their ends."""
-        if self._scanned < WORTH_A_DFA <= self._scanned + len(text):
-            self._automaton = BytesAhoCorasick(self._words, implementation=Implementation.DFA)
+    def find(self, text: bytes) -> list[Hit]:
+        """In the order of their ends."""
         self._scanned += len(text)
         if len(text) > 2 * SLICE:
             return [hit for start in range(0, len(text), SLICE) for hit in self._find_in_slice(text, start)]
-        return self._automaton.find_matches_as_indexes(text.lower(), overlapping=True)
+        return self._scan(text)
 
-    def _find_in_slice(self, text: bytes, start: int) -> Iterable[tuple[int, int, int]]:
+    def _scan(self, text: bytes) -> list[Hit]:
+        if self._scanned < WORTH_HYPERSCAN:
+            return self._automaton.find_matches_as_indexes(text.lower(), overlapping=True)
+        hits: list[Hit] = []
+        words = self._words
+        self._database.scan(text, lambda marker, _, end, *__: hits.append((marker, end - len(words[marker]), end)))
+        return sorted(hits, key=itemgetter(2, 1))
+
+    @cached_property
+    def _database(self) -> "hyperscan.Database":
+        import hyperscan
+
+        database = hyperscan.Database()
+        database.compile(self._words, list(range(len(self._words))), flags=hyperscan.HS_FLAG_CASELESS, literal=True)
+        return database
+
+    def _find_in_slice(self, text: bytes, start: int) -> Iterable[Hit]:
         """Inside one huge line, a hit in each 256 bytes will do. Millions would fill the memory."""
         left = max(start - 256, 0)
         piece = text[left : start + SLICE]
-        found = self._automaton.find_matches_as_indexes(piece.lower(), overlapping=True)
+        found = self._scan(piece)
         if b"\n" not in piece:
             found = list({hit[1] >> 8: hit for hit in reversed(found)}.values())[::-1]
         return ((marker, left + at, left + end) for marker, at, end in found if left + end > start)

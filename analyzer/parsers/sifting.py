@@ -72,7 +72,8 @@ def without_terminal_codes(span: bytes) -> bytes:
 
 def _without_floods(span: bytes) -> bytes:
     """Where a process floods its plog, blanks the errors that repeat with other numbers, as each core's do."""
-    return _FLOOD.sub(_first_of_each_shape, span) if len(span) > 50 * FLOOD_LINES else span
+    may_flood = len(span) > 50 * FLOOD_LINES and stringzilla.count(span, b"\n[ERROR] ") >= FLOOD_LINES
+    return _FLOOD.sub(_first_of_each_shape, span) if may_flood else span
 
 
 def _first_of_each_shape(burst: re.Match[bytes]) -> bytes:
