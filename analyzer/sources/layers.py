@@ -32,12 +32,15 @@ def without_layer(reader: Reader, format: str, meter: Meter) -> Reader:
 def _decompressed(reader: Reader, new_decompressor: Callable[[], Any]) -> Iterator[bytes]:
     """Parallel compressors write many streams in a row. `bz2.open` and `lzma.open` end quietly at a damaged one."""
     while data := reader.read(_STEP):
-        decompressor = new_decompressor()
+        decompressor, step = new_decompressor(), _STEP
         yield decompressor.decompress(data, CHUNK)
         while not decompressor.eof:
             data = b""
-            if decompressor.needs_input and not (data := reader.read(_STEP)):
-                raise CutOffError
+            if decompressor.needs_input:
+                # Larger steps are faster, but at the start they would hide a bomb's ratio from the meter.
+                step = min(step + 64, 8 * _STEP)
+                if not (data := reader.read(step)):
+                    raise CutOffError
             yield decompressor.decompress(data, CHUNK)
         reader.put_back(decompressor.unused_data)
         if (following := reader.read(1)) == b"\0":
