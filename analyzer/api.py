@@ -24,7 +24,7 @@ from analyzer.parsers.sharing import parse_shared
 from analyzer.records.errors import TriageError
 from analyzer.records.masking import with_names_masked
 from analyzer.records.paths import PATTERNS
-from analyzer.records.products import product_of
+from analyzer.records.products import require_product
 from analyzer.records.report import Report, Unread
 from analyzer.records.vocabulary import Lang
 from analyzer.signatures.library import Library, load_library
@@ -33,35 +33,38 @@ from analyzer.sources.holding import with_archives_opened
 from analyzer.sources.walking import File, list_files, printable
 
 AnyPath = str | os.PathLike[str]
+AnyPaths = AnyPath | Iterable[AnyPath]
 Progress = Callable[[int, int], None]
 
 
 def analyze(
-    paths: AnyPath | Iterable[AnyPath],
+    paths: AnyPaths,
     *,
     lang: Lang = "en",
-    ops_repos: Sequence[AnyPath] = (),
+    ops_repos: AnyPaths = (),
     soc: str | None = None,
-    patterns: Sequence[AnyPath] = (),
+    patterns: AnyPaths = (),
     model: AnyPath | None = None,
-    negative_cases: Sequence[str] = (),
+    negative_cases: str | Sequence[str] = (),
     surroundings: bool = False,
-    exclude: Sequence[AnyPath] = (),
+    exclude: AnyPaths = (),
     progress: Progress | None = None,
 ) -> Report:
     """Diagnose one run. docs/python-api.md describes the arguments.
 
     Raises TriageError for a wrong argument, or when no input could be read.
     """
-    roots = _paths([paths] if isinstance(paths, str | os.PathLike) else paths)
+    roots, repos, signature_folders = _paths(paths), _paths(ops_repos), _paths(patterns)
+    negative_cases = [negative_cases] if isinstance(negative_cases, str) else negative_cases
     if lang not in ("en", "zh"):
         raise TriageError(f"lang must be en or zh, not {lang!r}")
-    if soc and not product_of(soc):
-        raise TriageError(f"unknown SoC {soc!r}: use a2, a3, 950, 910, 310p, 310b or a full name such as Ascend910B3")
-    files = list_files(roots, _paths([*exclude, *ops_repos, *patterns, *filter(None, [model])], unless=roots))
-    library, classifier = load_library(_paths(patterns)), load_model(Path(model) if model else None)
+    if soc:
+        require_product(soc)
+    no_logs = [*_paths(exclude), *repos, *signature_folders, *_paths(model or ())]
+    files = list_files(roots, [path for path in no_logs if path not in roots])
+    library, classifier = load_library(signature_folders), load_model(Path(model) if model else None)
     with _collector_paused():
-        report = diagnose(files, Reader(library, classifier), lang, _paths(ops_repos), soc, negative_cases, progress)
+        report = diagnose(files, Reader(library, classifier), lang, repos, soc, negative_cases, progress)
     report.run.inputs = sorted(printable(root.absolute().name if root.name != "-" else "stdin") for root in roots)
     report.run.knowledge = _digest(library, classifier)
     if not report.cases:
@@ -121,7 +124,7 @@ def read_events(
     return parse_shared(files, markers, advance, skip_copies)
 
 
-def knowledge_digest(patterns: Sequence[AnyPath] = (), model: AnyPath | None = None) -> str:
+def knowledge_digest(patterns: AnyPaths = (), model: AnyPath | None = None) -> str:
     """Changes whenever the signatures, the model or the release do."""
     return _digest(load_library(_paths(patterns)), load_model(Path(model) if model else None))
 
@@ -130,8 +133,8 @@ def _digest(library: Library, model: Model) -> str:
     return f"{__version__}-{library.digest[:8]}-{model.digest[:8]}"
 
 
-def _paths(paths: Iterable[AnyPath], unless: Sequence[Path] = ()) -> list[Path]:
-    return [path for path in map(Path, paths) if path not in unless]
+def _paths(paths: AnyPaths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
 
 
 @contextmanager
