@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from analyzer.cases.metrics import literal
 from analyzer.cases.outcome import Outcome
@@ -25,9 +24,8 @@ GROSS = 0.1
 EXTREME_INPUT = 6e4  # float16 overflows above it
 
 
-@dataclass(frozen=True)
-class _Difference:
-    index: int
+class _Difference(NamedTuple):
+    position: int
     expected: complex
     actual: complex
     is_exact: bool  # integers and bools do not round
@@ -54,7 +52,7 @@ def precision_verdict(case: CaseRecord, outcome: Outcome, mode: Mode | None) -> 
     values = {
         "share": say("precision.common.share", share=f"{share:.6g}") if share is not None else "",
         "sizes": reading.sizes or "",
-        "first": min((difference.index for difference in differences), default=0),
+        "first": min((difference.position for difference in differences), default=0),
         "total": total or 0,
         "operator": operator_name(case.api) if case.api else say("stand_in.operator"),
     }
@@ -117,7 +115,7 @@ def _kind(differences: list[_Difference], metrics: list[dict[str, Any]], share: 
 
 
 def _is_tail(differences: list[_Difference], share: float | None, total: int) -> bool:
-    first = min(each.index for each in differences)
+    first = min(each.position for each in differences)
     if not total > first >= total * (1 - TAIL) or (len(differences) == 1 and first < total - 1):
         return False
     # The list is capped, so the share that is wrong must fit in the tail too.

@@ -19,7 +19,8 @@ FOLLOWING_LINES = 6  # a message can run on in lines that hold no marker
 SAME_LINES = 20  # in a row; a loop may print one line millions of times
 LONG_LINE = 1 << 15
 SLICE = 1 << 20
-WORTH_HYPERSCAN = 2 << 20  # bytes; it scans ten times faster, but takes longer to set up than a small log to scan
+# Hyperscan scans seven times faster than the automaton, but is slower to set up and to call. Both give the same hits.
+WORTH_HYPERSCAN, LONG_SPAN = 2 << 20, 4 << 10
 
 # Why a line was picked.
 ALARM, VERSION, TTK_BLOCK = 1, 2, 4
@@ -38,18 +39,18 @@ class Markers:
                 word = literal.lower().encode()
                 reasons[word] = reasons.get(word, 0) | reason
         self._words, self.reasons = list(reasons), list(reasons.values())
-        self._automaton = BytesAhoCorasick(self._words, implementation=Implementation.NoncontiguousNFA)
+        self._automaton = BytesAhoCorasick(self._words, implementation=Implementation.ContiguousNFA)
         self._scanned = 0
 
     def find(self, text: bytes) -> list[Hit]:
         """In the order of their ends."""
-        self._scanned += len(text)
         if len(text) > 2 * SLICE:
             return [hit for start in range(0, len(text), SLICE) for hit in self._find_in_slice(text, start)]
         return self._scan(text)
 
     def _scan(self, text: bytes) -> list[Hit]:
-        if self._scanned < WORTH_HYPERSCAN:
+        if len(text) < LONG_SPAN or self._scanned < WORTH_HYPERSCAN:
+            self._scanned += len(text) if len(text) >= LONG_SPAN else 0
             return self._automaton.find_matches_as_indexes(text.lower(), overlapping=True)
         hits: list[Hit] = []
         words = self._words

@@ -3,8 +3,8 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
@@ -14,8 +14,7 @@ from analyzer.signatures.schema import Signature
 from analyzer.signatures.searching import Allowance, why_not_compilable
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
+class Match(NamedTuple):
     signature: Signature
     facts: dict[str, str]
     start: int

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import rtoml
 from pydantic import ValidationError
@@ -21,12 +21,11 @@ class SignatureError(TriageError):
         self.file, self.line, self.problem = file, line, problem
 
 
-@dataclass(frozen=True)
-class Place:
-    """The `index`th signature of a file, counting from 0."""
+class Place(NamedTuple):
+    """The `number`th signature of a file, counting from 0."""
 
     file: Path
-    index: int
+    number: int
 
     def line(self, key: str = "", value: str = "") -> int:
         """The line of a value of a key; failing that, of the key; failing that, of the table's header.
@@ -35,9 +34,9 @@ class Place:
         """
         lines = self.file.read_text("utf-8-sig").split("\n")
         headers = [n for n, line in enumerate(lines) if re.match(r"\s*\[\[\s*signature\s*\]\]", line)]
-        if self.index >= len(headers):
+        if self.number >= len(headers):
             return 1
-        found, end = [*headers, len(lines)][self.index : self.index + 2]
+        found, end = [*headers, len(lines)][self.number : self.number + 2]
         if key:
             assignment = re.compile(rf"\s*(\[signature\.)?{re.escape(key)}\s*[=.\]]")
             found = next((n for n in range(found, end) if assignment.match(lines[n])), found)
