@@ -1,25 +1,30 @@
 """Finds the independent failures in a log that has no cases and modes to divide it."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
 from analyzer.cases.failures import shifted
+from analyzer.diagnosis import manner
 from analyzer.diagnosis.clues import Clue, Reader, Weight
 from analyzer.diagnosis.confidence import certain
-from analyzer.diagnosis.roots import REFINABLE, Verdict, is_aftermath, reach_verdict
+from analyzer.diagnosis.roots import NEARBY, REFINABLE, Verdict, is_aftermath, reach_verdict
 from analyzer.records.events import ENTRY_KINDS, Event
-from analyzer.records.vocabulary import Cause
+from analyzer.records.vocabulary import ARGUMENT_CAUSES, Cause
 
 QUIET_SECONDS = 5
 QUIET_LINES = 100
 LONGEST_LEAD_UP = 300  # lines of errors before an exception that can still be part of its report
 CLASSIFIED = 300  # distinct messages of one log that the classifier reads
+GOES_ON = 5  # lines after a remark that show that the program survived it
+DOUBTED = 0.7  # the share of its probability that a cause keeps when only a remark names it
 
 # After any failure, other processes wait, lose their peers and die.
 _AFTERMATH: frozenset[Cause] = frozenset({"timeout", "communication", "process_crash", "device_unavailable", "unknown"})
 # After these, nothing that the process says can be trusted.
 _FATAL: frozenset[Cause] = frozenset({"kernel_fault", "device_unavailable"})
+_SHUT_DOWN = "context.orderly-shutdown"
 
 
 def incidents(entries: list[Event]) -> Iterator[list[Event]]:
@@ -48,6 +53,7 @@ def plain_verdicts(events: list[Event], reader: Reader) -> list[Verdict]:
     verdicts: list[Verdict] = []
     seen: set[str] = set()
     budget = CLASSIFIED
+    last_resort: Verdict | None = None
     entries = [event for event in events if event.kind in ENTRY_KINDS]
     for incident in incidents(entries):
         if all(entry.message in seen for entry in incident):
@@ -55,9 +61,58 @@ def plain_verdicts(events: list[Event], reader: Reader) -> list[Verdict]:
         seen.update(entry.message for entry in incident)
         clues = reader.clues(incident, max(budget, 0))
         budget -= len({clue.meaning for clue in clues if not clue.meaning.matches and clue.event.level == "error"})
-        if verdict := reach_verdict(clues, reader.model):
+        remarks = _stray_remarks(clues)
+        verdict = reach_verdict([clue for clue in clues if clue not in remarks], reader.model)
+        if verdict and not _is_orderly_end(verdict):
             _add(verdicts, verdict)
+        if remarks and not last_resort:
+            survived = {clue for clue in remarks if not verdict and _was_survived(clue, entries[-1])}
+            if survived != remarks:
+                last_resort = reach_verdict([clue for clue in clues if clue not in survived], reader.model)
+    if last_resort and all(verdict.weight < Weight.HINT for verdict in verdicts):
+        for verdict in verdicts:
+            last_resort.absorb(verdict)
+        return [_doubted(last_resort)]
     return verdicts or _unanswered_notice(entries, reader)
+
+
+def _stray_remarks(clues: list[Clue]) -> set[Clue]:
+    """Libraries print warnings without a level, in the words of errors. These stand apart from every real one."""
+    remarks = {clue for clue in clues if clue.weight and _is_remark(clue)}
+    if not remarks:
+        return remarks
+    alarms = [clue.event for clue in clues if clue.weight and clue not in remarks]
+    # An exception's report starts with its traceback.
+    lines = sorted([event.line for event in alarms] + [e.report for e in alarms if e.kind == "exception" and e.report])
+    return {
+        clue
+        for clue in remarks
+        if bisect_left(lines, clue.event.line - NEARBY) == bisect_left(lines, clue.event.line + NEARBY + 1)
+    }
+
+
+def _is_remark(clue: Clue) -> bool:
+    if clue.event.level or clue.cause == "precision_mismatch" or manner.is_test_verdict(clue.event.message):
+        return False
+    return not clue.signature or (clue.signature.is_broad and clue.cause in ARGUMENT_CAUSES)
+
+
+def _was_survived(remark: Clue, last: Event) -> bool:
+    return last.line - remark.event.line >= GOES_ON and not manner.says_failed(remark.event.message)
+
+
+def _doubted(verdict: Verdict) -> Verdict:
+    probabilities = {cause: DOUBTED * value for cause, value in verdict.probabilities.items()}
+    probabilities["unknown"] = probabilities.get("unknown", 0.0) + 1 - DOUBTED
+    return replace(verdict, probabilities=probabilities)
+
+
+def _is_orderly_end(verdict: Verdict) -> bool:
+    """vLLM's client reports the death of an engine that it has just shut down."""
+    return verdict.weight == Weight.CASCADE and any(
+        clue.signature and clue.signature.id == _SHUT_DOWN and clue.event.line < verdict.root.line
+        for clue in verdict.clues
+    )
 
 
 def _unanswered_notice(entries: list[Event], reader: Reader) -> list[Verdict]:

@@ -1,0 +1,68 @@
+"""Warnings that are printed without a level, in the words of an error."""
+
+import pytest
+
+from tests.roots.test_plain_logs import TRACEBACK
+
+REFUSAL = "Invalid input: the last dim of x must be a multiple of 16, but got 20"
+FAILED_STEP = "Failed to create the communicator for the all-reduce between ranks"
+WORK = [f"step {number}" for number in range(10)]
+OUT_OF_MEMORY = "RuntimeError: NPU out of memory. Tried to allocate 2.00 GiB"
+DIED = "ERROR 01-02 03:04:06 [client.py:1] Engine core proc EngineCore died unexpectedly, shutting down client."
+
+
+@pytest.mark.parametrize("remark", [REFUSAL, FAILED_STEP])
+@pytest.mark.parametrize(("error", "cause"), [(OUT_OF_MEMORY, "out_of_memory"), ("KeyError: 'loss'", "unknown")])
+@pytest.mark.parametrize("distance", [1, 20])
+def test_a_distant_remark_gives_way_to_a_reported_failure(findings, remark, error, cause, distance):
+    found = findings(remark, *WORK * distance, TRACEBACK.format("a.py"), error)
+    assert [(finding.cause, finding.root.text) for finding in found] == [(cause, error)]
+
+
+def test_a_remark_just_above_a_long_traceback_is_its_reason(findings):
+    frames = [f'  File "a.py", line {number}, in run' for number in range(20)]
+    (finding,) = findings(REFUSAL, TRACEBACK.format("a.py"), *frames, "RuntimeError: call aclnnScale failed")
+    assert (finding.cause, finding.root.line) == ("shape_invalid", 1)
+    assert finding.confidence > 0.7
+
+
+def test_a_remark_that_the_program_survives_is_no_failure(findings):
+    assert findings(REFUSAL, *WORK) == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ([REFUSAL], "shape_invalid"),
+        ([REFUSAL, *WORK, "RuntimeError: call aclnnScale failed"], "shape_invalid"),
+        ([FAILED_STEP, *WORK], "communication"),
+    ],
+)
+def test_a_remark_is_a_doubtful_cause_where_nothing_else_gives_one(findings, lines, cause):
+    (finding,) = findings(*lines)
+    assert (finding.cause, finding.root.line) == (cause, 1)
+    assert finding.confidence <= 0.7
+
+
+def test_a_failed_test_is_no_remark(findings):
+    found = findings(f"case 3 FAILED: {REFUSAL}", *WORK * 20, OUT_OF_MEMORY)
+    assert [finding.cause for finding in found] == ["shape_invalid", "out_of_memory"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Unsupported layout for this backend, switching to the default layout",
+        "Rope fusion not enabled: unsupported dtype float64",
+        f"{REFUSAL}. This may cause slow kernels",
+    ],
+)
+def test_a_line_that_says_how_the_program_goes_on_is_no_failure(findings, line):
+    assert findings(line) == []
+
+
+def test_an_engine_that_was_shut_down_did_not_die(findings):
+    shut_down = "(EngineCore pid=41) INFO 01-02 03:04:05 [core.py:1] Shutdown complete"
+    assert findings(shut_down, DIED) == []
+    assert len(findings(DIED)) == len(findings(DIED, shut_down)) == 1
+    assert [finding.cause for finding in findings(OUT_OF_MEMORY, shut_down, DIED)] == ["out_of_memory"]
