@@ -10,6 +10,7 @@ from typing import Any
 from analyzer.sources.reading import CHUNK, CutOffError, Meter, Reader
 
 _STEP = 8192
+_GZIP_EXTRA = 4
 # Module, class and arguments. ISA-L inflates five times faster than zlib; 1 is its DECOMP_GZIP.
 _DECOMPRESSORS: dict[str, tuple[Any, ...]] = {
     "gzip": ("isal.igzip_lib", "IgzipDecompressor", 1),
@@ -32,6 +33,8 @@ def without_layer(reader: Reader, format: str, meter: Meter) -> Reader:
 def _decompressed(reader: Reader, new_decompressor: Callable[[], Any]) -> Iterator[bytes]:
     """Parallel compressors write many streams in a row. `bz2.open` and `lzma.open` end quietly at a damaged one."""
     while data := reader.read(_STEP):
+        if data[:3] == b"\x1f\x8b\x08" and data[3:4] and data[3] & _GZIP_EXTRA:
+            data += reader.read(1 << 16)  # ISA-L needs a header in one piece, and that field can be this long
         decompressor, step = new_decompressor(), _STEP
         yield decompressor.decompress(data, CHUNK)
         while not decompressor.eof:

@@ -36,6 +36,12 @@ def test_compressed_in_two_parts(name, suffix):
     assert answer(analyze_bytes(pack(data[:300]) + pack(data[300:]), "any-name")) == clean(TEXTS[name])
 
 
+def test_gzip_with_a_long_index_in_its_header():
+    packed, index = gzip.compress(CHAINED.encode()), bytes(60_000)
+    indexed = packed[:3] + b"\4" + packed[4:10] + len(index).to_bytes(2, "little") + index + packed[10:]
+    assert answer(analyze_bytes(indexed * 2, "any-name")) == clean(CHAINED * 2)
+
+
 @pytest.mark.parametrize("kind", ARCHIVES)
 def test_archive_reads_as_its_folder(kind, tmp_path):
     packed = analyze_bytes(ARCHIVES[kind](RUN_FILES), surroundings=True)
