@@ -28,3 +28,10 @@ def test_traceback_logged_by_vllm(name):
 
 def test_console_of_a_terminal():
     assert answer(analyze_bytes(files_of(replace(RUN, colour=True))["console.log"])) == clean(CONSOLE)
+
+
+def test_header_that_lost_its_first_digit():
+    header = "026-09-04 14:19:36,186 [ERROR] [37 c1 OnGenGolden] [profiling.py:603]: "
+    report = analyze_bytes(f"step\n{header}[c1] Golden generation failure\nValueError: bad\n".encode())
+    finding = report.cases[0].findings[0]
+    assert (finding.cause, finding.root.line) == ("golden_error", 3)
