@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from analyzer import analyze
 from tests.diagnosis.helpers import (
     ALL_MODES,
     Log,
@@ -175,6 +176,7 @@ def test_negative_cases_can_be_named_by_a_pattern(tmp_path):
     write(Run([Case(name, outcome=failures.shape_rejected()) for name in ("add_L2_01", "add_L1_01")]), tmp_path)
     statuses = [case.status for case in analyse(tmp_path, negative_cases=["*_L2_*"]).cases]
     assert statuses == ["expected_failure", "failed"]
+    assert [case.status for case in analyze(tmp_path, negative_cases="*_L2_*").cases] == statuses
 
 
 @pytest.mark.parametrize(

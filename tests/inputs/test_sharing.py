@@ -1,15 +1,22 @@
 """Sharing the work among processes changes nothing but the time."""
 
 import os
+import random
 import signal
+import sys
+from pathlib import Path
 
 import pytest
 
 import analyzer
-from analyzer.parsers import sharing
+from analyzer.api import read_events
+from analyzer.diagnosis import docket
+from analyzer.parsers import picking, sharing
 from analyzer.records import workers
-from analyzer.sources import blocks
-from tests.ttk_builder import nightly, write
+from analyzer.sources import blocks, holding
+from analyzer.sources.walking import list_files
+from tests.inputs import packing
+from tests.ttk_builder import Case, Crashes, Run, failures, nightly, write
 
 QUIET = "[INFO] RUNTIME(7,python):2026-01-02-03:04:05.100.200 [api.cc:1]7 Launch:task sent, error count 0\n"
 CHATTER = "(Server pid=7) INFO 01-02 03:04:05 [log.py:1] step done in 3 ms\n"
@@ -20,24 +27,123 @@ FAILURE = (
 )
 
 
+PACKERS = {"zip": packing.zipped, "tar.gz": lambda files: packing.COMPRESSORS["gz"](packing.tar(files))}
+
+
 @pytest.fixture
-def alone_and_shared(monkeypatch):
-    def both(path):
-        alone = analyzer.analyze(path)
+def share(monkeypatch):
+    """From its call on, small inputs are treated as large ones."""
+
+    def start(cores=2):
         for module in (sharing, workers):
-            monkeypatch.setattr(module, "worker_count", lambda: 2)
+            monkeypatch.setattr(module, "worker_count", lambda: cores)
         monkeypatch.setattr(blocks, "BLOCK_SIZE", 40_000)
         for name in ("WORTH_SHARING", "BATCH", "STRETCH"):
             monkeypatch.setattr(sharing, name, 100_000)
+        for name in ("WORTH_SHARING", "BATCH"):
+            monkeypatch.setattr(docket, name, 1)
+        monkeypatch.setattr(holding, "WORTH_OPENING", 1)
+        monkeypatch.setattr(picking, "WORTH_HYPERSCAN", 0)
+
+    return start
+
+
+@pytest.fixture
+def alone_and_shared(share):
+    def both(path, cores=2):
+        alone = analyzer.analyze(path)
+        share(cores)
         return alone, analyzer.analyze(path)
 
     return both
 
 
-def test_a_run_of_many_files(tmp_path, alone_and_shared):
-    write(nightly(60, 0.3, seed=3), tmp_path)
-    alone, shared = alone_and_shared(tmp_path)
+def packed_run(folder, kind, **more):
+    write(nightly(40, 0.3, seed=5), run := folder / "run")
+    files = {str(file.relative_to(run)): file.read_bytes() for file in sorted(run.rglob("*")) if file.is_file()}
+    (archive := folder / f"run.{kind}").write_bytes(PACKERS[kind](files | more))
+    return archive
+
+
+@pytest.mark.parametrize("cores", [1, 2, 5])
+@pytest.mark.parametrize("parts", [{"console", "logs", "results", "table", "plogs"}, {"results", "plogs"}])
+def test_a_run_of_many_files(tmp_path, alone_and_shared, parts, cores):
+    write(nightly(60, 0.5, seed=3), tmp_path, parts=parts)
+    alone, shared = alone_and_shared(tmp_path, cores)
     assert alone.groups
+    assert shared == alone
+
+
+def test_a_cascade_is_traced_across_workers(tmp_path, alone_and_shared):
+    cases = [Case("abs_01", "torch.abs", eager=failures.core_fault("Abs")), Case("add_01"), Case("add_02")]
+    write(Run(cases), tmp_path)
+    alone, shared = alone_and_shared(tmp_path)
+    assert [case.findings[0].caused_by for case in shared.cases] == [None, "abs_01", "abs_01"]
+    assert shared == alone
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_console_counts_where_a_case_log_is_cut_or_lost(tmp_path, alone_and_shared, seed):
+    write(nightly(40, 0.6, seed=seed), tmp_path, parts={"console", "logs"})
+    chance = random.Random(seed)
+    for log in sorted(tmp_path.rglob("ttk.log")):
+        content = log.read_bytes()
+        log.write_bytes(content[: chance.choice([0, chance.randrange(len(content)), len(content)])])
+    alone, shared = alone_and_shared(tmp_path)
+    assert sum(case.status == "failed" for case in shared.cases) == 24
+    assert shared == alone
+
+
+def test_stderr_goes_to_the_next_complaint_even_if_that_is_parsed_elsewhere(tmp_path, alone_and_shared):
+    cases = [Case("add_01", outcome=failures.dtype_rejected("aclnnAdd", "DT_BOOL")), Case("add_02", eager=Crashes(11))]
+    console = write(Run([*cases, *(Case(f"mul_{n}") for n in range(9))]), tmp_path).console
+    lines = console.read_text().splitlines(keepends=True)
+    first_error = next(at for at, line in enumerate(lines) if "[ERROR] [" in line)
+    lines.insert(first_error, "terminate called after throwing an instance of 'std::bad_alloc'\n")
+    console.write_text("".join(lines))
+    alone, shared = alone_and_shared(tmp_path)
+    assert [case.findings[0].cause for case in shared.cases[:2]] == ["dtype_unsupported", "process_crash"]
+    assert shared == alone
+
+
+def test_events_can_be_had_of_every_copy(tmp_path, share):
+    write(nightly(30, 0.5, seed=3), tmp_path)
+
+    def lines(**options):
+        files = read_events(list_files([tmp_path]), None, **options).files
+        return [(event.file, event.line, event.kind) for file in files for event in file.events]
+
+    alone = lines()
+    share()
+    assert lines(skip_copies=False) == alone
+    assert any(kind == "copy" for _, _, kind in lines())
+
+
+@pytest.mark.parametrize("kind", PACKERS)
+def test_an_archive_of_many_files(tmp_path, alone_and_shared, kind):
+    archive = packed_run(
+        tmp_path, kind, **{"dump.bin": bytes(range(256)), "old.log.gz": packing.COMPRESSORS["gz"](FAILURE.encode())}
+    )
+    alone, shared = alone_and_shared(archive)
+    assert all(file.held for file in holding.with_archives_opened(list_files([archive])))
+    assert (len(shared.cases), shared.run.binary_files) == (41, 1)
+    assert shared == alone
+
+
+@pytest.mark.parametrize("limit", ["MAX_HELD", "FREE_SIZE"])
+def test_an_archive_too_large_to_hold_is_read_in_place(tmp_path, alone_and_shared, monkeypatch, limit):
+    archive = packed_run(tmp_path, "tar.gz")
+    monkeypatch.setattr(holding, limit, 100)
+    alone, shared = alone_and_shared(archive)
+    assert [Path(file.path) for file in holding.with_archives_opened(list_files([archive]))] == [archive]
+    assert shared == alone
+
+
+def test_a_cut_archive_of_many_files(tmp_path, alone_and_shared):
+    archive = packed_run(tmp_path, "tar.gz")
+    archive.write_bytes(archive.read_bytes()[:-9000])
+    alone, shared = alone_and_shared(archive)
+    assert shared.unread
     assert shared == alone
 
 
@@ -67,3 +173,34 @@ def test_a_killed_worker_is_an_error_and_no_hang(monkeypatch):
     monkeypatch.setattr(workers, "worker_count", lambda: 2)
     with pytest.raises(analyzer.TriageError, match="worker"):
         list(workers.forked_map(lambda _: os.kill(os.getpid(), signal.SIGKILL), range(3)))
+
+
+def test_a_worker_killed_beside_us_is_an_error_and_no_hang(monkeypatch):
+    monkeypatch.setattr(workers, "worker_count", lambda: 2)
+    here, (wait, wake) = os.getpid(), os.pipe()
+
+    def work(item):
+        if os.getpid() != here:
+            os.write(wake, b".")
+            os.kill(os.getpid(), signal.SIGKILL)
+        if item == 0:
+            os.read(wait, 1)
+
+    with pytest.raises(analyzer.TriageError, match="worker"):
+        list(workers.shared_out(work, range(5)))
+
+
+def test_each_item_is_done_once(monkeypatch):
+    monkeypatch.setattr(workers, "worker_count", lambda: 4)
+    interval = sys.getswitchinterval()
+    assert sorted(workers.shared_out(abs, range(-200, 0))) == [(item, -item) for item in range(-200, 0)]
+    assert sys.getswitchinterval() == pytest.approx(interval)
+
+
+def test_both_scanners_find_the_same(monkeypatch):
+    words = ["error", "Error:", "rror", "or", "dim ", " dim", "失败", "a.b*"]
+    text = "".join(random.Random(1).choices([*words, "ERROR", "DIM", "\n", "\0", "é", "axb"], k=5000)).encode()
+    by_automaton = picking.Markers(words).find(text)
+    monkeypatch.setattr(picking, "WORTH_HYPERSCAN", 0)
+    assert len(by_automaton) > 5000
+    assert picking.Markers(words).find(text) == by_automaton
