@@ -19,8 +19,8 @@ FOLLOWING_LINES = 6  # a message can run on in lines that hold no marker
 SAME_LINES = 20  # in a row; a loop may print one line millions of times
 LONG_LINE = 1 << 15
 SLICE = 1 << 20
-# Hyperscan scans seven times faster than the automaton, but is slower to set up and to call. Both give the same hits.
-WORTH_HYPERSCAN, LONG_SPAN = 2 << 20, 4 << 10
+# Hyperscan scans seven times faster than the automaton, but is slower to set up, to call and to report a hit.
+WORTH_HYPERSCAN, LONG_SPAN, HIT_COST = 2 << 20, 4 << 10, 80  # all in bytes scanned
 
 # Why a line was picked.
 ALARM, VERSION, TTK_BLOCK = 1, 2, 4
@@ -40,7 +40,7 @@ class Markers:
                 reasons[word] = reasons.get(word, 0) | reason
         self._words, self.reasons = list(reasons), list(reasons.values())
         self._automaton = BytesAhoCorasick(self._words, implementation=Implementation.ContiguousNFA)
-        self._scanned = 0
+        self._gain = 0
 
     def find(self, text: bytes) -> list[Hit]:
         """In the order of their ends."""
@@ -49,13 +49,16 @@ class Markers:
         return self._scan(text)
 
     def _scan(self, text: bytes) -> list[Hit]:
-        if len(text) < LONG_SPAN or self._scanned < WORTH_HYPERSCAN:
-            self._scanned += len(text) if len(text) >= LONG_SPAN else 0
-            return self._automaton.find_matches_as_indexes(text.lower(), overlapping=True)
-        hits: list[Hit] = []
-        words = self._words
-        self._database.scan(text, lambda marker, _, end, *__: hits.append((marker, end - len(words[marker]), end)))
-        return sorted(hits, key=itemgetter(2, 1))
+        """Both scanners give the same hits."""
+        if len(text) < LONG_SPAN or self._gain < WORTH_HYPERSCAN:
+            hits = self._automaton.find_matches_as_indexes(text.lower(), overlapping=True)
+        else:
+            hits, words = [], self._words
+            self._database.scan(text, lambda marker, _, end, *__: hits.append((marker, end - len(words[marker]), end)))
+            hits.sort(key=itemgetter(2, 1))
+        if len(text) >= LONG_SPAN:
+            self._gain += len(text) - HIT_COST * len(hits)
+        return hits
 
     @cached_property
     def _database(self) -> "hyperscan.Database":

@@ -4,10 +4,11 @@ The rules are our own: importing detect-secrets alone takes longer than a small 
 """
 
 import re
-from functools import cache
 from typing import TYPE_CHECKING
 
 from ahocorasick_rs import BytesAhoCorasick
+
+from analyzer.records import lazy
 
 if TYPE_CHECKING:
     from analyzer.records.report import Report
@@ -72,14 +73,10 @@ _RULES: tuple[tuple[str, str], ...] = (
     ),
 )
 # One line of a private key's body, which a report may quote without the line that opens the key.
-_KEY_LINE = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?!(?:.*/){6})[A-Za-z0-9+/=]+"
+_KEY_LINE = lazy.pattern(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?!(?:.*/){6})[A-Za-z0-9+/=]+")
+_PATTERNS = [lazy.pattern(pattern) for _, pattern in _RULES]
 _HINTS = [(hint.encode(), rule) for rule, (hints, _) in enumerate(_RULES) for hint in hints.split()]
 _HINT_FINDER = BytesAhoCorasick([hint for hint, _ in _HINTS])
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
 
 
 def _hide(match: re.Match[str]) -> str:
@@ -89,9 +86,9 @@ def _hide(match: re.Match[str]) -> str:
 def mask_secrets(text: str) -> str:
     if hits := _HINT_FINDER.find_matches_as_indexes(text.encode(errors="replace").lower(), overlapping=True):
         for rule in sorted({_HINTS[hint][1] for hint, _, _ in hits}):
-            text = _compiled(_RULES[rule][1]).sub(_hide, text)
+            text = _PATTERNS[rule].sub(_hide, text)
     if len(text) >= 64 and len(last := text.rstrip()[-80:].rpartition(" ")[2]) in (64, 70, 76):
-        text = text.replace(last, MASK) if _compiled(_KEY_LINE).fullmatch(last) else text
+        text = text.replace(last, MASK) if _KEY_LINE.fullmatch(last) else text
     return text
 
 

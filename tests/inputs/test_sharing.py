@@ -4,6 +4,7 @@ import os
 import random
 import signal
 import sys
+from math import inf
 from pathlib import Path
 
 import pytest
@@ -43,7 +44,7 @@ def share(monkeypatch):
         for name in ("WORTH_SHARING", "BATCH"):
             monkeypatch.setattr(docket, name, 1)
         monkeypatch.setattr(holding, "WORTH_OPENING", 1)
-        monkeypatch.setattr(picking, "WORTH_HYPERSCAN", 0)
+        monkeypatch.setattr(picking, "WORTH_HYPERSCAN", -inf)
 
     return start
 
