@@ -9,6 +9,7 @@ from analyzer.cases.failures import shifted
 from analyzer.diagnosis import manner
 from analyzer.diagnosis.clues import Clue, Reader, Weight
 from analyzer.diagnosis.confidence import certain
+from analyzer.diagnosis.landmarks import SHUT_DOWN
 from analyzer.diagnosis.roots import NEARBY, REFINABLE, Verdict, is_aftermath, reach_verdict
 from analyzer.records.events import ENTRY_KINDS, Event
 from analyzer.records.vocabulary import ARGUMENT_CAUSES, Cause
@@ -24,7 +25,6 @@ DOUBTED = 0.7  # the share of its probability that a cause keeps when only a rem
 _AFTERMATH: frozenset[Cause] = frozenset({"timeout", "communication", "process_crash", "device_unavailable", "unknown"})
 # After these, nothing that the process says can be trusted.
 _FATAL: frozenset[Cause] = frozenset({"kernel_fault", "device_unavailable"})
-_SHUT_DOWN = "context.orderly-shutdown"
 
 
 def incidents(entries: list[Event]) -> Iterator[list[Event]]:
@@ -110,7 +110,7 @@ def _doubted(verdict: Verdict) -> Verdict:
 def _is_orderly_end(verdict: Verdict) -> bool:
     """vLLM's client reports the death of an engine that it has just shut down."""
     return verdict.weight == Weight.CASCADE and any(
-        clue.signature and clue.signature.id == _SHUT_DOWN and clue.event.line < verdict.root.line
+        clue.signature and clue.signature.id == SHUT_DOWN and clue.event.line < verdict.root.line
         for clue in verdict.clues
     )
 

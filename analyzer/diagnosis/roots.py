@@ -7,6 +7,7 @@ from functools import partial
 from analyzer.classifier.model import Model
 from analyzer.diagnosis.clues import NAMES, Clue, Weight
 from analyzer.diagnosis.confidence import certain, probabilities_of
+from analyzer.diagnosis.landmarks import RUNTIME_CODES
 from analyzer.diagnosis.operators import activity_of
 from analyzer.diagnosis.wording import Text, say
 from analyzer.records import lazy
@@ -27,7 +28,7 @@ REFINABLE: frozenset[Cause] = frozenset(
     }
 )
 _TEST_SETUP: tuple[Cause, ...] = ("case_invalid", "golden_error")
-_CODED = "runtime.code-"  # the signatures of the runtime's numeric codes
+
 _IN_WORDS = "[Error]:"  # opens the line in which torch_npu spells out a numeric code
 NEARBY = 6  # lines
 
@@ -150,7 +151,9 @@ def _is_near(later: Clue, root: Clue) -> bool:
 def _hang_over_trap(root: Clue, clues: list[Clue]) -> Clue:
     """A hung kernel prints the same head line as a faulting one. Only the error code tells them apart."""
     if root.cause == "kernel_fault" and root.weight == Weight.SYMPTOM:
-        coded = {clue.cause: clue for clue in clues[::-1] if clue.signature and clue.signature.id.startswith(_CODED)}
+        coded = {
+            clue.cause: clue for clue in clues[::-1] if clue.signature and clue.signature.id.startswith(RUNTIME_CODES)
+        }
         if "timeout" in coded and "kernel_fault" not in coded:
             says = next((clue for clue in clues if clue.weight and "timeout" in clue.event.message), coded["timeout"])
             return replace(coded["timeout"], event=says.event, weight=Weight.SYMPTOM)

@@ -31,7 +31,7 @@ def describe_run(record: RunRecord, parsed: Parsed, soc: str | None) -> Run:
         flags=flags,
         ticket=ticket,
         versions=versions,
-        version_notes=compatibility_notes(versions)[1],
+        version_notes=compatibility_notes(versions),
         files=sum(not file.problem for file in files) + parsed.echoed_files,
         binary_files=parsed.binaries,
         bytes=sum(file.size for file in files) + parsed.echoed_bytes,

@@ -9,7 +9,6 @@ from analyzer.records.paths import PATTERNS
 from analyzer.records.vocabulary import Lang
 
 _DATA = rtoml.load(PATTERNS / "versions.toml")
-_VERDICTS = {"fits": True, "wrong_torch": False}
 
 # Only a line that holds one of these, in any letter case, can show a version.
 VERSION_MARKERS: tuple[str, ...] = tuple(dict.fromkeys(marker for rule in _DATA["rule"] for marker in rule["markers"]))
@@ -49,11 +48,11 @@ def versions_in(file: str, line: str) -> dict[str, str]:
     return {} if found and _compiled(_DATA["wish_lists"]).search(file) else found
 
 
-def compatibility_notes(versions: dict[str, str]) -> tuple[bool | None, dict[Lang, list[str]]]:
-    """Whether torch_npu fits the torch and the CANN that are known (None: unknown), and a sentence on each pair."""
+def compatibility_notes(versions: dict[str, str]) -> dict[Lang, list[str]]:
+    """A sentence each on whether torch_npu fits the torch and the CANN that are known."""
     torch_npu, torch, cann = versions.get("torch_npu"), versions.get("torch"), versions.get("cann")
     if not torch_npu or not (torch or cann):
-        return None, {}
+        return {}
     package = torch_npu.partition("+")[0]
     releases = [release for release, listed in _DATA["recommended"].items() if _plain(package) in map(_plain, listed)]
     pairs = []
@@ -67,16 +66,14 @@ def compatibility_notes(versions: dict[str, str]) -> tuple[bool | None, dict[Lan
     if cann:
         kind = "fits" if _plain(cann) in map(_plain, releases) else "other_cann" if releases else "unlisted"
         pairs.append((kind, f"CANN {cann}", ", ".join(releases)))
-    verdicts = {_VERDICTS.get(kind) for kind, _, _ in pairs}
     languages: tuple[Lang, ...] = ("en", "zh")
-    notes = {
+    return {
         lang: [
             _DATA["notes"][kind][lang].format(torch_npu=torch_npu, other=other, wanted=wanted)
             for kind, other, wanted in pairs
         ]
         for lang in languages
     }
-    return False if False in verdicts else None if None in verdicts else True, notes
 
 
 def _plain(version: str) -> str:

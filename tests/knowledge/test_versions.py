@@ -62,22 +62,21 @@ def test_ignores_what_is_not_an_installed_version(file, line):
 
 
 @pytest.mark.parametrize(
-    ("versions", "fits", "said"),
+    ("versions", "said"),
     [
-        ({"torch": "2.6.0+cpu", "torch_npu": "2.6.0", "cann": "8.2.rc1"}, True, "recommended pair"),
-        ({"torch": "2.5.1", "torch_npu": "2.6.0", "cann": "8.2.RC1"}, False, "built for torch 2.6.0"),
-        ({"torch": "2.10.0", "torch_npu": "2.1.0"}, False, "built for torch 2.1.0"),
-        ({"torch": "2.1.2", "torch_npu": "2.1.0"}, None, "unknown"),
-        ({"torch": "2.6.0", "torch_npu": "2.6.0", "cann": "8.5.0"}, None, "recommended with CANN 8.2.RC1"),
-        ({"torch": "2.14.0", "torch_npu": "2.14.0", "cann": "9.2.0"}, None, "does not list"),
+        ({"torch": "2.6.0+cpu", "torch_npu": "2.6.0", "cann": "8.2.rc1"}, "recommended pair"),
+        ({"torch": "2.5.1", "torch_npu": "2.6.0", "cann": "8.2.RC1"}, "built for torch 2.6.0"),
+        ({"torch": "2.10.0", "torch_npu": "2.1.0"}, "built for torch 2.1.0"),
+        ({"torch": "2.1.2", "torch_npu": "2.1.0"}, "unknown"),
+        ({"torch": "2.6.0", "torch_npu": "2.6.0", "cann": "8.5.0"}, "recommended with CANN 8.2.RC1"),
+        ({"torch": "2.14.0", "torch_npu": "2.14.0", "cann": "9.2.0"}, "does not list"),
     ],
 )
-def test_compatibility(versions, fits, said):
-    verdict, notes = compatibility_notes(versions)
-    assert verdict is fits
+def test_compatibility(versions, said):
+    notes = compatibility_notes(versions)
     assert said in " ".join(notes["en"])
     assert len(notes["zh"]) == len(notes["en"])
 
 
 def test_one_version_alone_says_nothing():
-    assert compatibility_notes({"torch_npu": "2.6.0"}) == compatibility_notes({"cann": "8.5.0"}) == (None, {})
+    assert compatibility_notes({"torch_npu": "2.6.0"}) == compatibility_notes({"cann": "8.5.0"}) == {}
