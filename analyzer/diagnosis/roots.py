@@ -28,7 +28,6 @@ REFINABLE: frozenset[Cause] = frozenset(
     }
 )
 _TEST_SETUP: tuple[Cause, ...] = ("case_invalid", "golden_error")
-
 _IN_WORDS = "[Error]:"  # opens the line in which torch_npu spells out a numeric code
 NEARBY = 6  # lines
 
