@@ -2,9 +2,10 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from math import inf
+
+from msgspec import Struct
 
 from analyzer.cases.outcome import Outcome
 from analyzer.cases.record import CaseRecord, RunRecord
@@ -21,13 +22,12 @@ _KERNEL_ORDER: tuple[Mode, ...] = ("dyn", "cst", "bin", "eager", "aclgraph", "ac
 _Identity = tuple[int | None, str | None, str]
 
 
-@dataclass(slots=True)
-class Failure:
+class Failure(Struct):
     mode: Mode | None
     phase: str | None = None
-    entries: list[Event] = field(default_factory=list)  # what the failing call itself said
-    plog: list[Event] = field(default_factory=list)  # quoted by ttk, or joined by pid and time
-    stale: list[Event] = field(default_factory=list)
+    entries: list[Event] = []  # what the failing call itself said
+    plog: list[Event] = []  # quoted by ttk, or joined by pid and time
+    stale: list[Event] = []
     start: str | None = None
     end: str | None = None
 

@@ -1,7 +1,8 @@
 """What ttk's cells and verdicts say of each mode, before any error is read."""
 
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from analyzer.cases.metrics import failed_outputs
 from analyzer.cases.record import CaseRecord
@@ -13,18 +14,17 @@ CLEARLY_WRONG_BELOW = 99.0  # per cent; no default standard passes with fewer ma
 SKIPS = frozenset({"SKIP", "COMPILE_ONLY", "MANUAL_DATA_PREPARED", "VALID", "NONE"})
 
 
-@dataclass(slots=True)
-class Outcome:
+class Outcome(Struct):
     status: str | None = None  # ttk's; NONE for an empty cell
     verdict: Event | None = None
-    modes: dict[Mode, ModeStatus] = field(default_factory=dict)
-    cells: dict[Mode, Event] = field(default_factory=dict)  # `message` is the cell
-    wrong: list[Mode] = field(default_factory=list)  # gave values that differ from the golden
-    metrics: dict[Mode, list[dict[str, Any]]] = field(default_factory=dict)
-    columns: dict[str, Event] = field(default_factory=dict)  # the other verdicts: determinism, memory, timing
-    device_statuses: list[Event] = field(default_factory=list)  # why a kernel gave no output
+    modes: dict[Mode, ModeStatus] = {}
+    cells: dict[Mode, Event] = {}  # `message` is the cell
+    wrong: list[Mode] = []  # gave values that differ from the golden
+    metrics: dict[Mode, list[dict[str, Any]]] = {}
+    columns: dict[str, Event] = {}  # the other verdicts: determinism, memory, timing
+    device_statuses: list[Event] = []  # why a kernel gave no output
     compared: bool = False
-    kernels: list[str] = field(default_factory=list)  # that eager launched
+    kernels: list[str] = []  # that eager launched
 
     @property
     def ttk_saw_no_failure(self) -> bool:

@@ -1,7 +1,8 @@
 """Everything that the files say about one case, and about the run."""
 
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from analyzer.records.events import ENTRY_KINDS, Event, ParsedFile
 from analyzer.records.vocabulary import Route
@@ -9,21 +10,20 @@ from analyzer.records.vocabulary import Route
 _TTK_KINDS = ("result", "difference", "compared", "progress")
 
 
-@dataclass(slots=True, eq=False)
-class CaseRecord:
+class CaseRecord(Struct, eq=False):
     name: str
-    events: list[Event] = field(default_factory=list)
+    events: list[Event] = []
     is_ttk: bool = True  # false for a plain log
     is_named: bool = True  # false where the case is named after its file
     read_whole: bool = True
     eager_runs_first: bool = False
-    context: dict[str, Any] = field(default_factory=dict)  # api, dtypes, shapes, device, remark, row...
+    context: dict[str, Any] = {}  # api, dtypes, shapes, device, remark, row...
     route: Route | None = None
     pids: tuple[int, ...] = ()
     quoted_pids: tuple[int, ...] = ()  # of the plog lines in its cells, where nothing else gives a pid
     started: str | None = None
     ended: str | None = None
-    stray: list[Event] = field(default_factory=list)  # unattributed lines that may be this case's
+    stray: list[Event] = []  # unattributed lines that may be this case's
 
     @property
     def api(self) -> str | None:
@@ -44,15 +44,14 @@ class CaseRecord:
         return [event for event in self.events if event.kind == kind]
 
 
-@dataclass(slots=True)
-class RunRecord:
-    cases: list[CaseRecord] = field(default_factory=list)
-    settings: dict[str, str] = field(default_factory=dict)
-    ticket: dict[str, str] = field(default_factory=dict)
-    tickets: dict[str, dict[str, str]] = field(default_factory=dict)  # by file
-    version_lines: list[Event] = field(default_factory=list)
-    warnings: list[Event] = field(default_factory=list)  # ttk's, whichever case they came in
-    plogs: dict[int, list[Event]] = field(default_factory=dict)  # error records by host pid, in order of time
+class RunRecord(Struct):
+    cases: list[CaseRecord] = []
+    settings: dict[str, str] = {}
+    ticket: dict[str, str] = {}
+    tickets: dict[str, dict[str, str]] = {}  # by file
+    version_lines: list[Event] = []
+    warnings: list[Event] = []  # ttk's, whichever case they came in
+    plogs: dict[int, list[Event]] = {}  # error records by host pid, in order of time
     started: str | None = None
 
 

@@ -1,7 +1,8 @@
 """Finds an owner for the lines of a ttk log that name no case: stderr, the progress table and batch errors."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from analyzer.cases.record import CaseRecord, file_case
 from analyzer.records.events import ENTRY_KINDS, Event, ParsedFile

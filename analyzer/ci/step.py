@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from analyzer.ci import outputs
 from analyzer.ci.settings import Settings
@@ -11,8 +12,7 @@ from analyzer.records.report import Report
 from analyzer.records.vocabulary import Lang
 
 
-@dataclass(kw_only=True)
-class Step:
+class Step(Struct, kw_only=True):
     """The options win over the settings; lists of folders add up."""
 
     paths: Sequence[Path]

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.landmarks import ACCEPTED, OUT_OF_BOUNDS, OWN_KERNEL_COMPILE, is_from
@@ -46,13 +47,12 @@ _SIZE = lazy.pattern(r"(?<!\d)(\d+(?:\.\d+)?) ?([KMGTPE]?)i?B", re.IGNORECASE)
 _LARGER_THAN_ANY_DEVICE = 1 << 40
 
 
-@dataclass
-class Blame:
+class Blame(Struct):
     categories: tuple[Category, ...]  # who must act, then the runners-up
     operator_at_fault: bool | None
-    reasoning: list[Text] = field(default_factory=list)
-    advice: list[Text] = field(default_factory=list)
-    missing: list[Text] = field(default_factory=list)
+    reasoning: list[Text] = []
+    advice: list[Text] = []
+    missing: list[Text] = []
     is_own: bool = False  # the tested operator's own API, kernel, result or golden failed
     is_rejection: bool = False  # an operator repository could settle it
     overrules_advice: bool = False  # the message's usual advice is for someone who is not at fault here

@@ -1,7 +1,8 @@
 """ttk keeps a worker after a device fault, so the cases that follow in it fail too."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from analyzer.cases.failures import shifted
 from analyzer.cases.record import CaseRecord
@@ -16,8 +17,7 @@ from analyzer.records.vocabulary import Lang
 MAX_IDLE = 3600  # seconds after which the same pid is taken for another run's
 
 
-@dataclass
-class _Fault:
+class _Fault(Struct):
     case: str
     finding: Finding
     last_seen: str | None

@@ -1,7 +1,8 @@
 """What the rules of blame ask about a failure: whose part failed, in which modes, and whether eager ran."""
 
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from analyzer.cases.outcome import Outcome
 from analyzer.cases.record import CaseRecord
@@ -32,8 +33,7 @@ def plog_path(case: CaseRecord, verdict: Verdict) -> str:
     return f"~/ascend/log/debug/plog/plog-{pid}_*.log"
 
 
-@dataclass
-class Circumstances:
+class Circumstances(Struct, dict=True):
     case: CaseRecord
     outcome: Outcome
     verdict: Verdict

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
+
+from msgspec import Struct
 
 from analyzer.classifier.model import Model
 from analyzer.diagnosis import manner
@@ -51,8 +52,7 @@ class Weight(IntEnum):
     PROOF = 11
 
 
-@dataclass(eq=False)
-class Meaning:
+class Meaning(Struct, eq=False, dict=True):
     """What a message says, wherever it stands. Each distinct message is worked out once."""
 
     message: str
@@ -98,8 +98,7 @@ class Meaning:
         return manner.is_bare(self.message)
 
 
-@dataclass(slots=True, eq=False)
-class Clue:
+class Clue(Struct, eq=False):
     event: Event
     meaning: Meaning
     weight: Weight
@@ -108,11 +107,10 @@ class Clue:
     words: dict[str, float] | None = None  # the classifier's reading, in the light of the other clues
 
 
-@dataclass
-class Reader:
+class Reader(Struct):
     library: Library | None
     model: Model | None
-    _meanings: dict[tuple[str, str], Meaning] = field(default_factory=dict)
+    _meanings: dict[tuple[str, str], Meaning] = {}
 
     def meaning(self, event: Event) -> Meaning:
         key = (event.message, event.origin)

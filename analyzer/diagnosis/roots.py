@@ -1,8 +1,10 @@
 """Chooses the root among a failure's clues."""
 
 import re
-from dataclasses import dataclass, field, replace
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from analyzer.classifier.model import Model
 from analyzer.diagnosis.clues import NAMES, Clue, Weight
@@ -40,8 +42,7 @@ _VARYING = lazy.pattern(
 _NOT_WORDS = lazy.pattern(r"[\W_]+")
 
 
-@dataclass(eq=False)
-class Verdict:
+class Verdict(Struct, eq=False):
     """One failure's cause, before anyone is blamed."""
 
     cause: Cause
@@ -50,16 +51,16 @@ class Verdict:
     weight: Weight
     problem: str  # equal for the same problem in any case
     signature: Signature | None = None
-    clues: list[Clue] = field(default_factory=list)
-    frames: list[Event] = field(default_factory=list)
-    facts: dict[str, str] = field(default_factory=dict)
-    modes: list[Mode] = field(default_factory=list)
+    clues: list[Clue] = []
+    frames: list[Event] = []
+    facts: dict[str, str] = {}
+    modes: list[Mode] = []
     phase: str | None = None
     summary: Text | None = None
-    reasoning: list[Text] = field(default_factory=list)
-    missing: list[Text] = field(default_factory=list)
-    advice: list[Text] = field(default_factory=list)
-    context: list[Event] = field(default_factory=list)
+    reasoning: list[Text] = []
+    missing: list[Text] = []
+    advice: list[Text] = []
+    context: list[Event] = []
 
     @property
     def innermost_frame(self) -> Event | None:

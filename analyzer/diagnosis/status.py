@@ -1,6 +1,6 @@
 """A case's real status and modes, which are not always what ttk says."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from analyzer.cases.failures import mode_in
 from analyzer.cases.metrics import literal
@@ -13,12 +13,11 @@ from analyzer.diagnosis.wording import Text, say
 from analyzer.records.vocabulary import MODES, Mode, ModeStatus, Status
 
 
-@dataclass(slots=True)
-class Ruling:
+class Ruling(Struct):
     status: Status = "failed"
-    verdicts: list[Verdict] = field(default_factory=list)
-    modes: dict[Mode, ModeStatus] = field(default_factory=dict)
-    notes: list[Text] = field(default_factory=list)
+    verdicts: list[Verdict] = []
+    modes: dict[Mode, ModeStatus] = {}
+    notes: list[Text] = []
 
 
 def rule_without_failure(ruling: Ruling, record: CaseRecord, outcome: Outcome, ran_on_cpu: bool) -> None:

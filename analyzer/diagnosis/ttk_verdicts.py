@@ -1,6 +1,6 @@
 """The verdicts of one ttk case: one for each independent cause, across its modes and files."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from analyzer.cases.failures import Failure, FailureFinder, mode_in, run_order
 from analyzer.cases.outcome import Outcome

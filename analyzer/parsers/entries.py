@@ -2,7 +2,8 @@
 
 import re
 from collections import deque
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from analyzer.parsers import cann
 from analyzer.parsers.pieces import pieces
@@ -41,8 +42,7 @@ _TRAILER_PID = lazy.pattern(r"\(PID:(\d{1,10}),")
 _HINT_GOES_ON = lazy.pattern(r"\s*(?:\d\.|[-*] )|\s{4,}[^\[]*$")
 
 
-@dataclass(slots=True)
-class _Writer:
+class _Writer(Struct):
     """What one process was in the middle of printing."""
 
     frames: deque[Event] = field(default_factory=lambda: deque(maxlen=KEPT_FRAMES))

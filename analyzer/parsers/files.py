@@ -5,7 +5,8 @@ import re
 import warnings
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from analyzer.parsers.log import LogParser, OwnLog
 from analyzer.parsers.picking import Markers
@@ -24,9 +25,8 @@ _ENDS_A_NAME_CELL = re.compile(rb'name"? *[,;\t|\r\n]')
 Share = Callable[[Stream, int], Iterator[Sifted] | None]
 
 
-@dataclass
-class Parsed:
-    files: list[ParsedFile] = field(default_factory=list)
+class Parsed(Struct):
+    files: list[ParsedFile] = []
     binaries: int = 0
     echoed_files: int = 0  # case logs that were read, and needed no parsing
     echoed_bytes: int = 0

@@ -1,9 +1,8 @@
-"""What the parsers make of a log. Plain dataclasses: there is one per line, too many to validate."""
+"""What the parsers make of a log. Plain structs: there is one event per line, too many to validate."""
 
-from dataclasses import dataclass, field, fields
-from operator import attrgetter
-from sys import intern
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from analyzer.records.vocabulary import Mode
 
@@ -36,8 +35,7 @@ MAX_TEXT = 1000
 MAX_MESSAGE = 2000
 
 
-@dataclass(slots=True, eq=False)
-class Event:
+class Event(Struct, eq=False):
     kind: Kind
     file: str
     line: int
@@ -55,34 +53,18 @@ class Event:
     in_cell: bool = False  # quoted by a result table, not logged
     data: dict[str, Any] | None = None
 
-    def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
-        return _received, _EVENT_FIELDS(self)  # several times faster than the default, and workers send many
 
-
-_EVENT_FIELDS = attrgetter(*(each.name for each in fields(Event)))
-
-
-def _received(kind: Kind, file: str, line: int, text: str, message: str, *rest: Any) -> Event:
-    """The console, a case's log and the result table all hold the same error lines; one copy will do."""
-    return Event(kind, file, line, intern(text), intern(message), *rest)
-
-
-@dataclass(slots=True)
-class Cell:
+class Cell(Struct):
     """One mode's entry in a result block or result row."""
 
     value: str
     line: int
     text: str
 
-    def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
-        return Cell, (self.value, self.line, self.text)
 
-
-@dataclass(slots=True)
-class ParsedFile:
+class ParsedFile(Struct):
     name: str
-    events: list[Event] = field(default_factory=list)
+    events: list[Event] = []
     size: int = 0
     digest: str = ""
     is_log: bool = True  # false for tables, which are never cases of their own

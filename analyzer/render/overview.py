@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from analyzer.records.report import Case, Finding, Group, Line, Report, Wording
 from analyzer.records.vocabulary import CATEGORY_NAMES, CAUSE_NAMES, Category, Cause, Status
@@ -13,8 +14,7 @@ STATUS_ORDER: tuple[Status, ...] = ("failed", "unverified", "expected_failure", 
 Row = tuple[str, str]  # the key of a label in `Words`, and its text
 
 
-@dataclass
-class Problem:
+class Problem(Struct):
     """A group, with the case and finding that stand for it."""
 
     number: int

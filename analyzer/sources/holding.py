@@ -1,7 +1,8 @@
 """Turns an archive of many small logs into files held in memory, which any worker can read, in any order."""
 
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from analyzer.sources import limits
 from analyzer.sources.reading import CHUNK, Reader, UnreadableError

@@ -5,8 +5,9 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING, Literal
+
+from msgspec import Struct
 
 from analyzer.records.own_output import is_own_output, is_ticket
 from analyzer.sources import limits
@@ -32,8 +33,7 @@ if TYPE_CHECKING:
 HEAD = 8192
 
 
-@dataclass(slots=True)
-class Stream:
+class Stream(Struct):
     """One leaf of the input. `read` gives what follows `head`, and raises only UnreadableError."""
 
     name: str
