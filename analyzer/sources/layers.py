@@ -7,9 +7,10 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from analyzer.sources.reading import CHUNK, CutOffError, Meter, Reader
+from analyzer.sources.reading import CutOffError, Meter, Reader
 
 _STEP = 8192
+_PART = 1 << 17  # the allocator gives larger ones back to the system each time
 _GZIP_EXTRA = 4
 # Module, class and arguments. ISA-L inflates five times faster than zlib; 1 is its DECOMP_GZIP.
 _DECOMPRESSORS: dict[str, tuple[Any, ...]] = {
@@ -36,7 +37,7 @@ def _decompressed(reader: Reader, new_decompressor: Callable[[], Any]) -> Iterat
         if data[:3] == b"\x1f\x8b\x08" and data[3:4] and data[3] & _GZIP_EXTRA:
             data += reader.read(1 << 16)  # ISA-L needs a header in one piece, and that field can be this long
         decompressor, step = new_decompressor(), _STEP
-        yield decompressor.decompress(data, CHUNK)
+        yield decompressor.decompress(data, _PART)
         while not decompressor.eof:
             data = b""
             if decompressor.needs_input:
@@ -44,7 +45,7 @@ def _decompressed(reader: Reader, new_decompressor: Callable[[], Any]) -> Iterat
                 step = min(step + 64, 8 * _STEP)
                 if not (data := reader.read(step)):
                     raise CutOffError
-            yield decompressor.decompress(data, CHUNK)
+            yield decompressor.decompress(data, _PART)
         reader.put_back(decompressor.unused_data)
         if (following := reader.read(1)) == b"\0":
             reader.skip_nuls()
