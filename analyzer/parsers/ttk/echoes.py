@@ -103,7 +103,7 @@ def _clean_pass(log: bytes) -> Moment | None:
 
 def settle(echoes: list[Echo], files: list[ParsedFile]) -> list[Echo]:
     """Returns the echoes whose result no file has. A file that has it gains what it lacks: when the case began."""
-    waiting = {echo.result: echo for echo in echoes}
+    waiting = {echo.result: echo for echo in sorted(echoes, reverse=True)}  # workers finish in any order
     settled = set()
     for file in files:
         starts = []
