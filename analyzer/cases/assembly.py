@@ -71,11 +71,13 @@ def _sort_events(file: ParsedFile, run: RunRecord, named: dict[str, list[Event]]
 
 def _cases_named(name: str, events: list[Event], run: RunRecord, files: dict[str, ParsedFile]) -> list[CaseRecord]:
     """Usually one; none if only a case table has the name; several if tables of different operators share it."""
-    attempts = latest_attempts(events) if any(map(_shows_a_case, events)) else {}
+    if not any(map(_shows_a_case, events)):
+        return []
+    attempts = latest_attempts(events)
     return [
         ttk_case(f"{name} [{api}]" if len(attempts) > 1 else name, kept, run, files)
         for api, kept in attempts.items()
-        if kept is events or any(map(_shows_a_case, kept))
+        if any(map(_shows_a_case, kept))
     ]
 
 

@@ -6,13 +6,12 @@ from analyzer.records.events import Cell, Event
 
 WINDING_UP = 30  # seconds
 
-_DESCRIPTIONS = ("inputs", "definition")
 _COMPARISON = ("compared", "difference")
 
 
 def latest_attempts(events: list[Event]) -> dict[str | None, list[Event]]:
     """The events that count, by API: two tables may use one name for cases of different operators."""
-    apis = {event.data["api"] for event in events if event.kind in _DESCRIPTIONS and event.data and "api" in event.data}
+    apis = set(map(_api, events)) - {None}
     if len(apis) < 2 and _is_one_attempt(events):
         return {None: _without_old_comparisons(events)}
     by_api: dict[str | None, list[list[Event]]] = {}
@@ -28,7 +27,7 @@ def latest_attempts(events: list[Event]) -> dict[str | None, list[Event]]:
 
 
 def _api(event: Event) -> str | None:
-    return event.data.get("api") if event.data and event.kind in _DESCRIPTIONS else None
+    return event.data.get("api") if event.data and event.kind in ("inputs", "definition") else None
 
 
 def _is_one_attempt(events: list[Event]) -> bool:

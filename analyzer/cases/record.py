@@ -38,7 +38,7 @@ class CaseRecord(Struct, eq=False):
     def is_flawless(self) -> bool:
         """It has a result, every one is a perfect PASS, and nothing complained."""
         telling = [event for event in self.events if event.kind == "result" or event.kind in ENTRY_KINDS]
-        return bool(telling) and all(event.data and "flawless" in event.data for event in telling)
+        return bool(telling) and all(event.is_flawless for event in telling)
 
     def of_kind(self, kind: str) -> list[Event]:
         return [event for event in self.events if event.kind == kind]

@@ -24,12 +24,13 @@ _EAGER_OFF = lazy.pattern(r"--eager[= ](?:false|0|no|off)\b", re.IGNORECASE)
 
 def ttk_case(name: str, events: list[Event], run: RunRecord, files: dict[str, ParsedFile]) -> CaseRecord:
     case = CaseRecord(name, events, context=_context(events))
-    sources = [files[name] for name in {event.file: None for event in events} if name in files]  # an echo is not
+    # A case log that needed no parsing is not among the files.
+    sources = [files[name] for name in dict.fromkeys(event.file for event in events) if name in files]
     ticket = next((run.tickets[file.name] for file in sources if file.name in run.tickets), None)
     if ticket:
         case.context = _ticket_context(ticket) | case.context
     case.route = _route(case, run)
-    case.pids = tuple({event.pid: None for event in events if event.pid and event.kind != "plog"})
+    case.pids = tuple(dict.fromkeys(event.pid for event in events if event.pid and event.kind != "plog"))
     if not case.pids:
         case.quoted_pids = tuple(dict.fromkeys(event.pid for event in events if event.pid))
     if times := sorted([event.logged for event in events if event.logged]):

@@ -71,3 +71,8 @@ def time_in(text: str) -> str | None:
         return None
     year, month, day, clock, millis = match.groups()
     return f"{year}-{month}-{day} {clock}.{millis}" if millis else f"{year}-{month}-{day} {clock}"
+
+
+def record_time(record: bytes) -> str:
+    """The stamp that opens a ttk record, as `time_in` would give it."""
+    return record[:23].decode("latin-1").replace(",", ".")

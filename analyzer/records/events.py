@@ -53,6 +53,11 @@ class Event(Struct, eq=False):
     in_cell: bool = False  # quoted by a result table, not logged
     data: dict[str, Any] | None = None
 
+    @property
+    def is_flawless(self) -> bool:
+        """True only of a result that is a perfect PASS."""
+        return self.data is not None and "flawless" in self.data
+
 
 class Cell(Struct):
     """One mode's entry in a result block or result row."""

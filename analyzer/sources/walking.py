@@ -105,7 +105,7 @@ def _walk(root: Path, prefix: str, root_info: os.stat_result, seen: set[tuple[in
             continue
         inside = f"{name}/" if name else ""
         for below in sorted(entries, reverse=True):
-            if below.endswith(_SOURCE_CODE) or below in _NO_LOGS_INSIDE:
+            if is_passed_over(below):
                 continue
             entry = entries[below]
             try:

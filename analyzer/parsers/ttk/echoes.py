@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import stringzilla
 
+from analyzer.parsers.prefixes import record_time
 from analyzer.records import lazy
 from analyzer.records.events import Event, ParsedFile
 from analyzer.sources.walking import File
@@ -18,7 +19,7 @@ MAX_SIZE = 1 << 20
 
 _PASSED = lazy.pattern(rb"\n(?:\| STATUS +\| +\| +\| |STATUS: )PASS")
 _COMPLAINTS = (b"[ERROR]", b"[WARNING]", b"[CRITICAL]")
-_LAST_RECORD = lazy.pattern(rb"([\d :-]{19}),(\d{3}) \[INFO\] \[(\d{1,10}) ")
+_LAST_RECORD = lazy.pattern(rb"[\d :-]{19},\d{3} \[INFO\] \[(\d{1,10}) ")
 
 Moment = tuple[int | None, str | None]  # the pid and time of a result record
 
@@ -57,8 +58,7 @@ def as_echo(folder: list[File]) -> Echo | None:
     name = next((name for name in contents if name.endswith(CASE_LOGS[0])), "")
     if not name or not (moment := _clean_pass(contents[name])) or not all(contents.values()):
         return None
-    started = contents[name][:23].decode("latin-1").replace(",", ".")
-    return Echo(moment, started, name, len(folder), sum(map(len, contents.values())))
+    return Echo(moment, record_time(contents[name]), name, len(folder), sum(map(len, contents.values())))
 
 
 class CaseLogs:
@@ -98,7 +98,7 @@ def _clean_pass(log: bytes) -> Moment | None:
         return None
     if any(stringzilla.contains(log, level) for level in _COMPLAINTS):
         return None
-    return int(record[3]), f"{record[1].decode()}.{record[2].decode()}"
+    return int(record[1]), record_time(record[0])
 
 
 def settle(echoes: list[Echo], files: list[ParsedFile]) -> list[Echo]:
@@ -108,8 +108,7 @@ def settle(echoes: list[Echo], files: list[ParsedFile]) -> list[Echo]:
     for file in files:
         starts = []
         for event in file.events:
-            is_flawless = event.kind == "result" and event.case and event.data and "flawless" in event.data
-            if is_flawless and (echo := waiting.get((event.pid, event.logged))):
+            if event.is_flawless and event.case and (echo := waiting.get((event.pid, event.logged))):
                 starts.append(Event("phase", echo.log, 1, "", pid=event.pid, case=event.case, logged=echo.started))
                 settled.add(echo.result)
         file.events[:0] = starts

@@ -7,7 +7,7 @@ from sys import intern
 import stringzilla
 
 from analyzer.parsers.entries import EntryParser
-from analyzer.parsers.prefixes import strip_prefixes
+from analyzer.parsers.prefixes import record_time, strip_prefixes
 from analyzer.parsers.ttk import blocks
 from analyzer.parsers.ttk.cells import MAX_CELL, cell_entries, without_signal_hint
 from analyzer.parsers.ttk.echoes import has_passed
@@ -96,7 +96,7 @@ class RecordParser:
 
     def _parse(self, header: re.Match[bytes], prefix: bytes, record: bytes, line: int) -> bytes:
         level_name, pid_text, writer, source = header.groups()
-        time = record[:23].decode("latin-1").replace(",", ".")
+        time = record_time(record)
         if (copied := self._copied.get(pid_text)) and stringzilla.contains(copied[1], record):
             self.events.append(Event("copy", self.file, line + record.count(b"\n"), "", case=copied[0], logged=time))
             return b""
