@@ -5,8 +5,9 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 from pydantic import Field, ValidationError
 
+from analyzer.records.base import Record
 from analyzer.records.errors import TriageError
-from analyzer.records.report import Group, Record, Report, Run
+from analyzer.records.report import Group, Report, Run
 
 
 class Baseline(Record):

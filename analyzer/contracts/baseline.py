@@ -6,8 +6,8 @@ from pydantic import ValidationError
 
 from analyzer.contracts.document import Audit
 from analyzer.contracts.findings import Difference
+from analyzer.records.base import Record
 from analyzer.records.errors import TriageError
-from analyzer.records.report import Record
 
 
 class _Baseline(Record):

@@ -9,8 +9,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from analyzer.records.base import Line
 from analyzer.records.errors import TriageError
-from analyzer.records.report import Line
 
 MAX_FILE_BYTES = 2 << 20
 MAX_LINE_BYTES = 16_000

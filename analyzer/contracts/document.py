@@ -5,7 +5,8 @@ from collections import Counter
 from pydantic import Field
 
 from analyzer.contracts.findings import Difference
-from analyzer.records.report import Line, Record, Unread
+from analyzer.records.base import Line, Record
+from analyzer.records.report import Unread
 
 
 class ParamView(Record):

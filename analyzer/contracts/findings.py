@@ -8,8 +8,9 @@ from pydantic import Field
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.dtypes import ordered
 from analyzer.contracts.wording import say
+from analyzer.records.base import Line
 from analyzer.records.products import Product
-from analyzer.records.report import Drift, DriftKind, Line
+from analyzer.records.report import Drift, DriftKind
 from analyzer.records.vocabulary import Lang
 
 

@@ -6,8 +6,9 @@ from typing import get_args
 from analyzer.contracts.findings import Difference, quoted
 from analyzer.contracts.verdict import Answer, Verdict
 from analyzer.contracts.wording import say
+from analyzer.records.base import Line
 from analyzer.records.products import PRODUCTS, Product
-from analyzer.records.report import Drift, Line
+from analyzer.records.report import Drift
 from analyzer.records.vocabulary import Category, Lang
 
 

@@ -9,9 +9,9 @@ from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.landmarks import ACCEPTED, OUT_OF_BOUNDS, OWN_KERNEL_COMPILE, is_from
 from analyzer.diagnosis.operators import activity_of, shows_tracing
 from analyzer.diagnosis.roots import Verdict
-from analyzer.diagnosis.wording import Text, say
 from analyzer.records import lazy
 from analyzer.records.vocabulary import ARGUMENT_CAUSES, CATEGORY_NAMES, Category, Cause
+from analyzer.records.wording import Text, say
 
 # Who usually acts on each cause, likeliest first, when no rule decides.
 USUAL: dict[Cause, tuple[Category, ...]] = {

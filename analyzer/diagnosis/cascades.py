@@ -10,9 +10,9 @@ from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.clues import Weight
 from analyzer.diagnosis.landmarks import OUT_OF_BOUNDS, is_from
 from analyzer.diagnosis.operators import same_operator
-from analyzer.diagnosis.wording import say
 from analyzer.records.report import Finding, Reading
 from analyzer.records.vocabulary import Lang
+from analyzer.records.wording import say
 
 MAX_IDLE = 3600  # seconds after which the same pid is taken for another run's
 

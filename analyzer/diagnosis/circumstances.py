@@ -16,9 +16,9 @@ from analyzer.diagnosis.operators import (
     same_operator,
 )
 from analyzer.diagnosis.roots import Verdict
-from analyzer.diagnosis.wording import Text, say
 from analyzer.records import lazy
 from analyzer.records.vocabulary import Mode
+from analyzer.records.wording import Text, say
 from analyzer.signatures.schema import Signature
 
 GRAPH_MODES: tuple[Mode, ...] = ("aclgraph", "cst", "dyn")

@@ -3,10 +3,10 @@
 from analyzer.diagnosis.blame import Blame
 from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.clues import Weight
-from analyzer.diagnosis.wording import LANGS, Text, fill, has_values
 from analyzer.records import lazy
 from analyzer.records.report import Wording
 from analyzer.records.vocabulary import Lang
+from analyzer.records.wording import LANGS, Text, fill, has_values
 
 _RETURN_CODE = lazy.pattern(r"\b\d{6}")
 

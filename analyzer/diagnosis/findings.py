@@ -10,10 +10,10 @@ from analyzer.diagnosis.explanation import explain
 from analyzer.diagnosis.facts import masked
 from analyzer.diagnosis.operators import operator_name
 from analyzer.diagnosis.roots import Verdict
-from analyzer.diagnosis.wording import Text, say
 from analyzer.records.events import MAX_TEXT
 from analyzer.records.report import Drift, Evidence, Finding, Reading
 from analyzer.records.vocabulary import ARGUMENT_CAUSES, Lang
+from analyzer.records.wording import Text, say
 
 if TYPE_CHECKING:
     from analyzer.contracts.settle import Settler

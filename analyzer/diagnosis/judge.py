@@ -22,9 +22,9 @@ from analyzer.diagnosis.roots import Verdict
 from analyzer.diagnosis.status import Ruling, rule_without_failure, settle_modes
 from analyzer.diagnosis.ttk_verdicts import failures_to_judge, rule_on_ttk_case
 from analyzer.diagnosis.unexplained import unexplained_verdict
-from analyzer.diagnosis.wording import LANGS, say
 from analyzer.records.events import MAX_TEXT, Event
 from analyzer.records.report import Case, Finding
+from analyzer.records.wording import LANGS, say
 
 
 class Dossier(NamedTuple):

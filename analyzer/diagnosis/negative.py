@@ -12,10 +12,10 @@ from analyzer.diagnosis.facts import complete_facts, masked
 from analyzer.diagnosis.landmarks import ACCEPTED
 from analyzer.diagnosis.roots import Verdict
 from analyzer.diagnosis.status import Ruling
-from analyzer.diagnosis.wording import say
 from analyzer.records import lazy
 from analyzer.records.events import Event
 from analyzer.records.vocabulary import ARGUMENT_CAUSES
+from analyzer.records.wording import say
 
 _EXPECTS_ERROR = lazy.pattern(r"(?ai)(?<!\w)expect_error(?!\w|\s*[=:]\s*(?:false|no|off|0)\b)")
 # Cells of a mode that gave an output, although nothing was compared with it.

@@ -12,10 +12,10 @@ from analyzer.diagnosis.clues import Weight
 from analyzer.diagnosis.confidence import certain
 from analyzer.diagnosis.operators import operator_name
 from analyzer.diagnosis.roots import Verdict
-from analyzer.diagnosis.wording import Text, say
 from analyzer.parsers.ttk.cells import read_cell
 from analyzer.records.events import Event
 from analyzer.records.vocabulary import Mode
+from analyzer.records.wording import Text, say
 
 LIST_CAPS = (20, 100, 200)  # a list of differences this long may have been cut
 TAIL = 0.25  # share of the output that still counts as its tail

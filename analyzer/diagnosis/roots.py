@@ -11,10 +11,10 @@ from analyzer.diagnosis.clues import NAMES, Clue, Weight
 from analyzer.diagnosis.confidence import certain, probabilities_of
 from analyzer.diagnosis.landmarks import RUNTIME_CODES
 from analyzer.diagnosis.operators import activity_of
-from analyzer.diagnosis.wording import Text, say
 from analyzer.records import lazy
 from analyzer.records.events import Event
 from analyzer.records.vocabulary import ARGUMENT_CAUSES, CAUSE_NAMES, CAUSES, Cause, Mode
+from analyzer.records.wording import Text, say
 from analyzer.signatures.schema import Signature
 
 # Symptoms with many possible reasons, which a line of another cause may supply.

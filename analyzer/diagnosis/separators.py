@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from analyzer.cases.metrics import literal
-from analyzer.diagnosis.wording import Text, say
 from analyzer.records.report import Case, Finding, Separator
+from analyzer.records.wording import Text, say
 
 MAX_LISTED = 4
 MIN_ODDS = 3  # failures scattered at random would split so cleanly at most once in this many times

@@ -9,8 +9,8 @@ from analyzer.cases.record import CaseRecord
 from analyzer.diagnosis.circumstances import GRAPH_MODES
 from analyzer.diagnosis.landmarks import NO_VERDICT
 from analyzer.diagnosis.roots import Verdict
-from analyzer.diagnosis.wording import Text, say
 from analyzer.records.vocabulary import MODES, Mode, ModeStatus, Status
+from analyzer.records.wording import Text, say
 
 
 class Ruling(Struct):

@@ -3,9 +3,10 @@
 from collections import defaultdict
 
 from analyzer.parsers.sifting import without_terminal_codes
+from analyzer.records.base import Line
 from analyzer.records.events import MAX_TEXT
 from analyzer.records.masking import mask_secrets
-from analyzer.records.report import Finding, Line, Report
+from analyzer.records.report import Finding, Report
 from analyzer.sources.excerpts import read_lines
 from analyzer.sources.walking import File
 

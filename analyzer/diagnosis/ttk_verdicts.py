@@ -14,8 +14,8 @@ from analyzer.diagnosis.precision import precision_verdict
 from analyzer.diagnosis.roots import Verdict, choose_root, reach_verdict
 from analyzer.diagnosis.status import Ruling
 from analyzer.diagnosis.unexplained import last_activity, unexplained_verdict
-from analyzer.diagnosis.wording import say
 from analyzer.records.events import ENTRY_KINDS, Event
+from analyzer.records.wording import say
 
 CLASSIFIED = 40  # distinct messages of one failure that the classifier reads
 

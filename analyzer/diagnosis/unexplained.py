@@ -7,8 +7,8 @@ from analyzer.diagnosis.clues import Reader, Weight
 from analyzer.diagnosis.confidence import certain
 from analyzer.diagnosis.landmarks import NO_VERDICT
 from analyzer.diagnosis.roots import Verdict, reach_verdict
-from analyzer.diagnosis.wording import say
 from analyzer.records.events import ENTRY_KINDS, Event
+from analyzer.records.wording import say
 
 HUNG_SECONDS = 300
 

@@ -2,8 +2,11 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
+from analyzer.records.base import Line, Record
+from analyzer.records.dumps import DumpAnalysis
+from analyzer.records.provenance import Source, Suspect, Window
 from analyzer.records.vocabulary import Category, Cause, Lang, Mode, ModeStatus, Route, Status
 
 DriftKind = Literal[
@@ -15,17 +18,6 @@ DriftKind = Literal[
     "error_table_overclaim",
     "promotion_mismatch",
 ]
-
-
-class Record(BaseModel):
-    # Validators are built on first use, so a run pays only for the types that it meets.
-    model_config = ConfigDict(defer_build=True)
-
-
-class Line(Record):
-    file: str
-    line: int = Field(description="Counts from 1")
-    text: str
 
 
 class Evidence(Line):
@@ -90,6 +82,8 @@ class Finding(Record):
     message: str = Field(default="", description="The root without prefixes, pid and time: what signatures match")
     surroundings: list[Line] = Field(default=[], description="The log lines around the evidence, when asked for")
     drift: list[Drift] = []
+    source: Source | None = Field(default=None, description="With an operator repository: what printed the root")
+    dump: DumpAnalysis | None = None
     label: Label | None = None
 
     @property
@@ -108,7 +102,11 @@ class Case(Record):
     name: str
     api: str | None = Field(default=None, description="The API under test")
     operator: str | None = Field(default=None, description="The operator under test, as tickets name it: Real")
+    harness: str = Field(default="plain", description="ttk, pytest, unittest, gtest, ctest, junit or plain")
     status: Status
+    flaky: bool = Field(default=False, description="It failed by its own fault, and passed when run again")
+    reproduce: str | None = Field(default=None, description="The shell command that runs only this failed case")
+    soc: str | None = Field(default=None, description="The chip that it ran on")
     modes: dict[Mode, ModeStatus] = {}
     findings: list[Finding] = []
     route: Route | None = Field(default=None, description="The ttk subcommand; null for a plain log")
@@ -142,6 +140,9 @@ class Group(Record):
     state: Literal["new", "ongoing"] | None = Field(default=None, description="Against a baseline or the history")
     first_seen: str | None = None
     known_issue: str | None = Field(default=None, description="The link of a known issue or a label")
+    last_passed: str | None = Field(default=None, description="The latest run of the history in which its cases passed")
+    suspects: list[Suspect] = Field(default=[], description="The commits that may have brought it, likeliest first")
+    window: Window | None = None
 
 
 class Unread(Record):
@@ -157,6 +158,7 @@ class Run(Record):
     soc: str | None = None
     table: str | None = Field(default=None, description="ttk's -i")
     command: str | None = Field(default=None, description="The true command line, where a ticket or `run` kept it")
+    commits: dict[str, str] = Field(default={}, description="The commit of each checkout when the run was made")
     flags: dict[str, str] = Field(
         default={}, description="ttk options recovered from the log, such as --dl and --plugin"
     )
@@ -165,6 +167,8 @@ class Run(Record):
     )
     versions: dict[str, str] = {}
     version_notes: dict[Lang, list[str]] = {}
+    unnamed: dict[Status, int] = Field(default={}, description="Tests that a log only totals, and so are not cases")
+    exit_status: int | None = Field(default=None, description="Of the command, under `run`; 128 + N for signal N")
     files: int = 0
     binary_files: int = 0
     bytes: int = 0

@@ -3,8 +3,9 @@
 import re
 
 from analyzer import __version__
+from analyzer.records.base import Line
 from analyzer.records.own_output import MARK, TICKET_MARK
-from analyzer.records.report import Case, Finding, Line, Report
+from analyzer.records.report import Case, Finding, Report
 from analyzer.records.vocabulary import CATEGORY_NAMES, Lang
 from analyzer.render import overview
 from analyzer.render.inert import clip

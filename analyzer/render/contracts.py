@@ -9,7 +9,7 @@ from analyzer.contracts.document import Audit, ContractView, ParamView
 from analyzer.contracts.dtypes import ordered
 from analyzer.contracts.findings import Difference, spans
 from analyzer.contracts.wording import say
-from analyzer.records.report import Line
+from analyzer.records.base import Line
 from analyzer.records.vocabulary import Lang
 from analyzer.render.inert import clip, plain
 

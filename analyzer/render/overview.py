@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from analyzer.records.report import Case, Finding, Group, Line, Report, Wording
+from analyzer.records.base import Line
+from analyzer.records.report import Case, Finding, Group, Report, Wording
 from analyzer.records.vocabulary import CATEGORY_NAMES, CAUSE_NAMES, Category, Cause, Status
 from analyzer.render.words import Words, dotted
 

@@ -1,6 +1,7 @@
 """Reports built by hand, so that a renderer's test does not depend on the diagnosis."""
 
-from analyzer.records.report import Case, Evidence, Finding, Group, Line, Reading, Report, Run, Separator, Unread
+from analyzer.records.base import Line
+from analyzer.records.report import Case, Evidence, Finding, Group, Reading, Report, Run, Separator, Unread
 
 
 def finding(fingerprint="f1", **fields):

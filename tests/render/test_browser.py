@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from analyzer.records.report import Line
+from analyzer.records.base import Line
 from analyzer.render.formats import render
 from tests.render.reports import case, finding, report, saturated
 
