@@ -12,6 +12,7 @@ from analyzer.records.vocabulary import CATEGORY_NAMES, CAUSE_NAMES, Category, C
 from analyzer.render.words import Words, dotted
 
 STATUS_ORDER: tuple[Status, ...] = ("failed", "unverified", "expected_failure", "skipped", "passed")
+_LEAST_RANKED = 0.05
 Row = tuple[str, str]  # the key of a label in `Words`, and its text
 
 
@@ -94,13 +95,18 @@ def problems(report: Report, words: Words) -> list[Problem]:
 
 
 def status_counts(report: Report) -> dict[Status, int]:
-    counts = Counter(case.status for case in report.cases)
+    """Every count of tests starts here: those that a log only totals are counted with the cases."""
+    counts = Counter(case.status for case in report.cases) + Counter(report.run.unnamed)
     return {status: counts[status] for status in STATUS_ORDER if counts[status]}
+
+
+def case_count(report: Report) -> int:
+    return sum(status_counts(report).values())
 
 
 def totals(report: Report, words: Words) -> str:
     counts = (words("n_status", n=n, status=words[status]) for status, n in status_counts(report).items())
-    return words("n_cases", n=len(report.cases)) + words["colon"] + words["comma"].join(counts)
+    return words("n_cases", n=case_count(report)) + words["colon"] + words["comma"].join(counts)
 
 
 def problem_totals(report: Report, words: Words) -> str:
@@ -186,11 +192,16 @@ def blame(finding: Finding, words: Words) -> str:
 def certainty(finding: Finding, words: Words) -> str:
     if finding.label:
         return words("labelled", author=finding.label.author or "?")
-    return words("n_confidence", p=finding.confidence)
+    return words("n_confidence", p=f"{finding.confidence:.0%}")
+
+
+def rated_cause(finding: Finding, words: Words) -> str:
+    """The confidence is in the cause and not in the blame, so it stands beside the cause."""
+    return words("rated_cause", cause=cause_name(finding.cause, words), certainty=certainty(finding, words))
 
 
 def verdict(finding: Finding, words: Words) -> str:
-    """Cause, owner, the operator's part and confidence, on one line."""
+    """Cause, owner and the operator's part, on one line."""
     owner = CATEGORY_NAMES[finding.category][words.lang]
     return dotted(
         [
@@ -225,6 +236,7 @@ def finding_rows(finding: Finding, words: Words) -> list[Row]:
         *(
             ("ranking", f"{r.probability:.0%} {cause_name(r.cause, words)} · {CATEGORY_NAMES[r.category][lang]}")
             for r in finding.ranking
+            if r.probability >= _LEAST_RANKED
         ),
         *(("missing", sentence) for sentence in gaps(wording)),
         *(("next", sentence) for sentence in wording.advice),
