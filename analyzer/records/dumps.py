@@ -1,7 +1,39 @@
 """What dumped tensors show of wrong values."""
 
+from pydantic import Field
+
 from analyzer.records.base import Record
+from analyzer.records.vocabulary import Mode
+
+SHARES = "Each digit is the share of wrong elements in one part: 0 for none, 9 for all"
+
+
+class ErrorMap(Record):
+    """The output folded into rows, and shrunk to a small grid."""
+
+    row_length: int
+    cells: list[str] = Field(description=f"A string for each band of rows. {SHARES}")
+
+
+class Plot(Record):
+    """A sample of finite elements, each as (golden, output)."""
+
+    right: list[tuple[float, float]] = []
+    wrong: list[tuple[float, float]] = []
 
 
 class DumpAnalysis(Record):
     """One output against its golden."""
+
+    output_file: str
+    golden_file: str
+    mode: Mode | None = None
+    dtype: str
+    shape: list[int]
+    elements: int
+    wrong: int = Field(description="How many elements are outside the tolerance")
+    first: int = Field(description="The flat index of the first wrong element")
+    last: int
+    strip: str = Field(description=f"The flat output in equal stretches. {SHARES}")
+    map: ErrorMap | None = Field(default=None, description="Only for the first few cases of a problem, like `plot`")
+    plot: Plot | None = None
