@@ -16,6 +16,7 @@ from analyzer.history.listing import Listing, list_files
 from analyzer.history.packing import mode_bits, pack_report
 from analyzer.history.tokens import tokens
 from analyzer.records.report import Case, Finding, Report
+from analyzer.records.vocabulary import Status
 from analyzer.sources.walking import STDIN, printable
 
 _DATE_IN_NAME = r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-_T ]?(\d\d)[-_:]?(\d\d)[-_:]?(\d\d)?)?(?!\d)"
@@ -62,6 +63,7 @@ class Entry:
     soc: str | None
     versions: dict[str, str]
     unread: int
+    unnamed: dict[Status, int]
     knowledge: Knowledge
     cases: list[CaseRow]
     findings: list[FindingRow]
@@ -93,6 +95,7 @@ def entry_of(report: Report, paths: Sequence[Path], options: str = "", listing: 
         soc=report.run.soc,
         versions=report.run.versions,
         unread=len(report.unread),
+        unnamed=report.run.unnamed,
         knowledge=Knowledge(report.run.knowledge, options=options),
         cases=cases,
         findings=findings,

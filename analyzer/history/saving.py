@@ -36,7 +36,7 @@ def save(store: sqlite3.Connection, entry: Entry) -> Saved:
             saved = Saved(old["id"], "updated" if old["path"] == entry.path else "duplicate")
     if entry.path:
         source = (entry.path, saved.run, knowledge, *entry.listing)
-        store.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?)", source)
+        store.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, 0)", source)
     return saved
 
 
@@ -80,7 +80,8 @@ def _write(store: sqlite3.Connection, entry: Entry, knowledge: int, old: sqlite3
             dating = min(dating, (old["time"], old["dated_by"]))
     identity = (old and old["id"], entry.digest, entry.name, entry.path, *dating, max(_starts(entry), default=None))
     facts = (entry.soc, json.dumps(entry.versions), entry.unread, knowledge, datetime.now(timezone.utc).isoformat())
-    run = store.execute(f"INSERT OR REPLACE INTO runs VALUES ({', '.join('?' * 12)})", identity + facts).lastrowid
+    row = (*identity, *facts, json.dumps(entry.unnamed))
+    run = store.execute(f"INSERT OR REPLACE INTO runs VALUES ({', '.join('?' * len(row))})", row).lastrowid
     assert run is not None
     ids = [_case_id(store, case.name, case.route) for case in entry.cases]
     alike = defaultdict(list)

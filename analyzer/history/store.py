@@ -48,6 +48,14 @@ MIGRATIONS: list[str] = [
         id INTEGER PRIMARY KEY, fingerprint TEXT NOT NULL, cause TEXT, category TEXT, link TEXT, note TEXT,
         author TEXT NOT NULL, time TEXT NOT NULL, undone TEXT)
     """,
+    """
+    ALTER TABLE runs ADD COLUMN unnamed TEXT NOT NULL DEFAULT '{}';
+    ALTER TABLE sources ADD COLUMN is_rerun INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE labels ADD COLUMN run INTEGER REFERENCES runs;
+    CREATE TABLE issues (fingerprint TEXT PRIMARY KEY, link TEXT NOT NULL, time TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE reruns (
+        digest TEXT PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs, time TEXT NOT NULL, report BLOB NOT NULL)
+    """,
 ]
 
 
