@@ -1,40 +1,27 @@
 """The Python API: from paths to a report."""
 
-import gc
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import rtoml
-
 from analyzer import __version__
-from analyzer.cases.assembly import assemble
 from analyzer.classifier.model import Model, load_model
-from analyzer.diagnosis.clues import Reader
-from analyzer.diagnosis.docket import judge_all
+from analyzer.diagnosis.cases import CaseWriter, diagnose_all
 from analyzer.diagnosis.findings import FindingWriter
 from analyzer.diagnosis.groups import build_groups
-from analyzer.diagnosis.judge import Judge
-from analyzer.diagnosis.run_facts import describe_run, soc_of
-from analyzer.knowledge.versions import VERSION_MARKERS
-from analyzer.parsers.files import Parsed
-from analyzer.parsers.picking import Markers
-from analyzer.parsers.sharing import parse_shared
+from analyzer.diagnosis.run_facts import complete_run, run_of
+from analyzer.harnesses.collecting import Progress, collect_tests, read_inputs
+from analyzer.ranking.ranker import Ranker
 from analyzer.records.errors import TriageError
 from analyzer.records.masking import with_names_masked
-from analyzer.records.paths import PATTERNS
 from analyzer.records.products import require_product
 from analyzer.records.report import Report, Unread
 from analyzer.records.vocabulary import Lang
 from analyzer.signatures.library import Library, load_library
-from analyzer.signatures.schema import EXPLAINING_ROLES
-from analyzer.sources.holding import with_archives_opened
 from analyzer.sources.walking import File, list_files, printable
 
 AnyPath = str | os.PathLike[str]
 AnyPaths = AnyPath | Iterable[AnyPath]
-Progress = Callable[[int, int], None]
 
 
 def analyze(
@@ -63,8 +50,7 @@ def analyze(
     no_logs = [*_paths(exclude), *repos, *signature_folders, *_paths(model or ())]
     files = list_files(roots, [path for path in no_logs if path not in roots])
     library, classifier = load_library(signature_folders), load_model(Path(model) if model else None)
-    with _collector_paused():
-        report = diagnose(files, Reader(library, classifier), lang, repos, soc, negative_cases, progress)
+    report = diagnose(files, Ranker(library, classifier), lang, repos, soc, negative_cases, progress)
     report.run.inputs = sorted(printable(root.absolute().name if root.name != "-" else "stdin") for root in roots)
     report.run.knowledge = _digest(library, classifier)
     if not report.cases:
@@ -82,7 +68,7 @@ def analyze(
 
 def diagnose(
     files: list[File],
-    reader: Reader,
+    ranker: Ranker,
     lang: Lang = "en",
     ops_repos: Sequence[Path] = (),
     soc: str | None = None,
@@ -94,34 +80,15 @@ def diagnose(
         from analyzer.contracts.settle import Settler
 
         settler = Settler(ops_repos)
-    parsed = read_events(files, reader.library, progress)
-    record = assemble(parsed.files)
-    soc = soc or soc_of(record)
-    run = describe_run(record, parsed, soc)
-    problems = sorted({(file.name, file.problem) for file in parsed.files if file.problem})
-    unread = [Unread(file=name, reason=reason) for name, reason in problems]
-    del parsed  # each case's events can now go as soon as it is judged
-    cases = judge_all(record.cases, Judge(record, reader, FindingWriter(lang, soc, settler), negative_cases), lang)
+    read = read_inputs(files, ranker.library, progress)
+    run = run_of(read.files, read.binaries, soc)
+    tests = collect_tests(read.files, ranker.library, run)
+    complete_run(run, read.files, tests)
+    unread = [Unread(file=file.name, reason=file.problem) for file in read.files if file.problem]
+    del read  # only the failures' entries are needed from here on
+    writer = CaseWriter(ranker, FindingWriter(lang, run.soc, settler), negative_cases)
+    cases = [case for _, case in diagnose_all(tests, writer, lang)]
     return Report(lang=lang, run=run, cases=cases, groups=build_groups(cases), unread=unread)
-
-
-def read_events(
-    files: list[File], library: Library | None, progress: Progress | None = None, skip_copies: bool = True
-) -> Parsed:
-    alarms: list[str] = rtoml.load(PATTERNS / "alarms.toml")["words"]
-    signatures = library.signatures.values() if library else ()
-    anchors = [a for s in signatures if s.role in EXPLAINING_ROLES or s.role == "context" for a in s.anchors]
-    markers = Markers(alarms + anchors, list(VERSION_MARKERS))
-    files = with_archives_opened(files)
-    done, total = 0, sum(file.size for file in files)
-
-    def advance(count: int) -> None:
-        nonlocal done
-        done += count
-        if progress:
-            progress(done, total)
-
-    return parse_shared(files, markers, advance, skip_copies)
 
 
 def knowledge_digest(patterns: AnyPaths = (), model: AnyPath | None = None) -> str:
@@ -135,15 +102,3 @@ def _digest(library: Library, model: Model) -> str:
 
 def _paths(paths: AnyPaths) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """An analysis makes many objects and no cycles; collecting would only walk them again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

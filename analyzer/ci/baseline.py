@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from charset_normalizer import from_bytes
 from pydantic import Field, ValidationError
 
 from analyzer.records.base import Record
 from analyzer.records.errors import TriageError
 from analyzer.records.report import Group, Report, Run
+from analyzer.sources.text import decoded
 
 
 class Baseline(Record):
@@ -21,7 +21,7 @@ class Baseline(Record):
 
 def read_baseline(file: Path) -> Baseline:
     try:
-        return Baseline.model_validate_json(str(from_bytes(file.read_bytes(), cp_isolation=["utf_8", "utf_16"]).best()))
+        return Baseline.model_validate_json(decoded(file.read_bytes()))
     except OSError as error:
         raise TriageError(f"cannot read the baseline {file}: {error.strerror}") from None
     except ValidationError as failure:

@@ -59,7 +59,7 @@ def check(
     output: OutputOption = None,
 ) -> None:
     """Validate signatures. Exits 1 if any has an error."""
-    from analyzer.parsers import messages_in
+    from analyzer.harnesses.collecting import messages_in
     from analyzer.signatures import checking
 
     outcome = checking.check([*(folders or []), *(patterns or [])], messages_in)

@@ -23,7 +23,7 @@ from analyzer.records.errors import TriageError
 from analyzer.records.products import PRODUCTS, Product, require_product
 from analyzer.records.report import Unread
 from analyzer.records.vocabulary import Lang
-from analyzer.records.workers import forked_map, worker_count
+from analyzer.records.workers import parallel_map, worker_count
 
 _MAX_WORKERS = 3  # each holds about 130 MB
 _PART_SIZE = 20
@@ -81,7 +81,7 @@ def _in_parts(examiner: _Examiner, apis: list[str]) -> list[Audit]:
     if worker_count() == 1 or len(apis) <= 2 * _PART_SIZE:
         return [examiner(apis)]
     parts = [apis[start : start + _PART_SIZE] for start in range(0, len(apis), _PART_SIZE)]
-    return list(forked_map(examiner, parts, at_most=_MAX_WORKERS))
+    return list(parallel_map(examiner, parts, at_most=_MAX_WORKERS))
 
 
 def _known_apis(checkouts: Sequence[Checkout]) -> list[str]:

@@ -6,12 +6,13 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from analyzer.diagnosis.circumstances import Circumstances
-from analyzer.diagnosis.landmarks import ACCEPTED, OUT_OF_BOUNDS, OWN_KERNEL_COMPILE, is_from
-from analyzer.diagnosis.operators import activity_of, shows_tracing
-from analyzer.diagnosis.roots import Verdict
+from analyzer.diagnosis.negative import ACCEPTED
+from analyzer.knowledge.operators import activity_of, shows_tracing
+from analyzer.ranking.diagnosis import Diagnosis
 from analyzer.records import lazy
 from analyzer.records.vocabulary import ARGUMENT_CAUSES, CATEGORY_NAMES, Category, Cause
 from analyzer.records.wording import Text, say
+from analyzer.signatures.ids import OUT_OF_BOUNDS, OWN_KERNEL_COMPILE
 
 # Who usually acts on each cause, likeliest first, when no rule decides.
 USUAL: dict[Cause, tuple[Category, ...]] = {
@@ -41,7 +42,6 @@ _STOPPED_FROM_OUTSIDE = (*KILLED, "SIGTERM", "-15")
 _FRAMEWORK_FRAMES = ("copying_inputs", "converting", "tracing")
 _FRAMEWORK_CAUSES = ("graph_unsupported", "capture_violation")
 _INSIDE_AN_OPERATOR = ("tiling_failed", "kernel_fault", "compile_failed", "timeout", "op_missing")
-_GOLDEN_PHASES = ("OnGenGolden", "OnGenerateGolden")
 _API_CHECK_CODES = ("EZ1001", "16100")
 _SIZE = lazy.pattern(r"(?<!\d)(\d+(?:\.\d+)?) ?([KMGTPE]?)i?B", re.IGNORECASE)
 _LARGER_THAN_ANY_DEVICE = 1 << 40
@@ -59,11 +59,11 @@ class Blame(Struct):
 
 
 def _test_setup(at: Circumstances) -> Blame | None:
-    if at.verdict.cause == "case_invalid":
+    if at.diagnosis.cause == "case_invalid":
         return Blame(("caller",), False, [at.say("reason.case")])
-    if at.verdict.cause == "golden_error" and not any(signature.owner for signature in at.signatures):
+    if at.diagnosis.cause == "golden_error" and not any(signature.owner for signature in at.signatures):
         return Blame(("golden",), False, [at.say("reason.golden")], is_own=True)
-    if at.verdict.problem == ACCEPTED:
+    if at.diagnosis.problem == ACCEPTED:
         return Blame(("operator", "caller"), None, [at.say("reason.accepted")], is_own=True)
     return None
 
@@ -79,9 +79,9 @@ def _declared(at: Circumstances) -> Blame | None:
 
 
 def _environment(at: Circumstances) -> Blame | None:
-    if USUAL[at.verdict.cause] != ("environment",):
+    if USUAL[at.diagnosis.cause] != ("environment",):
         return None
-    facts = at.verdict.facts
+    facts = at.diagnosis.facts
     requested, capacity = _bytes(facts.get("requested", "")), _bytes(facts.get("capacity", ""))
     if requested > (capacity or _LARGER_THAN_ANY_DEVICE):
         reasoning, advice = [at.say("reason.oversized")], [at.say("advice.oversized")]
@@ -95,28 +95,28 @@ def _bytes(size: str) -> float:
 
 
 def _framework_work(at: Circumstances) -> Blame | None:
-    work = _work_in_hand(at.verdict) if at.in_graph and not at.on_device else None
+    work = _work_in_hand(at.diagnosis) if at.in_graph and not at.on_device else None
     return _framework(at, at.say("reason.framework_work", work=say(f"work.{work}"))) if work else None
 
 
-def _work_in_hand(verdict: Verdict) -> str | None:
+def _work_in_hand(diagnosis: Diagnosis) -> str | None:
     """What the framework was doing, if the failure is in work of its own."""
-    frame = verdict.innermost_frame
+    frame = diagnosis.innermost_frame
     if frame and (activity := activity_of(frame)) in _FRAMEWORK_FRAMES:
         return activity
-    if any(shows_tracing(clue.event.message) for clue in verdict.clues[:10]):
+    if any(shows_tracing(line.entry.message) for line in diagnosis.related[:10]):
         return "tracing"
-    return verdict.cause if verdict.cause in _FRAMEWORK_CAUSES else None
+    return diagnosis.cause if diagnosis.cause in _FRAMEWORK_CAUSES else None
 
 
 def _framework(at: Circumstances, *reasons: Text) -> Blame:
     """Clears the operator, because the framework's own work or a call that it made failed."""
-    cause, is_other = at.verdict.cause, at.is_own is False
+    cause, is_other = at.diagnosis.cause, at.is_own is False
     reasoning = list(reasons)
     if is_other:
         reasoning.append(at.say("reason.auxiliary" if at.only_auxiliary else "reason.other_api"))
     advice = [at.say("advice.framework_call" if is_other else "advice.framework")]
-    if is_other and cause == "dtype_unsupported" and "dtype" in at.verdict.facts:
+    if is_other and cause == "dtype_unsupported" and "dtype" in at.diagnosis.facts:
         advice = [at.say("advice.framework_dtype")]
     if at.in_graph:
         reasoning += at.eager_sentence()
@@ -128,7 +128,7 @@ def _suspect(at: Circumstances) -> Blame | None:
     signature = next((signature for signature in at.signatures if signature.suspect), None)
     if not signature or not signature.suspect:
         return None
-    others = [category for category in USUAL[at.verdict.cause] if category not in (signature.suspect, "unknown")]
+    others = [category for category in USUAL[at.diagnosis.cause] if category not in (signature.suspect, "unknown")]
     refused_data = signature.role == "proof" and signature.suspect == "caller"
     key = "reason.input_data" if refused_data else "reason.suspect"
     reason = at.say(key, category=CATEGORY_NAMES[signature.suspect])
@@ -136,17 +136,17 @@ def _suspect(at: Circumstances) -> Blame | None:
 
 
 def _wrong_result(at: Circumstances) -> Blame | None:
-    cause = at.verdict.cause
-    if not at.case.is_ttk:
+    cause = at.diagnosis.cause
+    if not at.test.layer:
         return None
-    if cause == "nondeterminism" or is_from(at.verdict, OUT_OF_BOUNDS):
+    if cause == "nondeterminism" or at.diagnosis.is_from(OUT_OF_BOUNDS):
         reason = at.say("reason.runs_differ" if cause == "nondeterminism" else "reason.out_of_bounds")
         return Blame(("operator",), True, [reason], is_own=True)
     if cause != "precision_mismatch":
         return None
     if at.golden_replaced:
         return Blame(("golden", "operator"), None, [at.say("reason.golden_replaced")], is_own=True)
-    if at.in_graph and at.outcome.modes.get("eager") == "passed":
+    if at.in_graph and at.test.modes.get("eager") == "passed":
         reasoning, advice = [at.say("reason.graph_values")], [at.say("advice.graph_path")]
         return Blame(("operator", "framework"), True, reasoning, advice, is_own=True)
     categories: tuple[Category, ...] = ("operator", "framework") if at.in_graph else ("operator",)
@@ -154,9 +154,9 @@ def _wrong_result(at: Circumstances) -> Blame | None:
 
 
 def _another_operator(at: Circumstances) -> Blame | None:
-    if at.is_own is not False or not at.case.is_named:
+    if at.is_own is not False or not at.test.layer:
         return None
-    if at.only_auxiliary and (at.in_graph or (at.case.route != "aclnn" and at.verdict.cause in _INSIDE_AN_OPERATOR)):
+    if at.only_auxiliary and (at.in_graph or (at.test.layer != "aclnn" and at.diagnosis.cause in _INSIDE_AN_OPERATOR)):
         return _framework(at)
     if not at.in_graph or not at.eager_ran:
         return None
@@ -167,7 +167,7 @@ def _another_operator(at: Circumstances) -> Blame | None:
 
 
 def _graph_against_eager(at: Circumstances) -> Blame | None:
-    cause = at.verdict.cause
+    cause = at.diagnosis.cause
     says_nothing = cause in ("unknown", "communication", "process_crash") or (cause == "timeout" and not at.on_device)
     if not at.in_graph or not at.eager_ran or says_nothing:
         return None
@@ -177,7 +177,7 @@ def _graph_against_eager(at: Circumstances) -> Blame | None:
         return Blame(categories, None, [at.say("reason.graph_unnamed")], is_own=inside)
     if cause == "op_missing":
         return Blame(("operator", "environment", "framework"), None, [at.say("reason.graph_missing")], is_own=True)
-    if cause in ARGUMENT_CAUSES and any(code in at.verdict.facts["codes"] for code in _API_CHECK_CODES):
+    if cause in ARGUMENT_CAUSES and any(code in at.diagnosis.facts["codes"] for code in _API_CHECK_CODES):
         return None  # the API's own check of its arguments
     reasoning, advice = [at.say("reason.own_graph_path")], [at.say("advice.graph_path")]
     overrules = cause in ARGUMENT_CAUSES
@@ -185,17 +185,17 @@ def _graph_against_eager(at: Circumstances) -> Blame | None:
 
 
 def _is_own(at: Circumstances) -> bool:
-    """ttk compiles no kernel but that of the operator under test."""
-    compiled_by_ttk = any(signature.id in OWN_KERNEL_COMPILE for signature in at.signatures)
-    return bool(at.is_own) or (at.is_own is None and compiled_by_ttk)
+    """A harness compiles no kernel but that of the operator under test."""
+    compiled_by_harness = any(signature.id in OWN_KERNEL_COMPILE for signature in at.signatures)
+    return bool(at.is_own) or (at.is_own is None and compiled_by_harness)
 
 
 def _kernel(at: Circumstances) -> Blame | None:
-    cause = at.verdict.cause
+    cause = at.diagnosis.cause
     if not at.on_device and cause != "compile_failed":
         return None
     missing = [at.say("missing.kernel")] if at.on_device and not at.named and not at.is_own else []
-    if not at.case.is_named:
+    if not at.test.layer:
         reasoning = [at.say("reason.kernel_named")] if at.on_device and at.named else []
         return Blame(USUAL[cause], None, reasoning, missing=missing)
     if _is_own(at):
@@ -206,25 +206,25 @@ def _kernel(at: Circumstances) -> Blame | None:
 
 
 def _rejection(at: Circumstances) -> Blame | None:
-    if at.verdict.cause not in ARGUMENT_CAUSES:
+    if at.diagnosis.cause not in ARGUMENT_CAUSES:
         return None
-    if at.is_own is False and at.only_auxiliary and at.case.is_named and at.case.route != "aclnn":
+    if at.is_own is False and at.only_auxiliary and at.test.layer not in (None, "aclnn"):
         return Blame(("framework", "caller"), None, [at.say("reason.auxiliary")])
-    is_api = at.case.is_named or "api" in at.verdict.facts
+    is_api = at.test.layer or "api" in at.diagnosis.facts
     advice = [at.say("advice.ops_repo")] if is_api else []
     reasoning = [at.say("reason.rejected")] if is_api else []
     if at.in_graph and at.eager_ran:
         reasoning.append(at.say("reason.rejected_in_graph"))
-    return Blame(USUAL[at.verdict.cause], None, reasoning, advice, is_own=True, is_rejection=True)
+    return Blame(USUAL[at.diagnosis.cause], None, reasoning, advice, is_own=True, is_rejection=True)
 
 
 def _dead_worker(at: Circumstances) -> Blame | None:
-    cause, phase = at.verdict.cause, at.verdict.phase
+    cause, phase = at.diagnosis.cause, at.diagnosis.phase
     if cause not in ("process_crash", "timeout"):
         return None
-    if phase in _GOLDEN_PHASES:
+    if at.diagnosis.stage == "golden":
         return Blame(("golden", "environment"), None, [at.say("reason.golden_phase")], is_own=True)
-    from_outside = at.verdict.facts.get("signal") in _STOPPED_FROM_OUTSIDE
+    from_outside = at.diagnosis.facts.get("signal") in _STOPPED_FROM_OUTSIDE
     if at.was_running and not from_outside:
         return Blame(USUAL[cause], None, [at.say("reason.died_running")], is_own=True)
     # A result row does not give the phase, and most workers die in the operator.
@@ -232,8 +232,8 @@ def _dead_worker(at: Circumstances) -> Blame | None:
 
 
 def _undecided(at: Circumstances) -> Blame:
-    cause = at.verdict.cause
-    if cause == "op_missing" and at.case.route == "kernel":
+    cause = at.diagnosis.cause
+    if cause == "op_missing" and at.test.layer == "kernel":
         return Blame(("environment", "caller", "operator"), None, is_own=True)
     is_own = USUAL[cause][0] == "operator" or (cause == "op_missing" and bool(at.is_own))
     return Blame(USUAL[cause], None, is_own=is_own and at.is_own is not False)
@@ -257,7 +257,9 @@ _RULES: tuple[Callable[[Circumstances], Blame | None], ...] = (
 
 def assign_blame(at: Circumstances) -> Blame:
     blame = next(filter(None, (rule(at) for rule in _RULES)), None) or _undecided(at)
-    is_guess = not at.verdict.signature and at.verdict.probabilities.get(at.verdict.cause, 0.0) < SURE_ENOUGH_TO_BLAME
+    is_guess = (
+        not at.diagnosis.signature and at.diagnosis.probabilities.get(at.diagnosis.cause, 0.0) < SURE_ENOUGH_TO_BLAME
+    )
     if is_guess and blame.categories[0] != "framework":  # the other rules rest on the cause
         blame.operator_at_fault = None
     if not blame.reasoning and blame.categories[0] != "unknown":

@@ -1,18 +1,16 @@
-"""ttk keeps a worker after a device fault, so the cases that follow in it fail too."""
-
-from typing import NamedTuple
+"""A harness keeps its process after a device fault, so the tests that follow in it fail too."""
 
 from msgspec import Struct
 
-from analyzer.cases.failures import shifted
-from analyzer.cases.record import CaseRecord
 from analyzer.diagnosis.circumstances import Circumstances
-from analyzer.diagnosis.clues import Weight
-from analyzer.diagnosis.landmarks import OUT_OF_BOUNDS, is_from
-from analyzer.diagnosis.operators import same_operator
+from analyzer.knowledge.operators import same_operator
+from analyzer.ranking.diagnosis import Depth
 from analyzer.records.report import Finding, Reading
+from analyzer.records.tests import Test
+from analyzer.records.times import shifted
 from analyzer.records.vocabulary import Lang
 from analyzer.records.wording import say
+from analyzer.signatures.ids import OUT_OF_BOUNDS
 
 MAX_IDLE = 3600  # seconds after which the same pid is taken for another run's
 
@@ -24,7 +22,7 @@ class _Fault(Struct):
     successes: int  # how many cases had run well before it
 
 
-class Bearing(NamedTuple):
+class DeviceState(Struct):
     """What a finding's circumstances say of the device."""
 
     breaks_device: bool
@@ -32,9 +30,11 @@ class Bearing(NamedTuple):
     is_vague: bool
 
 
-def bearing_of(at: Circumstances) -> Bearing:
-    breaks_device = at.on_device and not is_from(at.verdict, OUT_OF_BOUNDS)
-    return Bearing(breaks_device, bool(at.named and at.is_own), at.verdict.weight < Weight.CAUSE)
+def device_state(at: Circumstances) -> DeviceState:
+    breaks_device = at.on_device and not at.diagnosis.is_from(OUT_OF_BOUNDS)
+    return DeviceState(
+        breaks_device, bool(at.named and at.is_own), at.diagnosis.depth != Depth.REASON or not at.diagnosis.signature
+    )
 
 
 def _device_codes(finding: Finding) -> set[str]:
@@ -46,39 +46,36 @@ class Cascades:
 
     def __init__(self, lang: Lang) -> None:
         self._lang = lang
-        self._faults: dict[int, _Fault] = {}
+        self._faults: dict[str, _Fault] = {}
         self._successes = 0
 
-    def device_worked(self, case: CaseRecord) -> None:
+    def device_worked(self, test: Test) -> None:
         self._successes += 1
-        for pid in case.pids:
-            self._faults.pop(pid, None)
+        for worker in test.workers:
+            self._faults.pop(worker, None)
 
-    def traced(self, case: CaseRecord, finding: Finding, bearing: Bearing) -> Finding:
+    def traced(self, test: Test, finding: Finding, state: DeviceState) -> Finding:
         """The finding, put down to an earlier case's fault if it is that fault again."""
-        if not case.is_named or case.route in ("kernel", "geir"):  # there a fault ends the process that met it
-            return finding
-        pids = case.pids or case.quoted_pids
-        for pid in pids:
-            fault = self._faults.get(pid)
-            if fault and self._may_persist(fault, case, bearing) and _is_repeat(finding, bearing, fault.finding):
-                fault.last_seen = case.ended
-                return self._victim(finding, fault, pid)
-        if bearing.breaks_device or (finding.cause == "device_unavailable" and _device_codes(finding)):
-            self._faults |= dict.fromkeys(pids, _Fault(case.name, finding, case.ended, self._successes))
+        for worker in test.workers:
+            fault = self._faults.get(worker)
+            if fault and self._may_persist(fault, test, state) and _is_repeat(finding, state, fault.finding):
+                fault.last_seen = test.ended
+                return self._victim(finding, fault)
+        if state.breaks_device or (finding.cause == "device_unavailable" and _device_codes(finding)):
+            self._faults |= dict.fromkeys(test.workers, _Fault(test.name, finding, test.ended, self._successes))
         return finding
 
-    def _may_persist(self, fault: _Fault, case: CaseRecord, bearing: Bearing) -> bool:
-        if fault.case == case.name:
+    def _may_persist(self, fault: _Fault, test: Test, state: DeviceState) -> bool:
+        if fault.case == test.name:
             return False
-        if fault.last_seen and case.started:
-            return case.started <= shifted(fault.last_seen, MAX_IDLE)
+        if fault.last_seen and test.started:
+            return test.started <= shifted(fault.last_seen, MAX_IDLE)
         # A passing row has no pid, so it may have been this worker's: then a new report on its own kernel is new.
-        return self._successes == fault.successes or not bearing.names_own_kernel
+        return self._successes == fault.successes or not state.names_own_kernel
 
-    def _victim(self, finding: Finding, fault: _Fault, pid: int) -> Finding:
+    def _victim(self, finding: Finding, fault: _Fault) -> Finding:
         first = fault.finding
-        reason, advice = say("reason.cascade", culprit=fault.case, pid=pid), say("advice.cascade", culprit=fault.case)
+        reason, advice = say("reason.cascade", culprit=fault.case), say("advice.cascade", culprit=fault.case)
 
         def sentences(lang: Lang) -> dict[str, object]:
             return {"reasoning": [reason[lang]], "advice": [advice[lang]], "missing": []}
@@ -95,11 +92,11 @@ class Cascades:
         return finding.model_copy(update=update)
 
 
-def _is_repeat(finding: Finding, bearing: Bearing, first: Finding) -> bool:
+def _is_repeat(finding: Finding, state: DeviceState, first: Finding) -> bool:
     kernel, first_kernel = finding.facts.get("kernel"), first.facts.get("kernel")
     if kernel and first_kernel and not same_operator(kernel, first_kernel):
         return False
     codes, first_codes = _device_codes(finding), _device_codes(first)
     if finding.cause == first.cause:
-        return bearing.is_vague or not (codes and first_codes and codes.isdisjoint(first_codes))
-    return bearing.is_vague and not codes.isdisjoint(first_codes)
+        return state.is_vague or not (codes and first_codes and codes.isdisjoint(first_codes))
+    return state.is_vague and not codes.isdisjoint(first_codes)

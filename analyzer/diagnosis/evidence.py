@@ -3,67 +3,63 @@
 from collections.abc import Iterator
 
 from analyzer.diagnosis.circumstances import Circumstances
-from analyzer.diagnosis.clues import Weight
 from analyzer.diagnosis.facts import masked
-from analyzer.diagnosis.roots import Verdict
-from analyzer.records.events import MAX_TEXT, Event
+from analyzer.ranking.diagnosis import Diagnosis
+from analyzer.records.entries import MAX_TEXT, Entry
 from analyzer.records.report import Evidence
 
 MAX_CONTEXT = 7
 MAX_SUPPORTING = 2
-MAX_CLUES = 500
 
 _ABOUT_DTYPES = ("dtype_unsupported", "dtype_mismatch", "precision_mismatch")
 
 
 def evidence_of(at: Circumstances) -> list[Evidence]:
-    verdict = at.verdict
-    texts = {_shown(verdict.root): verdict.root}
-    for event in (*verdict.context, *_naming_lines(verdict), *_circumstances(at), *_supporting_lines(verdict)):
-        if event.text.strip():
-            texts.setdefault(_shown(event), event)
+    diagnosis = at.diagnosis
+    texts = {_shown(diagnosis.root): diagnosis.root}
+    for entry in (*diagnosis.context, *_naming_lines(diagnosis), *_circumstances(at), *_supporting_lines(diagnosis)):
+        if entry.text.strip():
+            texts.setdefault(_shown(entry), entry)
     return [
-        Evidence(role="context" if index else "root", file=event.file, line=event.line, text=text)
-        for index, (text, event) in enumerate(list(texts.items())[: MAX_CONTEXT + 1])
+        Evidence(role="context" if index else "root", file=entry.file, line=entry.line, text=text)
+        for index, (text, entry) in enumerate(list(texts.items())[: MAX_CONTEXT + 1])
     ]
 
 
-def _naming_lines(verdict: Verdict) -> Iterator[Event]:
+def _naming_lines(diagnosis: Diagnosis) -> Iterator[Entry]:
     """The first line that names the API, and the first that names the kernel."""
-    names = {verdict.facts.get(key) for key in ("api", "reported_by", "kernel_name")} - {None}
-    for clue in verdict.clues[:MAX_CLUES]:
-        if clue.weight and (found := names.intersection(clue.meaning.facts.values())):
+    names = {diagnosis.facts.get(key) for key in ("api", "reported_by", "kernel_name")} - {None}
+    for line in diagnosis.errors:
+        if found := names.intersection(fact for match in line.matches for fact in match.facts.values()):
             names -= found
-            yield clue.event
+            yield line.entry
 
 
-def _circumstances(at: Circumstances) -> Iterator[Event]:
-    if frame := at.verdict.innermost_frame:
+def _circumstances(at: Circumstances) -> Iterator[Entry]:
+    if frame := at.diagnosis.innermost_frame:
         yield frame
-        if frame.data:
-            yield Event("frame", frame.file, frame.data["source_line"], frame.data["text"])
-    if at.in_graph and "eager" in at.outcome.cells:
-        yield at.outcome.cells["eager"]
-    if at.verdict.cause in _ABOUT_DTYPES:
-        yield from (at.case.of_kind("inputs") or at.case.of_kind("definition"))[:1]
-        if "golden_dtypes" in at.outcome.columns:
-            yield at.outcome.columns["golden_dtypes"]
+        if frame.source:
+            yield frame.source
+    if at.in_graph and "eager" in at.test.mode_lines:
+        yield at.test.mode_lines["eager"]
+    if at.diagnosis.cause in _ABOUT_DTYPES:
+        yield from at.test.input_lines
 
 
-def _supporting_lines(verdict: Verdict) -> Iterator[Event]:
+def _supporting_lines(diagnosis: Diagnosis) -> Iterator[Entry]:
     """A remark and further lines of the same cause, one for each signature."""
-    clues = [clue for clue in verdict.clues[:MAX_CLUES] if clue.event.in_cell == verdict.root.in_cell]
-    remarks = [clue for clue in clues if clue.signature and clue.signature.role == "context"]
-    agreeing = [clue for clue in clues if clue.cause == verdict.cause and clue.weight >= Weight.HINT]
-    kinds = {verdict.signature.id if verdict.signature else ""}
-    for clue in remarks[:1] + agreeing:
-        kind = clue.signature.id if clue.signature else ""
+    lines = [line for line in diagnosis.related if line.entry.quoted == diagnosis.root.quoted]
+    remarks = [line for line in lines if line.signature and line.signature.role == "context"]
+    agreeing = [line for line in lines if line.cause == diagnosis.cause]
+    kinds = {diagnosis.signature.id if diagnosis.signature else ""}
+    for line in remarks[:1] + agreeing:
+        kind = line.signature.id if line.signature else ""
         if kind not in kinds and len(kinds) <= MAX_SUPPORTING:
             kinds.add(kind)
-            yield clue.event
+            yield line.entry
 
 
-def _shown(event: Event) -> str:
-    text = masked(event.text.rstrip())
-    start = text.find(event.message[:40]) if len(text) > MAX_TEXT else 0
+def _shown(entry: Entry) -> str:
+    text = masked(entry.text.rstrip())
+    start = text.find(entry.message[:40]) if len(text) > MAX_TEXT else 0
     return text[start if start > MAX_TEXT // 2 else 0 :][:MAX_TEXT]

@@ -1,9 +1,9 @@
-"""Completes a verdict's facts from the lines around its root."""
+"""Completes a diagnosis's facts from the lines around its root."""
 
 from functools import lru_cache
 
-from analyzer.diagnosis.operators import kernel_operator
-from analyzer.diagnosis.roots import Verdict
+from analyzer.knowledge.operators import kernel_operator
+from analyzer.ranking.diagnosis import Diagnosis
 from analyzer.records import lazy
 from analyzer.records.masking import mask_secrets
 from analyzer.records.vocabulary import MODES
@@ -25,17 +25,17 @@ def _codes_in(message: str) -> tuple[str, ...]:
     return tuple(named or number for named, number in _CODE.findall(message))
 
 
-def _codes_of(verdict: Verdict) -> list[str]:
+def _codes_of(diagnosis: Diagnosis) -> list[str]:
     """The root's first; then CANN's public codes, numbers, inner codes and torch_npu's."""
-    messages = [verdict.root.message, *(clue.event.message for clue in verdict.clues[:100] if clue.weight)]
+    messages = [diagnosis.root.message, *(line.entry.message for line in diagnosis.errors[:100])]
     codes = dict.fromkeys(code for message in messages for code in _codes_in(message) if code[2:] != "8888")
     return sorted(codes, key=lambda code: (code.startswith("ERR"), code.endswith("9999"), code.isdigit()))[:8]
 
 
-def complete_facts(verdict: Verdict) -> None:
+def complete_facts(diagnosis: Diagnosis) -> None:
     """Adds what the lines around the root say: the API, the kernel and the frame."""
-    facts = verdict.facts
-    for message in (verdict.root.message, *(clue.event.message for clue in verdict.clues[:30] if clue.weight)):
+    facts = diagnosis.facts
+    for message in (diagnosis.root.message, *(line.entry.message for line in diagnosis.errors[:30])):
         if "OpName" in message:
             for key, pattern in (("api", _API), ("op", _OP)):
                 if key not in facts and (named := pattern.search(message)):
@@ -46,10 +46,10 @@ def complete_facts(verdict: Verdict) -> None:
         facts["api"] = facts["api"].removesuffix("GetWorkspaceSize")
     if "kernel" in facts and "kernel_name" not in facts:
         facts["kernel_name"], facts["kernel"] = facts["kernel"], kernel_operator(facts["kernel"])
-    if frame := verdict.innermost_frame:
+    if frame := diagnosis.innermost_frame:
         facts["frame"] = frame.message.rpartition("/")[2]
-        if frame.data:
-            facts["frame_source"] = frame.data["source"]
-    facts["codes"] = " ".join(_codes_of(verdict))
-    verdict.facts = {key: masked(value)[:MAX_FACT] for key, value in facts.items()}
-    verdict.modes.sort(key=MODES.index)
+        if frame.source:
+            facts["frame_source"] = frame.source.message
+    facts["codes"] = " ".join(_codes_of(diagnosis))
+    diagnosis.facts = {key: masked(value)[:MAX_FACT] for key, value in facts.items()}
+    diagnosis.modes.sort(key=MODES.index)

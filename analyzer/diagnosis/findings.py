@@ -1,4 +1,4 @@
-"""Writes a verdict and its blame out as a finding, with its ranking and fingerprint."""
+"""Writes a diagnosis and its blame out as a finding, with its ranking and fingerprint."""
 
 import hashlib
 from typing import TYPE_CHECKING
@@ -8,9 +8,9 @@ from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.evidence import evidence_of
 from analyzer.diagnosis.explanation import explain
 from analyzer.diagnosis.facts import masked
-from analyzer.diagnosis.operators import operator_name
-from analyzer.diagnosis.roots import Verdict
-from analyzer.records.events import MAX_TEXT
+from analyzer.knowledge.operators import operator_name
+from analyzer.ranking.diagnosis import Diagnosis
+from analyzer.records.entries import MAX_TEXT
 from analyzer.records.report import Drift, Evidence, Finding, Reading
 from analyzer.records.vocabulary import ARGUMENT_CAUSES, Lang
 from analyzer.records.wording import Text, say
@@ -28,30 +28,30 @@ class FindingWriter:
         self._lang, self._soc, self._settler = lang, soc, settler
 
     def write(self, at: Circumstances) -> Finding:
-        verdict = at.verdict
+        diagnosis = at.diagnosis
         blame = assign_blame(at)
-        own_api_failed = at.case.route == "aclnn" and blame.is_own and verdict.cause != "golden_error"
-        api = verdict.facts.get("api") or (at.case.api if own_api_failed else None)
-        if at.on_device and (reporter := verdict.facts.pop("api", None)):
-            api, verdict.facts["reported_by"] = None, reporter
-            if "kernel" in verdict.facts and not at.is_own:
+        own_api_failed = at.test.layer == "aclnn" and blame.is_own and diagnosis.cause != "golden_error"
+        api = diagnosis.facts.get("api") or (at.test.api if own_api_failed else None)
+        if at.on_device and (reporter := diagnosis.facts.pop("api", None)):
+            api, diagnosis.facts["reported_by"] = None, reporter
+            if "kernel" in diagnosis.facts and not at.is_own:
                 blame.reasoning.append(say("reason.only_reported", reporter=reporter))
         fingerprint = _fingerprint(at, blame)
         evidence = evidence_of(at)
         drift = self._settle(at, api, blame, evidence) if api and blame.is_rejection else []
         wordings = explain(at, blame)
         own = wordings.pop(self._lang)
-        codes = verdict.facts.pop("codes", "").split()
+        codes = diagnosis.facts.pop("codes", "").split()
         return Finding(
-            cause=verdict.cause,
+            cause=diagnosis.cause,
             category=blame.categories[0],
             operator_at_fault=blame.operator_at_fault,
-            confidence=round(verdict.probabilities.get(verdict.cause, 0.0), 3),
-            ranking=_ranking(verdict, blame),
-            modes=verdict.modes,
+            confidence=round(diagnosis.probabilities.get(diagnosis.cause, 0.0), 3),
+            ranking=_ranking(diagnosis, blame),
+            modes=diagnosis.modes,
             api=api,
             codes=codes,
-            facts=verdict.facts,
+            facts=diagnosis.facts,
             evidence=evidence,
             summary=own.summary,
             reasoning=own.reasoning,
@@ -59,15 +59,15 @@ class FindingWriter:
             advice=own.advice,
             translation=wordings.popitem()[1],
             fingerprint=fingerprint,
-            signature=verdict.signature.id if verdict.signature else None,
-            message=masked(verdict.root.message or verdict.root.text)[:MAX_TEXT],
+            signature=diagnosis.signature.id if diagnosis.signature else None,
+            message=masked(diagnosis.root.message or diagnosis.root.text)[:MAX_TEXT],
             drift=drift,
         )
 
     def _settle(self, at: Circumstances, api: str, blame: Blame, evidence: list[Evidence]) -> list[Drift]:
-        soc = self._soc or at.case.context.get("soc")
-        message = masked(at.verdict.root.message)
-        settlement = self._settler and self._settler.settle(api, message, soc, at.case.context.get("dtypes"))
+        soc = self._soc or at.test.soc
+        message = masked(at.diagnosis.root.message)
+        settlement = self._settler and self._settler.settle(api, message, soc, at.test.dtypes)
         if not settlement:
             return []
         if settlement.decided:
@@ -77,8 +77,8 @@ class FindingWriter:
             blame.categories = tuple(dict.fromkeys((settlement.category, *blame.categories)))[:3]
         blame.reasoning += _texts(settlement.reasoning)
         blame.advice = []
-        at.verdict.advice = _texts(settlement.advice) or at.verdict.advice
-        at.verdict.facts |= settlement.facts
+        at.diagnosis.advice = _texts(settlement.advice) or at.diagnosis.advice
+        at.diagnosis.facts |= settlement.facts
         evidence += [
             Evidence(file=line.file, line=line.line, text=line.text[:MAX_TEXT]) for line in settlement.evidence
         ]
@@ -90,32 +90,32 @@ def _texts(sentences: dict[Lang, list[str]]) -> list[Text]:
 
 
 def _fingerprint(at: Circumstances, blame: Blame) -> str:
-    verdict = at.verdict
+    diagnosis = at.diagnosis
     # A case's name is the last resort: the log's own word for what failed comes first.
     own = at.tested or (at.presumed if at.is_own or not at.named else at.named[0])
     operator = operator_name(own) if blame.is_own and own else ""
     # Not every file names what failed, so the operator under test stands for its own API and kernels.
     is_itself = operator and (at.is_own or own in at.named)
-    names_another = at.named and verdict.cause in _ABOUT_AN_OPERATOR and not is_itself
+    names_another = at.named and diagnosis.cause in _ABOUT_AN_OPERATOR and not is_itself
     subject = at.named[0] if names_another else ""
-    graph_only = "graph" if verdict.cause == "precision_mismatch" and at.in_graph else ""
-    parts = (verdict.cause, verdict.problem, subject, operator, graph_only)
+    graph_only = "graph" if diagnosis.cause == "precision_mismatch" and at.in_graph else ""
+    parts = (diagnosis.cause, diagnosis.problem, subject, operator, graph_only)
     return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:16]
 
 
-def _ranking(verdict: Verdict, blame: Blame) -> list[Reading]:
-    own = verdict.probabilities.get(verdict.cause, 0.0)
+def _ranking(diagnosis: Diagnosis, blame: Blame) -> list[Reading]:
+    own = diagnosis.probabilities.get(diagnosis.cause, 0.0)
     shares = _SHARES.get((blame.operator_at_fault is not None, len(blame.categories)), (1.0,))
     readings = [
-        (own * share, verdict.cause, category) for category, share in zip(blame.categories, shares, strict=False)
+        (own * share, diagnosis.cause, category) for category, share in zip(blame.categories, shares, strict=False)
     ]
     others = sorted(
-        (item for item in verdict.probabilities.items() if item[0] != verdict.cause), key=lambda item: -item[1]
+        (item for item in diagnosis.probabilities.items() if item[0] != diagnosis.cause), key=lambda item: -item[1]
     )
-    for cause, probability in others[: 3 if verdict.cause == "unknown" else 2]:
+    for cause, probability in others[: 3 if diagnosis.cause == "unknown" else 2]:
         # Whichever argument it was, the circumstances are the same.
-        alike = cause in ARGUMENT_CAUSES and verdict.cause in ARGUMENT_CAUSES
-        share = probability if verdict.cause == "unknown" else min(probability, own) * shares[0]
+        alike = cause in ARGUMENT_CAUSES and diagnosis.cause in ARGUMENT_CAUSES
+        share = probability if diagnosis.cause == "unknown" else min(probability, own) * shares[0]
         readings.append((share, cause, blame.categories[0] if alike else USUAL[cause][0]))
     readings.sort(key=lambda reading: -reading[0])
     return [Reading(cause=cause, category=category, probability=round(p, 4)) for p, cause, category in readings]

@@ -1,56 +1,41 @@
 """Negative cases, whose arguments the API is meant to reject."""
 
-from collections.abc import Sequence
-from fnmatch import fnmatchcase
-
-from analyzer.cases.outcome import Outcome
-from analyzer.cases.record import CaseRecord
 from analyzer.diagnosis.circumstances import Circumstances
-from analyzer.diagnosis.clues import Weight
-from analyzer.diagnosis.confidence import certain
-from analyzer.diagnosis.facts import complete_facts, masked
-from analyzer.diagnosis.landmarks import ACCEPTED
-from analyzer.diagnosis.roots import Verdict
-from analyzer.diagnosis.status import Ruling
-from analyzer.records import lazy
-from analyzer.records.events import Event
+from analyzer.diagnosis.facts import complete_facts
+from analyzer.ranking.diagnosis import Depth, Diagnosis, certain
+from analyzer.records.entries import Entry
+from analyzer.records.tests import Test
 from analyzer.records.vocabulary import ARGUMENT_CAUSES
 from analyzer.records.wording import say
 
-_EXPECTS_ERROR = lazy.pattern(r"(?ai)(?<!\w)expect_error(?!\w|\s*[=:]\s*(?:false|no|off|0)\b)")
-# Cells of a mode that gave an output, although nothing was compared with it.
-_GAVE_OUTPUT = ("SUPPRESSED", "GOLDEN_", "UNSUPPORTED")
+ACCEPTED = "accepted"
 
 
-def is_negative(record: CaseRecord, patterns: Sequence[str]) -> bool:
-    by_name = record.is_named and any(fnmatchcase(record.name, pattern) for pattern in patterns)
-    return by_name or bool(_EXPECTS_ERROR.search(record.context.get("remark", "")))
+def _of_the_api(diagnoses: list[Diagnosis]) -> list[Diagnosis]:
+    """The golden may well refuse the same arguments."""
+    return [diagnosis for diagnosis in diagnoses if diagnosis.cause != "golden_error"]
 
 
-def judge_negative(ruling: Ruling, record: CaseRecord, outcome: Outcome) -> None:
-    # The golden may well refuse the same arguments.
-    verdicts = [verdict for verdict in ruling.verdicts if verdict.cause != "golden_error"]
-    gave_output = outcome.compared or any(cell.message.startswith(_GAVE_OUTPUT) for cell in outcome.cells.values())
-    if verdicts and not gave_output and all(_is_rejection(record, outcome, verdict) for verdict in verdicts):
-        ruling.status, ruling.verdicts = "expected_failure", []
-        ruling.notes = [say("note.rejected_as_expected", message=masked(verdicts[0].root.message)[:200])]
-    elif (
-        not verdicts
-        and outcome.verdict
-        and ruling.status != "unverified"
-        and (gave_output or ruling.status == "passed")
-    ):
-        ruling.status, ruling.verdicts = "failed", [_accepted(outcome.verdict)]
+def was_rejected(test: Test, diagnoses: list[Diagnosis]) -> Diagnosis | None:
+    """The rejection, if it is all that happened."""
+    own = _of_the_api(diagnoses)
+    is_clean = all(_is_rejection(Circumstances(test, diagnosis)) for diagnosis in own)
+    return own[0] if own and is_clean and not test.gave_output else None
 
 
-def _is_rejection(record: CaseRecord, outcome: Outcome, verdict: Verdict) -> bool:
-    at = Circumstances(record, outcome, verdict)
-    return verdict.cause in ARGUMENT_CAUSES and not (at.only_auxiliary and not at.is_own)
+def _is_rejection(at: Circumstances) -> bool:
+    return at.diagnosis.cause in ARGUMENT_CAUSES and not (at.only_auxiliary and not at.is_own)
 
 
-def _accepted(status_line: Event) -> Verdict:
+def was_accepted(test: Test, diagnoses: list[Diagnosis]) -> bool:
+    if not diagnoses:
+        return test.status == "passed" or (test.gave_output and test.status != "unverified")
+    return test.gave_output and not _of_the_api(diagnoses)
+
+
+def accepted(status_line: Entry) -> Diagnosis:
     probabilities = certain("unknown", 0.7, "argument_invalid", "case_invalid")
-    verdict = Verdict("unknown", probabilities, status_line, Weight.CAUSE, ACCEPTED)
-    verdict.summary, verdict.advice = say("summary.accepted"), [say("advice.accepted")]
-    complete_facts(verdict)
-    return verdict
+    diagnosis = Diagnosis("unknown", probabilities, status_line, Depth.REASON, ACCEPTED)
+    diagnosis.summary, diagnosis.advice = say("summary.accepted"), [say("advice.accepted")]
+    complete_facts(diagnosis)
+    return diagnosis

@@ -3,93 +3,79 @@
 import math
 from collections.abc import Iterator
 from statistics import median
-from typing import Any, NamedTuple
+from typing import Any
 
-from analyzer.cases.metrics import literal
-from analyzer.cases.outcome import Outcome
-from analyzer.cases.record import CaseRecord
-from analyzer.diagnosis.clues import Weight
-from analyzer.diagnosis.confidence import certain
-from analyzer.diagnosis.operators import operator_name
-from analyzer.diagnosis.roots import Verdict
-from analyzer.parsers.ttk.cells import read_cell
-from analyzer.records.events import Event
-from analyzer.records.vocabulary import Mode
+from msgspec import Struct
+
+from analyzer.knowledge.operators import operator_name
+from analyzer.ranking.diagnosis import Depth, Diagnosis, certain
+from analyzer.records.literals import literal
+from analyzer.records.tests import Comparison, Difference, Test
 from analyzer.records.wording import Text, say
 
-LIST_CAPS = (20, 100, 200)  # a list of differences this long may have been cut
 TAIL = 0.25  # share of the output that still counts as its tail
 ROUNDING = 0.03  # relative error that low-precision arithmetic can explain
 GROSS = 0.1
 EXTREME_INPUT = 6e4  # float16 overflows above it
 
 
-class _Difference(NamedTuple):
+class _Difference(Struct):
     position: int
     expected: complex
     actual: complex
     is_exact: bool  # integers and bools do not round
 
 
-def precision_verdict(case: CaseRecord, outcome: Outcome, mode: Mode | None) -> Verdict:
-    listed = case.of_kind("difference")
-    lines = [line for line in listed if line.mode == mode] or [line for line in listed if not line.mode]
-    lines = [line for line in lines if line.file == lines[0].file]
-    cell = outcome.cells.get(mode) if mode else None
-    reading = read_cell(cell.message if cell else "")
-    share = min(reading.shares, default=None)
-    metrics = outcome.metrics.get(mode, []) if mode else []
-    differences = [difference for difference in map(_difference, lines) if difference]
-
+def wrong_values(comparison: Comparison, test: Test) -> Diagnosis:
+    share, metrics, total = comparison.matched, comparison.metrics, comparison.elements
+    lines = [difference.entry for difference in comparison.differences]
+    differences = list(filter(None, map(_as_numbers, comparison.differences)))
     facts = {
         key: str(metrics[0][key]) for key in ("standard", "reason", "max_abs_error") if metrics and metrics[0].get(key)
     }
-    total = _element_count(case, outcome) or _count_from_share(len(differences), share)
-    kind = "size" if reading.sizes else _kind(differences, metrics, share, total)
+    kind = "size" if comparison.sizes else _kind(differences, metrics, share, total)
     facts["pattern"] = kind
     if share is not None:
         facts["matched"] = f"{share:g}%"
     values = {
         "share": say("precision.common.share", share=f"{share:.6g}") if share is not None else "",
-        "sizes": reading.sizes or "",
+        "sizes": comparison.sizes or "",
         "first": min((difference.position for difference in differences), default=0),
         "total": total or 0,
-        "operator": operator_name(case.api) if case.api else say("stand_in.operator"),
+        "operator": operator_name(test.api) if test.api else say("stand_in.operator"),
     }
-    root = lines[0] if lines and kind != "size" else cell or outcome.verdict or case.events[0]
-    verdict = Verdict(
+    root = lines[0] if lines and kind != "size" else comparison.result
+    diagnosis = Diagnosis(
         "precision_mismatch",
         certain("precision_mismatch", 0.97, "golden_error", "nondeterminism"),
         root,
-        Weight.CAUSE,
+        Depth.REASON,
         problem="size" if kind == "size" else "values",
         facts=facts,
-        modes=[mode] if mode else [],
         summary=say(f"precision.{kind}.summary", values),
         advice=[say(f"precision.{kind}.advice", values), say("precision.common.dump")],
-        context=[event for event in (cell, outcome.columns.get("metrics") if metrics else None, *lines[1:3]) if event],
+        context=[*comparison.context, *lines[1:3]],
     )
     if not lines and kind != "size":
-        verdict.missing.append(say("missing.differences"))
-    verdict.reasoning += _doubts(case)
-    return verdict
+        diagnosis.missing.append(say("missing.differences"))
+    diagnosis.reasoning += _doubts(comparison)
+    return diagnosis
 
 
-def _doubts(case: CaseRecord) -> Iterator[Text]:
+def _doubts(comparison: Comparison) -> Iterator[Text]:
     """What in the case itself could explain wrong values."""
-    if _has_extreme_range(case.context.get("ranges", "")):
-        yield say("reason.extreme_range", ranges=case.context["ranges"][:100])
-    if case.context.get("golden_api") not in (None, "None", case.api):
-        yield say("reason.other_golden", golden=case.context["golden_api"])
+    if _has_extreme_range(comparison.input_ranges):
+        yield say("reason.extreme_range", ranges=comparison.input_ranges[:100])
+    if comparison.golden:
+        yield say("reason.other_golden", golden=comparison.golden)
 
 
-def _difference(line: Event) -> _Difference | None:
+def _as_numbers(listed: Difference) -> _Difference | None:
     def number(text: str) -> complex:
         return complex(text.startswith("True")) if text.startswith(("True", "False")) else complex(text.strip("()"))
 
-    data = line.data or {}
     try:
-        return _Difference(data["index"], number(data["expected"]), number(data["actual"]), "." not in data["expected"])
+        return _Difference(listed.index, number(listed.expected), number(listed.actual), "." not in listed.expected)
     except ValueError:
         return None
 
@@ -132,20 +118,6 @@ def _excess(output: dict[str, Any]) -> float:
         if isinstance(output.get(value), int | float) and isinstance(output.get(limit), int | float) and output[limit]:
             return float(output[value] / (output[limit] * scale))
     return 0.0
-
-
-def _element_count(case: CaseRecord, outcome: Outcome) -> int | None:
-    golden = outcome.columns.get("golden_shapes")
-    shapes = literal(golden.message if golden else case.context.get("output_shapes", ""))
-    try:
-        count = math.prod(shapes[0]) if len(shapes) == 1 else None
-    except (TypeError, KeyError):
-        return None
-    return count if isinstance(count, int) and count > 0 else None
-
-
-def _count_from_share(listed: int, share: float | None) -> int | None:
-    return round(100 * listed / (100 - share)) if listed and listed not in LIST_CAPS and share and share < 100 else None
 
 
 def _has_extreme_range(ranges: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from typing import Any
 
-from analyzer.cases.metrics import literal
+from analyzer.records.literals import literal
 from analyzer.records.report import Case, Finding, Separator
 from analyzer.records.wording import Text, say
 

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from analyzer.parsers.sifting import without_terminal_codes
+from analyzer.logs.spans import without_terminal_codes
 from analyzer.records.base import Line
-from analyzer.records.events import MAX_TEXT
+from analyzer.records.entries import MAX_TEXT
 from analyzer.records.masking import mask_secrets
 from analyzer.records.report import Finding, Report
 from analyzer.sources.excerpts import read_lines

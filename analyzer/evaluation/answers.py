@@ -8,10 +8,10 @@ from pydantic import BaseModel, ValidationError
 
 from analyzer.api import diagnose
 from analyzer.classifier.model import load_model
-from analyzer.diagnosis.clues import Reader
+from analyzer.ranking.ranker import Ranker
 from analyzer.records.errors import TriageError
 from analyzer.records.vocabulary import Cause
-from analyzer.signatures.library import load_library
+from analyzer.signatures.library import Library, load_library
 from analyzer.sources.walking import list_files
 
 
@@ -44,14 +44,14 @@ def collect_answers(folder: Path, patterns: Sequence[Path] = (), model: Path | N
     """A row for each log and each of: everything, signatures alone, the classifier alone."""
     labels, library, classifier = read_labels(folder), load_library(patterns), load_model(model)
     readers = {
-        "combined": Reader(library, classifier),
-        "signatures": Reader(library, None),
-        "classifier": Reader(None, classifier),
+        "combined": Ranker(library, classifier),
+        "signatures": Ranker(library, None),
+        "classifier": Ranker(Library([]), classifier),
     }
     return [_answer(name, reader, folder, label) for name, reader in readers.items() for label in labels]
 
 
-def _answer(system: str, reader: Reader, folder: Path, label: Label) -> dict[str, Any]:
+def _answer(system: str, reader: Ranker, folder: Path, label: Label) -> dict[str, Any]:
     report = diagnose(list_files([folder / "logs" / label.file]), reader)
     if report.unread:
         raise TriageError(f"{label.file}: {report.unread[0].reason}")

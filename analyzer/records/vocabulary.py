@@ -39,7 +39,11 @@ Cause = Literal[
 CAUSES: tuple[Cause, ...] = get_args(Cause)
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 MODES: tuple[Mode, ...] = get_args(Mode)  # in the order that e2e runs them
-ARGUMENT_CAUSES: frozenset[Cause] = frozenset(CAUSES[:5])
+GRAPH_MODES: tuple[Mode, ...] = ("aclgraph", "cst", "dyn")
+ARGUMENT_CAUSES: frozenset[Cause] = frozenset(
+    {"dtype_unsupported", "dtype_mismatch", "shape_invalid", "format_unsupported", "argument_invalid"}
+)
+KNOWN_CAUSES: tuple[Cause, ...] = tuple(cause for cause in CAUSES if cause != "unknown")
 
 CATEGORY_NAMES: dict[Category, dict[Lang, str]] = {
     "operator": {"en": "operator", "zh": "算子缺陷"},

@@ -57,6 +57,14 @@ class Library:
         found.sort(key=lambda match: (-match.signature.precedence, match.start - match.end, match.signature.id))
         return found
 
+    def winner(self, message: str) -> Signature | None:
+        found = self.matches(message)
+        return found[0].signature if found else None
+
+    def meaning(self, message: str) -> tuple[str, ...]:
+        """Equal for two messages that every signature reads alike."""
+        return tuple(match.signature.id for match in self.matches(message))
+
     def _report_too_slow(self, name: str) -> None:
         import logging
 

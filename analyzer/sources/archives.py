@@ -18,9 +18,9 @@ from analyzer.sources.reading import (
     Reader,
     UnreadableError,
     check_expansion,
-    encoding_of,
     library_call,
 )
+from analyzer.sources.text import encoding_of
 
 Members = Iterator[tuple[str, Callable[[], Reader]]]
 

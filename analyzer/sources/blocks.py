@@ -1,10 +1,13 @@
-"""Cuts a stream into blocks of whole lines."""
+"""Cuts a stream into blocks of whole lines, in UTF-8."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
+from contextlib import suppress
 
 from analyzer.sources import limits
 from analyzer.sources.reading import LimitError, Read, UnreadableError
+from analyzer.sources.text import as_utf8
 
 BLOCK_SIZE = 1 << 18  # stays in the processor's cache over the few passes that a block gets
 
@@ -16,12 +19,27 @@ def blocks(head: bytes, read: Read) -> Iterator[bytes]:
 
     Patterns can then find the start of any line by a literal, which is many times faster than `^`.
     """
-    head = head.removeprefix(b"\xef\xbb\xbf")
-    return map(_without_docker_json, _cut(head, read)) if is_wrapped(head) else _cut(head, read)
+    texts = map(as_utf8, _cut(*_with_newlines(head, read)))
+    return map(_without_docker_json, texts) if is_wrapped(head) else texts
 
 
 def is_wrapped(head: bytes) -> bool:
-    return head.startswith(_DOCKER_OPENING)
+    return head.removeprefix(BOM_UTF8).startswith(_DOCKER_OPENING)
+
+
+def _with_newlines(head: bytes, read: Read) -> tuple[bytes, Read]:
+    """A lone CR ends a line only in a file that starts without any other line end. Elsewhere it redraws one."""
+    if b"\n" not in head.rstrip():
+        with suppress(UnreadableError):  # the next read raises it again
+            head += read(BLOCK_SIZE)
+    head = head.removeprefix(BOM_UTF8)
+    if b"\n" in head.rstrip() or b"\r" not in head.rstrip():
+        return head, read
+
+    def translated(data: bytes) -> bytes:
+        return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+    return translated(head), lambda size: translated(read(size))
 
 
 def _cut(head: bytes, read: Read) -> Iterator[bytes]:

@@ -2,7 +2,8 @@
 
 import re
 
-TICKET_SIGNS = ("问题现象", "复现命令", "确定性问题描述", "实际失败分析", "【用例")
+from analyzer.sources.text import decoded
+
 # The layout of a line that only a program's log has.
 LOG_LINE = (
     r"Traceback \(most|\[(?:ERROR|WARNING|INFO|DEBUG)\]|[a-z]Error: |\d:\d\d[.,\d]{0,7}\W{1,3}(?:ERROR|WARN|INFO)"
@@ -23,11 +24,9 @@ _WORD = re.compile(rb"[a-z]{5}|[A-Za-z]{3} [A-Za-z]{3}")
 
 
 def format_of(head: bytes) -> str:
-    """The name of a group in _MAGIC, `gb18030` for a ticket that Notepad saved, or `text`."""
+    """The name of a group in _MAGIC, or `text`."""
     if magic := _MAGIC.match(head):
         return str(magic.lastgroup)
-    if not head.isascii() and any(sign.encode("gb18030") in head for sign in TICKET_SIGNS):
-        return "gb18030"
     return "binary" if _is_binary(head) else "text"
 
 
@@ -39,7 +38,7 @@ def has_lost_its_start(name: str, head: bytes, format: str) -> bool:
 
 def is_wordless(head: bytes) -> bool:
     """True of a tensor whose bytes all happen to be printable, but also of the start of some very long lines."""
-    return b"\n" not in head and not _WORD.search(head)
+    return b"\n" not in head and b"\r" not in head and not _WORD.search(head)
 
 
 def _is_binary(head: bytes) -> bool:
@@ -52,6 +51,4 @@ def _is_binary(head: bytes) -> bool:
         # A program may print raw bytes into its log.
         return controls > max(len(sample) // 25, 15) and not re.search(LOG_LINE.encode(), sample)
     # A small tensor, or one of a repeated value, can be free of control bytes.
-    return (
-        not sample or controls * 25 > len(sample) or sample.decode("utf-8", "replace").count("\ufffd") * 8 > len(sample)
-    )
+    return not sample or controls * 25 > len(sample) or decoded(sample).count("\ufffd") * 8 > len(sample)

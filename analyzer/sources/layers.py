@@ -19,7 +19,7 @@ _DECOMPRESSORS: dict[str, tuple[Any, ...]] = {
     "lzma": ("lzma", "LZMADecompressor"),
     "zstd": ("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd", "ZstdDecompressor"),
 }
-LAYERS = frozenset({"utf_16", "gb18030", *_DECOMPRESSORS})
+LAYERS = frozenset({"utf_16", *_DECOMPRESSORS})
 
 
 def without_layer(reader: Reader, format: str, meter: Meter) -> Reader:

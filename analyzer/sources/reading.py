@@ -127,11 +127,3 @@ def copy_to_memory(read: Read, buffer: io.BytesIO) -> None:
 def check_fits_memory(size: int) -> None:
     if size > limits.MAX_IN_MEMORY:
         raise LimitError(f"it is a table or a nested zip of more than {limits.MAX_IN_MEMORY >> 20} MiB")
-
-
-def encoding_of(data: bytes) -> str | None:
-    """The two encodings that ttk itself reads. Offered a Western one too, the library prefers it to GB18030."""
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(data, cp_isolation=["utf_8", "gb18030"], threshold=1.0, preemptive_behaviour=False).best()
-    return best.encoding if best else None

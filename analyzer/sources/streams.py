@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from analyzer.sources.archives import Members
 
 HEAD = 8192
+_LOG_SUFFIXES = (".log", ".csv", ".xml")
 
 
 class Stream(Struct):
@@ -125,6 +126,8 @@ class _Unpacker:
             # Damage just after the start can make anything look like a dump. Reading past the head brings it out.
             reader.read(len(head))
             reader.read(1)
+            if name.endswith(_LOG_SUFFIXES):
+                raise UnreadableError("it is named as a log, and is not text")
             yield Stream(name, "binary")
         elif format == "sealed":
             raise UnreadableError("7z, rar, lz4 and xls are not read: use tar, zip, gzip or xlsx")
@@ -149,7 +152,7 @@ class _Unpacker:
             check_fits_memory(size := sum(member.file_size for member in archive.infolist()))
             self.meter.on_unpack(size)
             packed.seek(0)
-            yield Stream(name, "workbook", b"", Reader(packed.read).read)
+            yield Stream(name, "workbook", packed.read(HEAD), Reader(packed.read).read)
         elif any(member.endswith("/data.pkl") or member == "[Content_Types].xml" for member in names[:2]):
             yield Stream(name, "binary")  # a torch checkpoint or an office document
         else:

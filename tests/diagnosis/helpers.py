@@ -10,7 +10,7 @@ import pytest
 
 from analyzer.api import diagnose
 from analyzer.classifier.model import load_model
-from analyzer.diagnosis.clues import Reader
+from analyzer.ranking.ranker import Ranker
 from analyzer.signatures.library import load_library
 from analyzer.sources.walking import list_files
 from tests.ttk_builder import PARTS, Run, write
@@ -23,7 +23,7 @@ ALL_MODES = ("eager", "aclgraph", "cst", "dyn")
 
 @cache
 def _reader():
-    return Reader(load_library(), load_model(None))
+    return Ranker(load_library(), load_model(None))
 
 
 def analyse(*paths, **options):

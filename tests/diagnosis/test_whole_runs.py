@@ -3,7 +3,7 @@
 import pytest
 
 import analyzer
-from analyzer.diagnosis.operators import same_operator
+from analyzer.knowledge.operators import same_operator
 from tests.ttk_builder import Case, Raises, Run, failures, nightly, write
 
 

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 from analyzer.api import diagnose
 from analyzer.classifier.model import load_model
 from analyzer.contracts.audit import audit
-from analyzer.diagnosis.clues import Reader
+from analyzer.ranking.ranker import Ranker
+from analyzer.records.entries import MAX_TEXT
 from analyzer.records.errors import TriageError
-from analyzer.records.events import MAX_TEXT
 from analyzer.signatures.library import load_library
 from analyzer.sources.walking import list_files
 
@@ -39,7 +39,7 @@ def _fill(folder, names, data):
 def _diagnose(names, data):
     with TemporaryDirectory() as folder:
         _fill(folder, names, data)
-        report = diagnose(list_files([Path(folder)]), Reader(*_knowledge()))
+        report = diagnose(list_files([Path(folder)]), Ranker(*_knowledge()))
     report.model_dump_json()
     unread = {entry.file for entry in report.unread}
     for case in report.cases:

@@ -7,7 +7,7 @@ import struct
 import pytest
 
 from analyzer import TriageError, analyze
-from analyzer.parsers.log import LogParser
+from analyzer.logs import log
 from analyzer.records.errors import BugWarning
 from tests.inputs.packing import tar, zipped
 from tests.inputs.texts import CHAINED, PLOG, RUN_FILES, answer, clean, fill
@@ -92,8 +92,8 @@ def test_what_cannot_be_opened_is_unread(run, monkeypatch, module, function, loc
 
 
 def test_bug_in_a_parser_costs_one_file_and_is_called_a_bug(run, monkeypatch):
-    original = LogParser.feed
-    monkeypatch.setattr(LogParser, "feed", lambda self, block: [][0] if b"poison" in block else original(self, block))
+    original = log.filtered
+    monkeypatch.setattr(log, "filtered", lambda block, **how: [][0] if b"poison" in block else original(block, **how))
     fill(run, {"b.tar": tar({"b.log": "poison\n"})})
     with pytest.raises(BugWarning):  # as every other test would see it
         analyze(run)

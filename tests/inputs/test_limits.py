@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from analyzer import analyze
-from analyzer.parsers.log import LogParser
+from analyzer.logs import log
 from analyzer.sources import limits
 from tests.inputs.packing import COMPRESSORS, tar, workbook, zipped
 from tests.inputs.texts import CHAINED, PLOG, QUIET_PLOG, RESULTS, analyze_bytes, answer, clean, fill
@@ -77,8 +77,8 @@ def test_refused(name, tmp_path):
 
 @pytest.mark.parametrize("piped", [False, True])
 def test_bomb_is_found_before_it_is_parsed(tmp_path, monkeypatch, piped):
-    fed, original = [], LogParser.feed
-    monkeypatch.setattr(LogParser, "feed", lambda self, block: fed.append(len(block)) or original(self, block))
+    fed, original = [], log.filtered
+    monkeypatch.setattr(log, "filtered", lambda block, **how: fed.append(len(block)) or original(block, **how))
     fill(tmp_path, {"a.gz": gzip.compress(FLOOD), "other.log": PLOG})
     with (tmp_path / "a.gz").open() as stdin:
         monkeypatch.setattr("sys.stdin", stdin)

@@ -126,7 +126,7 @@ def test_versions_are_reported_and_a_listing_is_no_case(tmp_path):
 
 
 def test_an_error_is_found_after_any_amount_of_chatter(findings, monkeypatch):
-    monkeypatch.setattr("analyzer.diagnosis.clues.WEIGHED", 5)
+    monkeypatch.setattr("analyzer.ranking.clues.WEIGHED", 5)
     chatter = [f"INFO request {'x' * length} had no error" for length in range(1, 20)]
     unknown = [f"ERROR could not open the {'y' * length} store" for length in range(1, 20)]
     assert findings(*chatter, unknown[0])[0].root.line == 20

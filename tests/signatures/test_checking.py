@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from analyzer.cli import build_app
-from analyzer.parsers import messages_in
+from analyzer.harnesses.collecting import messages_in
 from analyzer.signatures import backtracking, checking
 from tests.signatures.writing import write
 

@@ -1,0 +1,100 @@
+"""Turns tests into the report's cases: each by itself, on several cores if many failed, and then the cascades."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from msgspec import Struct
+
+from analyzer.diagnosis.cascades import Cascades, DeviceState, device_state
+from analyzer.diagnosis.causes import diagnose_test
+from analyzer.diagnosis.circumstances import Circumstances
+from analyzer.diagnosis.facts import masked
+from analyzer.diagnosis.findings import FindingWriter
+from analyzer.diagnosis.modes import settled_modes
+from analyzer.diagnosis.negative import accepted, was_accepted, was_rejected
+from analyzer.knowledge.operators import operator_name
+from analyzer.ranking.ranker import Ranker
+from analyzer.records.entries import MAX_TEXT
+from analyzer.records.report import Case, Finding
+from analyzer.records.tests import Test
+from analyzer.records.vocabulary import Lang, Status
+from analyzer.records.wording import LANGS, say
+from analyzer.records.workers import parallel_map
+from analyzer.signatures.ids import PLUGIN_NOT_LOADED
+
+WORTH_SHARING = 300  # tests with failures; each worker compiles the signatures anew
+BATCH = 50
+
+# No case for a log that shows no failure but was not read to its end. A state for each finding.
+Diagnosed = tuple[Case | None, list[DeviceState]]
+
+
+class CaseWriter(Struct):
+    ranker: Ranker
+    findings: FindingWriter
+    negative_cases: Sequence[str] = ()
+
+    def diagnosed(self, test: Test) -> Diagnosed:
+        diagnoses, notes = diagnose_test(test, self.ranker) if test.failures or test.fallback else ([], [])
+        if not diagnoses and not (test.was_read_whole and (test.status or test.is_listed_if_clean)):
+            return None, []
+        status: Status = "failed" if diagnoses else test.status or "passed"
+        notes = test.notes + notes if test.status in (status, None) else notes
+        modes = settled_modes(test, diagnoses)
+        if test.expects_rejection or (test.layer and any(fnmatchcase(test.name, each) for each in self.negative_cases)):
+            if rejection := was_rejected(test, diagnoses):
+                status, diagnoses = "expected_failure", []
+                notes = [say("note.rejected_as_expected", message=rejection.root.message[:200])]
+            elif test.status_line and was_accepted(test, diagnoses):
+                status, diagnoses = "failed", [accepted(test.status_line)]
+        golden_replaced = any(diagnosis.is_from(PLUGIN_NOT_LOADED) for diagnosis in diagnoses)
+        circumstances = [Circumstances(test, diagnosis, modes, golden_replaced) for diagnosis in diagnoses]
+        case = Case(
+            name=test.name,
+            harness=test.harness,
+            api=test.api,
+            operator=test.operator or (operator_name(test.api) if test.api else None),
+            status=status,
+            reproduce=test.reproduce if status == "failed" else None,
+            soc=test.soc,
+            modes=modes,
+            findings=list(map(self.findings.write, circumstances)),
+            route=test.route,
+            ttk_status=test.status_text and masked(test.status_text.partition("\n")[0][:200]),
+            notes={lang: [masked(note[lang]) for note in notes] for lang in LANGS} if notes else {},
+            dtypes=test.dtypes and test.dtypes[:MAX_TEXT],
+            shapes=test.shapes and test.shapes[:MAX_TEXT],
+            device=test.device,
+            started=test.started,
+            inputs={column: masked(value) for column, value in test.inputs.items()} if diagnoses else {},
+        )
+        return case, list(map(device_state, circumstances))
+
+
+def diagnose_all(tests: list[Test], writer: CaseWriter, lang: Lang) -> list[tuple[Test, Case]]:
+    troubled = [test for test in tests if test.failures]
+    shared: dict[Test, Diagnosed] = {}
+    if len(troubled) >= WORTH_SHARING:
+        batches = [troubled[start : start + BATCH] for start in range(0, len(troubled), BATCH)]
+        results = parallel_map(lambda batch: list(map(writer.diagnosed, batch)), batches)
+        shared = dict(zip(troubled, (each for batch in results for each in batch), strict=True))
+    cascades, cases = Cascades(lang), []
+    for test in tests:
+        case, states = shared.get(test) or writer.diagnosed(test)
+        if not case:
+            continue
+        if test.used_device:
+            cascades.device_worked(test)
+        if states:
+            traced = [cascades.traced(test, *each) for each in zip(case.findings, states, strict=True)]
+            case.findings = _one_for_each_problem(traced)
+        cases.append((test, case))
+    return cases
+
+
+def _one_for_each_problem(findings: list[Finding]) -> list[Finding]:
+    firsts: dict[str, Finding] = {}
+    for finding in findings:
+        first = firsts.setdefault(finding.fingerprint, finding)
+        first.modes += [mode for mode in finding.modes if mode not in first.modes]
+    return list(firsts.values())

@@ -1,0 +1,122 @@
+"""Shares the reading of a large input among the cores: many files by the batch, one huge log by the stretch."""
+
+import io
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import groupby, pairwise
+from pathlib import Path
+
+from analyzer.harnesses.reading import ReadFiles, may_hold_tests, read_files
+from analyzer.logs.markers import MarkedLines, Markers
+from analyzer.logs.spans import FilteredBlock, Span, filtered
+from analyzer.logs.text import TextParser
+from analyzer.records.workers import parallel_map, worker_count
+from analyzer.sources import limits
+from analyzer.sources.blocks import blocks, is_wrapped
+from analyzer.sources.reading import Reader, library_call
+from analyzer.sources.streams import Stream
+from analyzer.sources.walking import File
+
+WORTH_SHARING = 32 << 20  # bytes; below this, starting workers costs more than it saves
+FILE_COST = 32 << 10  # opening and parsing a small log takes as long as filtering this much
+BATCH = 8 << 20
+STRETCH = 8 << 20
+KEPT_WHOLE = 16 << 10
+
+Advance = Callable[[int], None]
+
+
+def read_all(files: list[File], parser: TextParser, advance: Advance) -> ReadFiles:
+    total = sum(file.size for file in files) + FILE_COST * len(files)
+    is_large = total >= WORTH_SHARING
+    # A pipe must be read here, and a file that is most of the input is split instead.
+    shared = [file for file in files if is_large and 0 < file.size <= 0.6 * total]
+    parts = [
+        read_files([file], parser, advance, partial(_stretches, file, parser.markers, advance))
+        for file in files
+        if not (is_large and 0 < file.size <= 0.6 * total)
+    ]
+    # The largest come first, so that no worker is left alone with one.
+    batches = list(_batches(sorted(shared, key=lambda file: -file.size)))
+    results = parallel_map(lambda batch: read_files(batch, parser, lambda _: None), batches)
+    for batch, part in zip(batches, results, strict=True):
+        advance(sum(file.size for file in batch))
+        parts.append(part)
+    read = sorted((file for part in parts for file in part.files), key=lambda file: file.name)
+    return ReadFiles(read, sum(part.binaries for part in parts))
+
+
+def _batches(files: list[File]) -> Iterator[list[File]]:
+    batch, cost = [], 0
+    for file in files:
+        batch.append(file)
+        cost += file.size + FILE_COST
+        if cost >= BATCH:
+            yield batch
+            batch, cost = [], 0
+    if batch:
+        yield batch
+
+
+def _stretches(file: File, markers: Markers, advance: Advance, stream: Stream) -> Iterator[FilteredBlock] | None:
+    """The whole log, filtered by workers. None unless the stream is the file's own bytes, and no harness's."""
+    if file.size < WORTH_SHARING or file.held or worker_count() == 1 or is_wrapped(stream.head):
+        return None
+    with library_call(), Path(file.path).open("rb") as raw:
+        if raw.read(len(stream.head)) != stream.head or b"\n" not in stream.head:
+            return None
+        cuts = [0]
+        while cuts[-1] < file.size:
+            raw.seek(cuts[-1] + STRETCH)
+            raw.readline(limits.MAX_LINE)
+            cuts.append(raw.tell())
+
+    def in_order() -> Iterator[FilteredBlock]:
+        bounds, has_tests = list(pairwise(cuts)), False
+        results = parallel_map(partial(_marked_stretch, file.path, markers), bounds)
+        for index, stretch in enumerate(results):
+            # A harness needs every line, from a little before its first marker on.
+            if has_tests := stretch is None:
+                results.close()
+                bounds = bounds[index:]
+                break
+            advance(sum(block.size for block in stretch or ()))
+            yield from stretch or ()
+        for whole in parallel_map(partial(_filtered_stretch, file.path), bounds if has_tests else []):
+            advance(sum(block.size for block in whole))
+            yield from whole
+
+    return in_order()
+
+
+def _filtered_stretch(path: str, bounds: tuple[int, int]) -> list[FilteredBlock]:
+    start, end = bounds
+    with library_call():
+        raw = io.FileIO(path)
+    with raw:
+        raw.seek(start)
+        reader = Reader(lambda size: raw.read(min(size, end - raw.tell())))
+        return [filtered(block, not start and not index) for index, block in enumerate(blocks(b"", reader.read))]
+
+
+def _marked_stretch(path: str, markers: Markers, bounds: tuple[int, int]) -> list[FilteredBlock] | None:
+    """Without the lines that would not be parsed, so that there is less to send back. None if a harness needs them."""
+    stretch = _filtered_stretch(path, bounds)
+    if any(may_hold_tests(text) for block in stretch for _, text in block.spans):
+        return None
+    for block in stretch[:-1]:  # the last may be the log's ending
+        block.spans = [kept for span in block.spans for kept in _marked_spans(span, markers)]
+    return stretch
+
+
+def _marked_spans(span: Span, markers: Markers) -> Iterator[Span]:
+    before, text = span
+    cut = text.find(b"\n", KEPT_WHOLE)  # its start may finish a message of the block before
+    yield before, text if cut < 0 else text[:cut]
+    if cut < 0:
+        return
+    whole = before + text.count(b"\n", 0, cut)
+    marked = [(number, line) for number, line, _ in MarkedLines(markers).of(span) if number >= whole]
+    for _, run in groupby(enumerate(marked), key=lambda item: item[1][0] - item[0]):
+        lines = [line for _, line in run]
+        yield lines[0][0], "".join(f"\n{line}" for _, line in lines).encode()

@@ -1,0 +1,56 @@
+"""What a harness implements, and what it is given."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Protocol, TypeVar
+
+from msgspec import Struct
+
+from analyzer.harnesses.plogs import Plogs
+from analyzer.logs.file import InputFile
+from analyzer.logs.spans import Span
+from analyzer.logs.text import TextParser
+from analyzer.records.report import Run
+from analyzer.records.tests import Test
+from analyzer.signatures.library import Library
+from analyzer.sources.streams import Stream
+
+Part = TypeVar("Part")
+
+
+class Inputs(Struct):
+    """All that was read. Harnesses add to `run` what they know of the run as a whole."""
+
+    files: list[InputFile]
+    plogs: Plogs
+    library: Library
+    run: Run
+    earlier_tests: list[Test] = []  # of the harnesses that came before
+
+    def parts(self, harness: str, kind: type[Part]) -> list[tuple[InputFile, Part]]:
+        return [(file, part) for file in self.files if isinstance(part := file.parts.get(harness), kind)]
+
+
+class Harness(Protocol):
+    """A module with these three functions. The first two may run in a worker, and leave a part in `file.parts`."""
+
+    def read_file(self, stream: Stream, file: InputFile, parser: TextParser) -> bool:
+        """Reads a table or report. False, with the stream still readable, if it is none of this harness's."""
+
+    def read_log(self, spans: Iterator[Span], file: InputFile, parser: TextParser) -> Iterator[Span]:
+        """Reads its own output in a log, and gives back the rest."""
+
+    def tests(self, inputs: Inputs) -> list[Test]:
+        """The tests that its parts show, in the order that they ran."""
+
+
+class Registration(Struct, frozen=True):
+    """How a harness's files are recognised. Its module is imported only when one is met."""
+
+    module: str
+    log_markers: tuple[bytes, ...] = ()  # any log with its output holds one of these
+    file_pattern: bytes | None = None  # found in the lower-cased start of its tables or reports
+
+    def load(self) -> Harness:
+        harness: Harness = import_module(f"analyzer.harnesses.{self.module}")
+        return harness

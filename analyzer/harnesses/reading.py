@@ -1,0 +1,108 @@
+"""Recognises each stream by its content, and has it read by the harnesses that it belongs to."""
+
+import re
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import chain
+
+from ahocorasick_rs import BytesAhoCorasick
+from msgspec import Struct
+
+from analyzer.harnesses.registry import HARNESSES
+from analyzer.logs.file import InputFile
+from analyzer.logs.log import Elsewhere, spans_of, with_ending_noted
+from analyzer.logs.spans import Span
+from analyzer.logs.text import TextParser
+from analyzer.records.errors import BugWarning, TriageError
+from analyzer.sources.formats import is_wordless
+from analyzer.sources.reading import UnreadableError
+from analyzer.sources.streams import Stream, streams
+from analyzer.sources.walking import File
+
+LOOK_BACK = 4 << 20  # bytes before its first marker that a harness is shown
+
+
+class ReadFiles(Struct):
+    files: list[InputFile] = []
+    binaries: int = 0
+
+
+def read_files(
+    files: list[File], parser: TextParser, advance: Callable[[int], None], elsewhere: Elsewhere | None = None
+) -> ReadFiles:
+    results: list[InputFile | None] = []
+    for file in files:
+        for stream in streams(file, advance):
+            for earlier in results[len(results) - stream.taints :]:
+                if earlier and earlier.is_log and not earlier.parts:
+                    earlier.problem = earlier.problem or "its archive is damaged"
+            results.append(None if stream.kind == "binary" else read_stream(stream, parser, elsewhere))
+    return ReadFiles(list(filter(None, results)), results.count(None))
+
+
+def read_stream(stream: Stream, parser: TextParser, elsewhere: Elsewhere | None = None) -> InputFile | None:
+    """None for what proves to be a dump, or a workbook of no harness."""
+    file = InputFile(stream.name, problem=stream.problem, is_log=False)
+    try:
+        if stream.kind == "unread" or _read_as_table(stream, file, parser):
+            return file
+        if stream.kind == "workbook":
+            return None
+        file.is_log = True
+        rest = _without_harness_output(spans_of(stream, file, elsewhere), file, parser, tuple(HARNESSES))
+        for entry in parser.entries(file.name, with_ending_noted(rest, file)):
+            (file.version_lines if entry.kind == "version" else file.entries).append(entry)
+        if not (file.entries or file.version_lines or file.parts or file.problem) and is_wordless(stream.head):
+            return None
+    except UnreadableError as error:
+        file.problem = str(error)
+    except (MemoryError, TriageError):
+        raise
+    except Exception as error:
+        # The other files still get their diagnosis. The tests make this warning an error.
+        file.problem = f"cann-triage has a bug that this file brings out ({error!r:.200})"
+        warnings.warn(file.problem, BugWarning, stacklevel=1)
+    return file
+
+
+def _read_as_table(stream: Stream, file: InputFile, parser: TextParser) -> bool:
+    start = stream.head.lower()
+    return any(
+        harness.file_pattern
+        and re.search(harness.file_pattern, start)
+        and harness.load().read_file(stream, file, parser)
+        for harness in HARNESSES.values()
+    )
+
+
+@cache
+def _marker_finder(names: tuple[str, ...]) -> tuple[BytesAhoCorasick, list[str]]:
+    owners = {marker: name for name in names for marker in HARNESSES[name].log_markers}
+    return BytesAhoCorasick(list(owners)), list(owners.values())
+
+
+def _without_harness_output(
+    spans: Iterator[Span], file: InputFile, parser: TextParser, names: tuple[str, ...]
+) -> Iterator[Span]:
+    """From just before a harness's first marker on, the log goes through that harness."""
+    finder, owners = _marker_finder(names)
+    held: deque[Span] = deque()
+    size = 0
+    for span in spans:
+        held.append(span)
+        if hits := finder.find_matches_as_indexes(span[1]):
+            name = owners[hits[0][0]]
+            rest = HARNESSES[name].load().read_log(chain(held, spans), file, parser)
+            yield from _without_harness_output(rest, file, parser, tuple(each for each in names if each != name))
+            return
+        size += len(span[1])
+        while size > LOOK_BACK:
+            size -= len(held[0][1])
+            yield held.popleft()
+    yield from held
+
+
+def may_hold_tests(text: bytes) -> bool:
+    return bool(_marker_finder(tuple(HARNESSES))[0].find_matches_as_indexes(text))

@@ -1,0 +1,127 @@
+"""Reads a result cell: shares, status tokens, or a flattened error with the plog lines that ttk quoted."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from analyzer.harnesses.ttk.events import Cell, Event
+from analyzer.logs.entries import EntryParser
+from analyzer.records import lazy
+from analyzer.records.vocabulary import Mode
+
+WRAP = 80  # e2e's result table breaks a cell after this many characters
+MAX_CELL = 1 << 18  # of a longer cell, this much of each end is parsed
+
+_ITEM = lazy.pattern(
+    r"(?P<share>[\d.]+(?:e-?\d+)?) ?%|(?P<sizes>\d+(?: vs \d+)+)|(?P<token>[A-Z][A-Za-z]*(?:_[A-Z\d]+)*)"
+)
+_NOT_RUN = lazy.pattern(r"(?:DYN|CST|BIN|STC)_(?:OFF|UNSUPPORTED)|None")
+_NOT_COMPARED = frozenset({"SUPPRESSED", "MANUAL_DATA_PREPARED", "COMPILE_ONLY", "SKIP", "EXECUTED"})
+_FLAWS = (("deterministic", "FAIL"), ("memory_status", "FAIL"), ("perf_status", "FAIL"), ("metrics", "False"))
+_STOPPED = "PRE_NPU_STOPPED"  # a hook ended the case on purpose, and may add its reason
+_GRAPH_TOKEN, _ACLNN_TOKEN = "GRAPH_EXEC_FAILURE: ", "ACLNN_EXECUTE_FAILED: "
+_JOINT = lazy.pattern(r" \| (?:plog: )?|\n")
+_SIGNAL_HINT = lazy.pattern(r"(?<=[A-Z]\))：.*?(?= ?\(last stage: \w+\)|$)")
+
+
+class Reading(NamedTuple):
+    ran: bool = True
+    shares: tuple[float, ...] = ()  # per cent of each output that matched
+    verdicts: tuple[bool, ...] = ()  # from standards that give PASS or FAIL
+    sizes: str | None = None  # "6 vs 8": the element counts differ
+    errors: tuple[str, ...] = ()  # failure tokens, or the whole text
+
+    @property
+    def compared(self) -> bool:
+        return bool(self.shares or self.verdicts or self.sizes)
+
+    @property
+    def is_perfect(self) -> bool:
+        return not self.errors and not self.sizes and all(self.verdicts) and min(self.shares, default=100.0) >= 100
+
+
+@lru_cache(maxsize=4096)
+def read_cell(value: str) -> Reading:
+    items = [item.strip() for item in value.split(",")] if len(value) < 4096 else [value]
+    if not value or all(map(_NOT_RUN.fullmatch, items)):
+        return Reading(ran=False)
+    if value.startswith(_STOPPED):
+        return Reading()
+    matches = list(filter(None, takewhile(bool, map(_ITEM.fullmatch, items))))
+    if len(matches) < len(items):
+        return Reading(errors=(value,))
+    tokens = [match["token"] for match in matches if match["token"]]
+    try:
+        shares = tuple(float(match["share"]) for match in matches if match["share"])
+    except ValueError:
+        return Reading(errors=(value,))
+    return Reading(
+        shares=shares,
+        verdicts=tuple(token == "PASS" for token in tokens if token in ("PASS", "FAIL")),
+        sizes=next((match["sizes"] for match in matches if match["sizes"]), None),
+        errors=tuple(dict.fromkeys(t for t in tokens if t not in _NOT_COMPARED and t not in ("PASS", "FAIL"))),
+    )
+
+
+def if_flawless(result: dict[str, Any]) -> dict[str, Any] | None:
+    """A perfect PASS, without the lines and figures that only evidence would need. Results that are alike share it."""
+    if "status" not in result or result["status"].value != "PASS" or result.get("memory"):
+        return None
+    for key, flaw in _FLAWS:
+        if (cell := result.get(key)) and flaw in cell.value:
+            return None
+    values = tuple([cell.value for cell in result["cells"].values()])
+    shapes = result.get("golden_shapes")
+    return _flawless(result["route"], tuple(result["cells"]), values, shapes.value if shapes else None)
+
+
+@lru_cache(maxsize=256)
+def _flawless(
+    route: str | None, modes: tuple[Mode, ...], values: tuple[str, ...], golden_shapes: str | None
+) -> dict[str, Any] | None:
+    if not all(read_cell(value).is_perfect for value in values):
+        return None
+    cells = dict(zip(modes, map(_bare, values), strict=True))
+    shapes = {} if golden_shapes is None else {"golden_shapes": _bare(golden_shapes)}
+    return {"route": route, "status": _bare("PASS"), "cells": cells, "flawless": True} | shapes
+
+
+@lru_cache(maxsize=256)
+def _bare(value: str) -> Cell:
+    return Cell(value, 0, "")
+
+
+def without_signal_hint(message: str) -> str:
+    """ttk follows a signal's name with a fixed guess, which speaks of memory and versions whatever happened."""
+    return _SIGNAL_HINT.sub("", message) if "：" in message else message
+
+
+def cell_entries(file: str, cell: Cell, mode: Mode | None, wrapped: bool = False) -> list[Event]:
+    entries: list[Event] = []
+    for printed in read_cell(cell.value).errors:
+        parser, error = EntryParser(file, entries, Event), without_signal_hint(printed)
+        shown = (
+            cell.text
+            if printed in cell.text and not _JOINT.search(error) and not error.startswith(_ACLNN_TOKEN)
+            else None
+        )
+        for start, end, newlines in _flattened_lines(error):
+            line = cell.line + (start // WRAP if wrapped else newlines)
+            parser.feed(line, error[start:end][:MAX_CELL], "error", shown)
+    for entry in entries:
+        entry.mode, entry.quoted = mode, True
+    return entries
+
+
+def _flattened_lines(error: str) -> Iterator[tuple[int, int, int]]:
+    """Where each line of the error starts and ends, and how many real newlines precede it."""
+    start, newlines = len(_GRAPH_TOKEN) if error.startswith(_GRAPH_TOKEN) else 0, 0
+    if error.startswith(_ACLNN_TOKEN):
+        yield 0, len(_ACLNN_TOKEN) - 2, 0
+        start = len(_ACLNN_TOKEN)
+    for joint in _JOINT.finditer(error):
+        if start < MAX_CELL or len(error) - joint.start() < MAX_CELL:
+            yield start, joint.start(), newlines
+        start, newlines = joint.end(), newlines + (joint[0] == "\n")
+    yield start, len(error), newlines

@@ -1,0 +1,56 @@
+"""ttk's side of the harness protocol."""
+
+import io
+from collections.abc import Iterator
+
+from analyzer.harnesses.protocol import Inputs
+from analyzer.harnesses.ttk.console import Console
+from analyzer.harnesses.ttk.events import TtkFile
+from analyzer.logs.file import InputFile
+from analyzer.logs.spans import Span
+from analyzer.logs.text import TextParser
+from analyzer.logs.whole import whole_content
+from analyzer.records.tests import Test
+from analyzer.sources.streams import Stream
+
+NAME = "ttk"
+
+
+def read_file(stream: Stream, file: InputFile, parser: TextParser) -> bool:
+    """A log that prints a table at its top is no table."""
+    from analyzer.harnesses.ttk import rows, tables
+
+    part = TtkFile()
+    if stream.kind == "workbook":
+        file.parts[NAME] = part
+        sheets = rows.workbook_sheets(whole_content(stream, file))
+        return sum(tables.parse_table(stream.name, sheet, part.entries) for sheet in sheets) > 0
+    header = rows.find_header(stream.head, tables.is_header)
+    if not header:
+        return False
+    data = whole_content(stream, file)
+    file.parts[NAME] = part
+    try:
+        if tables.parse_table(stream.name, rows.csv_rows(data, header), part.entries):
+            return True
+    except rows.NotATableError:
+        pass
+    del file.parts[NAME]
+    file.size, stream.read = 0, io.BytesIO(data[len(stream.head) :]).read
+    return False
+
+
+def read_log(spans: Iterator[Span], file: InputFile, parser: TextParser) -> Iterator[Span]:
+    console = Console(file.name)
+    for span in spans:
+        yield from console.feed(span)
+    yield from console.close()
+    if console.part.has_records or console.part.entries:
+        file.parts[NAME] = console.part
+
+
+def tests(inputs: Inputs) -> list[Test]:
+    from analyzer.harnesses.ttk.assembly import assemble
+    from analyzer.harnesses.ttk.tests import tests_of
+
+    return tests_of(assemble(inputs, inputs.parts(NAME, TtkFile)), inputs)

@@ -1,0 +1,194 @@
+"""Result tables and case tables, as ttk writes them or a spreadsheet saves them. Columns are read by name."""
+
+import re
+from functools import lru_cache
+from itertools import compress
+from sys import intern
+from typing import Any
+
+from analyzer.harnesses.ttk.cells import cell_entries, if_flawless
+from analyzer.harnesses.ttk.events import Cell, Event
+from analyzer.harnesses.ttk.rows import Rows
+from analyzer.records.entries import MAX_TEXT
+from analyzer.records.vocabulary import Mode, Route
+from analyzer.sources.reading import CutOffError, UnreadableError
+
+_MODE_COLUMNS: dict[str, Mode] = {
+    "eager_precision": "eager",
+    "graph_aclgraph_precision": "aclgraph",
+    "graph_cst_precision": "cst",
+    "graph_dyn_precision": "dyn",
+    "dyn_precision": "dyn",
+    "cst_precision": "cst",
+    "bin_precision": "bin",
+    "cst_bin_precision": "cst",
+    "dyn_bin_precision": "dyn",
+}
+_CONTEXT_COLUMNS = {
+    "api": ("api_name", "op_name"),
+    "dtypes": ("tensor_dtypes", "input_dtypes", "stc_input_dtypes"),
+    "shapes": ("tensor_view_shapes", "input_shapes", "stc_inputs"),
+    "outputs": ("output_tensor_indexes",),
+    "output_shapes": ("output_shapes", "stc_outputs"),
+    "ranges": ("input_data_ranges",),
+    "golden_api": ("golden_api",),
+    "remark": ("remark",),
+    "soc": ("soc",),
+}
+_RESULT_COLUMN = re.compile(
+    r"(?:eager|graph_\w+|dyn|cst|bin|stc|api|op|golden)_(?:bin_)?(?:precision|\w*perf_us|kernel_\w+|tiling_\w+|block_dim"
+    r"|compile_s|oob_result|workspaces|source)|\w*status|precision|precision_metrics|batch_consistency_id|batch_summary"
+    r"|xpu_metrics|npu_memory|soc|log|data_\w+_size_b|fail_reason"
+)
+_NAME_COLUMNS = ("testcase_name", "api_name", "op_name")
+_NAME_COLUMN = re.compile("_name| name|_NAME| NAME|[_ ]Name")
+_KNOWN_COLUMNS = {*_NAME_COLUMNS, *_MODE_COLUMNS, "precision_status", "precision", "fail_reason"}.union(
+    *_CONTEXT_COLUMNS.values()
+)
+_SHARE = re.compile(r"(\d{1,3}(?:[.,]\d{1,20})?(?:[eE]-\d\d?)?)( ?%)?")
+_CRASH_FILLERS = ("PROFILE_CRASH", "FAILURE")
+_KERNEL_NAME = re.compile(r'"name": "([^"]+)"')
+
+
+def is_header(row: list[str]) -> bool:
+    """One of ttk's name columns, and another column that it knows."""
+    known = _KNOWN_COLUMNS.intersection(_column_names(row))
+    return len(known) > 1 and not known.isdisjoint(_NAME_COLUMNS)
+
+
+def _column_names(row: list[str]) -> list[str]:
+    return [name[:80].strip("\ufeff \t\xa0\u3000").lower().replace(" ", "_") for name in row]
+
+
+def parse_table(file: str, rows: Rows, events: list[Event]) -> bool:
+    """Appends the events of each row. False if no ttk header is found."""
+    table, short_line = None, None
+    for line, row in rows:
+        # Tables that were joined with `cat` each bring their own header.
+        if (not table or table.may_be_header(row)) and is_header(row):
+            table = _Table(file, _column_names(row))
+        elif table and table.is_case(row):
+            if len(row) <= table.status_at:
+                short_line = short_line or line
+            else:
+                events += table.events(line, row)
+    if short_line:
+        raise CutOffError(f"the row on line {short_line} is cut off")
+    return table is not None
+
+
+class _Table:
+    def __init__(self, file: str, columns: list[str]) -> None:
+        self.file, self.columns, self.count = file, columns, 0
+        self.input_columns = [name for name in dict.fromkeys(columns) if name and not _RESULT_COLUMN.fullmatch(name)]
+        self.route = _route(columns)
+        self.mode_columns = {name: mode for name, mode in _MODE_COLUMNS.items() if name in columns}
+        if self.route == "aclnn":
+            self.mode_columns = {"precision": "aclnn"}
+        is_validation = "fail_reason" in columns and "status" in columns
+        self.status_column = (
+            "precision_status" if "precision_status" in columns else "status" if is_validation else None
+        )
+        self.status_at = columns.index(self.status_column) if self.status_column else -1
+        verdicts = (self.status_column, *self.mode_columns)
+        self._telling = [at for at, name in enumerate(columns) if name in (*verdicts, *_CONTEXT_COLUMNS["api"])]
+        self.context = {
+            key: column for key, names in _CONTEXT_COLUMNS.items() for column in reversed(names) if column in columns
+        }
+        if self.status_column and "testcase_name" not in columns:
+            raise UnreadableError("it is a result table without a testcase_name column")
+        if not self.status_column and not _MODE_COLUMNS.keys().isdisjoint(columns):
+            raise UnreadableError("it is a result table without a precision_status column")
+
+    def may_be_header(self, row: list[str]) -> bool:
+        if 0 <= self.status_at < len(row) and row[self.status_at] in ("PASS", "FAIL"):
+            return False
+        return bool(_NAME_COLUMN.search("\n".join([value for value in row if 6 < len(value) < 20])))
+
+    def is_case(self, row: list[str]) -> bool:
+        """Not an empty row, a rule, a note or a total: it has an API or a verdict."""
+        telling = [row[at] for at in self._telling if at < len(row)] if self._telling else row
+        return any(character.isalpha() or character == "%" for value in telling for character in value[:80])
+
+    def events(self, line: int, values: list[str]) -> list[Event]:
+        self.count += 1
+        row = dict(compress(zip(self.columns, map(str.strip, values), strict=False), values))
+        name = row.get("testcase_name") or f"auto_testcase_name_{self.count}"
+        # Most values stand in many rows, and one copy will do.
+        context: dict[str, Any] = {
+            key: intern(value) for key, column in self.context.items() if (value := row.get(column))
+        }
+        context["row"] = {column: intern(value) for column in self.input_columns if (value := row.get(column))}
+        context["route"] = self.route
+        shown = context.get("dtypes", "")[:MAX_TEXT]
+        events = [Event("definition", self.file, line, shown, data=context)]
+        if self.status_column:
+            events += self._result(line, row, values)
+        for event in events:
+            event.case, event.first_line = name, line
+        return events
+
+    def _result(self, line: int, row: dict[str, str], values: list[str]) -> list[Event]:
+        multiline = "\n" in "".join(values)
+
+        def cell(column: str) -> Cell:
+            value = row.get(column, "")
+            below = sum(v.count("\n") for v in values[: self.columns.index(column)]) if multiline and value else 0
+            if len(value) < 30:
+                return Cell(_as_ttk_wrote(value, column in self.mode_columns), line + below, value)
+            return Cell(value, line + below, value[:MAX_TEXT])
+
+        status = cell(self.status_column or "")
+        cells = {mode: cell(column) for column, mode in self.mode_columns.items() if row.get(column)}
+        data: dict[str, Any] = {
+            "route": self.route,
+            "status": status,
+            "cells": cells,
+            "metrics": cell("precision_metrics"),
+        }
+        extra = [cell(column) for column in ("fail_reason",) if row.get(column)]
+        if (cells and all(value.value in _CRASH_FILLERS for value in cells.values())) or status.value in _CRASH_FILLERS:
+            # A dead worker's row fills every mode, run or not, and keeps the detail in its first result column.
+            cells.clear()
+            extra = [cell(column) for column in ("precision", "dyn_tiling_time_us") if row.get(column)]
+        for key, column in (("deterministic", "deterministic_status"), ("memory_status", "memory_oob_status")):
+            if row.get(column):
+                data[key] = cell(column)
+        if self.route == "kernel":
+            for mode in [mode for mode, value in cells.items() if value.value == "SUPPRESSED"]:
+                if row.get(f"{mode}_compile_s", "").endswith("_OFF"):  # the cell says so of modes that were off, too
+                    del cells[mode]
+            data["memory"] = {mode: cell(f"{mode}_oob_result") for mode in cells}
+            data["timings"] = {mode: cell(f"{mode}_perf_us") for mode in cells}
+            data["perf_status"] = cell("perf_status")
+        flawless = if_flawless(data)
+        events = [Event("result", self.file, status.line, status.text, data=flawless or data)]
+        if flawless:
+            return events
+        data["kernels"] = _KERNEL_NAME.findall(row.get("eager_kernel_details", ""))
+        for mode, value in cells.items():
+            events += cell_entries(self.file, value, mode)
+        for value in (*extra, *([status] if self.status_column == "precision_status" else [])):
+            events += cell_entries(self.file, value, None)
+        if "RealIndex" in row.get("log", ""):
+            from analyzer.harnesses.ttk.blocks import comparison
+
+            events += comparison(self.file, row["log"], cell("log").line)
+        return events
+
+
+@lru_cache(maxsize=1024)
+def _as_ttk_wrote(value: str, is_share: bool) -> str:
+    """A spreadsheet stores 100% as 1, and may write it with a decimal comma."""
+    if is_share and (share := _SHARE.fullmatch(value)):
+        number = float(share[1].replace(",", "."))
+        return f"{number if share[2] or number > 1 else round(number * 100, 12)}%"
+    return value.upper() if value.lower() in ("pass", "fail", "skip") else value
+
+
+def _route(columns: list[str]) -> Route | None:
+    if "op_name" in columns or "dyn_precision" in columns or "cst_bin_precision" in columns:
+        return "geir" if "precision" in columns else "kernel" if "precision_status" in columns else None
+    if "eager_precision" in columns:
+        return "e2e"
+    return "aclnn" if "precision" in columns else None

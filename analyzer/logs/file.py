@@ -1,0 +1,21 @@
+"""What was read from one input file."""
+
+from msgspec import Struct
+
+from analyzer.records.entries import Entry
+
+
+class InputFile(Struct, eq=False):
+    name: str
+    entries: list[Entry] = []  # of the text that no harness took as its own
+    parts: dict[str, object] = {}  # what each harness read in it, by the harness's name
+    version_lines: list[Entry] = []
+    ticket: dict[str, str] = {}  # the header fields of a pasted ticket
+    soc: str | None = None
+    first_time: str | None = None
+    ending: list[tuple[int, str]] = []  # its last lines, with their numbers
+    size: int = 0
+    digest: str = ""
+    is_log: bool = True  # false for a table or an XML report
+    has_tests: bool = False  # set by a harness that gave tests from it
+    problem: str | None = None  # why it could not be read to its end

@@ -1,0 +1,81 @@
+"""Thins out lines that repeat with other numbers, keeping each whose numbers could change the diagnosis."""
+
+import re
+from collections.abc import Callable, Hashable
+
+import stringzilla
+
+from analyzer.records import lazy
+from analyzer.records.entries import Entry
+
+MAX_REPEATS = 20  # of one message; more add nothing but memory
+FLOOD_LINES = 200  # errors of one process in half a second
+
+_HEX_DIGITS = b"0123456789abcdef"
+_CODE = lazy.pattern(rb"(?i)(?:code|result|errno|ret)[ is=:\[]{0,5}(-?\d+|0x\w+)|\b(E[0-9A-Z]\d{4})\b")
+_ZERO = lazy.pattern(rb"(?<![\w.:-])0(?:\.0+)?(?![\w.:-])")
+# One pid, in one half of a second: ttk waits that long after a failure, so no such run spans two cases.
+_FLOOD = lazy.pattern(
+    rb"\n\[ERROR\] \w+(\(\d+,[^)\n]{0,80}\):[\d:-]{19}\.)(?:([0-4])|[5-9]).*(?:\n\[ERROR\] \w+\1(?(2)[0-4]|[5-9]).*)*"
+)
+
+
+def outline(line: bytes) -> bytes:
+    """The line without its numbers, but for error codes and whether a number is zero."""
+    return _ZERO.sub(b"#", line).translate(None, _HEX_DIGITS) + _codes(line)
+
+
+def _codes(line: bytes) -> bytes:
+    return b" ".join(map(b"".join, _CODE.findall(line)))
+
+
+class Repeats:
+    """Passes on the first few of each message, and at the end its last: only that one shows how the log ended."""
+
+    def __init__(self, meaning: Callable[[str], Hashable]) -> None:
+        """Messages that differ in `meaning` are never repeats of one another."""
+        self._meaning = meaning
+        self._counts: dict[bytes, int] = {}
+        self._meanings: set[tuple[bytes, Hashable]] = set()
+        self._last: dict[bytes, list[Entry]] = {}
+
+    def kept(self, entries: list[Entry]) -> list[Entry]:
+        """`entries` are those of one line, or an exception after its frames."""
+        entry = entries[-1]
+        key = outline(f"{entry.kind}{entry.level} {entry.message}".encode(errors="replace"))
+        self._counts[key] = count = self._counts.get(key, 0) + 1
+        if count <= MAX_REPEATS:
+            return entries
+        if (meaning := (key, self._meaning(entry.message))) not in self._meanings:
+            self._meanings.add(meaning)
+            return entries
+        self._last[key] = entries
+        return []
+
+    def last_ones(self) -> list[Entry]:
+        return [entry for entries in self._last.values() for entry in entries]
+
+
+def without_floods(text: bytes) -> bytes:
+    """Where a process floods its plog, blanks the errors that repeat with other numbers, as each core's do."""
+    may_flood = len(text) > 50 * FLOOD_LINES and stringzilla.count(text, b"\n[ERROR] ") >= FLOOD_LINES
+    return _FLOOD.sub(_first_of_each, text) if may_flood else text
+
+
+def _first_of_each(flood: re.Match[bytes]) -> bytes:
+    lines = flood[0].split(b"\n")
+    if len(lines) <= FLOOD_LINES:
+        return flood[0]
+    shapes = flood[0].translate(None, _HEX_DIGITS).split(b"\n")
+    firsts = dict(zip(shapes[::-1], range(len(lines) - 1, -1, -1), strict=True))
+    # Searching every line for codes would be slow, and most have those of the first of their shape.
+    known = {shape: codes for shape, at in firsts.items() if (codes := [code[0] for code in _CODE.finditer(lines[at])])}
+    kept, seen = [b""] * len(lines), set()
+    for index in firsts.values():
+        kept[index] = lines[index]
+    for index, shape in enumerate(shapes if known else ()):
+        if shape in known and not all(map(lines[index].__contains__, known[shape])):
+            key = shape, _codes(lines[index])
+            kept[index] = b"" if key in seen else lines[index]
+            seen.add(key)
+    return b"\n".join(kept)

@@ -1,1 +1,0 @@
-"""The layouts that ttk writes, in both of its generations."""

@@ -1,0 +1,122 @@
+"""What a harness hands to the diagnosis: its tests, and the evidence of those that went wrong."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from analyzer.records.entries import Entry
+from analyzer.records.vocabulary import MODES, Cause, Mode, ModeStatus, Route, Status
+from analyzer.records.wording import Text
+
+Stage = Literal["setup", "golden", "run", "compare"]
+# How a test reaches its operator: through torch or the like, by its aclnn API, as a GE graph, or by its kernel.
+Layer = Literal["framework", "aclnn", "graph", "kernel"]
+
+NO_VERDICT = "no verdict"  # the problem of a test that began and never ended
+
+
+class Step(Struct, frozen=True):
+    """What a test was doing."""
+
+    mode: Mode | None = None
+    stage: Stage | None = None
+    phase: str | None = None  # the harness's own word for it
+
+
+class Difference(Struct):
+    """One element that a harness lists as wrong. The values are as printed."""
+
+    entry: Entry
+    index: int
+    expected: str
+    actual: str
+
+
+class Comparison(Struct):
+    """What a harness logged of values that differ from the golden."""
+
+    result: Entry  # the line that gives the comparison's result
+    context: list[Entry] = []
+    differences: list[Difference] = []
+    matched: float | None = None  # per cent of the elements
+    sizes: str | None = None  # "6 vs 8", where the element counts differ
+    elements: int | None = None
+    metrics: list[dict[str, Any]] = []  # for each failed output, its figures by name
+    input_ranges: str = ""
+    golden: str | None = None  # where it is not the API under test
+
+
+class Declared(Struct):
+    """A cause that the harness knows without reading a message. It stands unless an entry names another."""
+
+    cause: Cause
+    entry: Entry
+    problem: str  # equal for the same problem in any test; it enters the fingerprint
+    confidence: float = 0.6
+    summary: Text | None = None
+    missing: list[Text] = []
+    advice: list[Text] = []
+
+
+class Failure(Struct, eq=False):
+    """The evidence of one test in one mode."""
+
+    test: str = ""  # its name, whose words are no evidence
+    step: Step = Step()
+    entries: list[Entry] = []  # what the failing work itself printed
+    plog: list[Entry] = []  # quoted by the harness, or joined by pid and time
+    nearby: list[Entry] = []  # output that may be this test's; it counts where the entries give no reason
+    declared: Declared | None = None
+    comparison: Comparison | None = None
+    time: str | None = None  # when it was reported
+    start: str | None = None  # when the failing work began; with it, the plog lines are surely its own
+    end: str | None = None
+    had_stale_lines: bool = False  # lines of earlier work were quoted with it, and left out
+    has_golden: bool = False  # the harness builds the inputs and the golden, so a message may be about those
+    is_outlived: bool = False  # the work went on and passed, so only proof makes this a failure
+    is_whole_log: bool = False  # it may hold several failures, or none
+
+
+class Test(Struct, eq=False):
+    __test__ = False  # not for pytest to collect
+
+    name: str
+    harness: str
+    status: Status | None  # the harness's verdict; None where only the failures can tell
+    failures: list[Failure] = []  # in order of occurrence
+    fallback: Failure | None = None  # explains a failed test whose failures do not
+    reproduce: str | None = None
+    notes: list[Text] = []
+    files: tuple[str, ...] = ()  # that show it
+    was_read_whole: bool = True  # if not, it is listed only where it failed
+    is_listed_if_clean: bool = True  # false for the output outside a log's tests
+    identity: tuple[str, ...] = ()  # what tells this attempt from any other night's, whichever files show it
+
+    layer: Layer | None = None  # None where no operator is under test
+    api: str | None = None
+    operator: str | None = None  # where the input states it
+    likely_operator: str | None = None  # what the test's name suggests
+    kernels: list[str] = []  # that it launched without failing
+    dtypes: str | None = None
+    shapes: str | None = None
+    inputs: dict[str, str] = {}
+    input_lines: list[Entry] = []  # that show its dtypes
+    expects_rejection: bool = False
+    gave_output: bool = False
+
+    modes: dict[Mode, ModeStatus] = {}
+    mode_order: tuple[Mode, ...] = MODES
+    mode_lines: dict[Mode, Entry] = {}  # each mode's result
+    status_line: Entry | None = None
+    status_text: str | None = None  # the harness's own word
+    route: Route | None = None  # only shown
+    last_step: Step | None = None  # where its output stops
+
+    soc: str | None = None
+    device: str | None = None
+    started: str | None = None
+    ended: str | None = None
+    pids: tuple[int, ...] = ()
+    workers: tuple[str, ...] = ()  # the processes that ran it and go on to run other tests
+    used_device: bool = False  # the device was in order when it ended
+    memory_warning: Entry | None = None  # that the host was short of memory before it ended
