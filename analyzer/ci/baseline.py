@@ -1,5 +1,6 @@
 """Marks a run's groups as new, still there or gone, against an earlier JSON report."""
 
+import json
 from pathlib import Path
 
 from pydantic import Field, ValidationError
@@ -7,7 +8,6 @@ from pydantic import Field, ValidationError
 from analyzer.records.base import Record
 from analyzer.records.errors import TriageError
 from analyzer.records.report import Group, Report, Run
-from analyzer.sources.text import decoded
 
 
 class Baseline(Record):
@@ -21,13 +21,15 @@ class Baseline(Record):
 
 def read_baseline(file: Path) -> Baseline:
     try:
-        return Baseline.model_validate_json(decoded(file.read_bytes()))
+        return Baseline.model_validate(json.loads(file.read_bytes()))
     except OSError as error:
         raise TriageError(f"cannot read the baseline {file}: {error.strerror}") from None
     except ValidationError as failure:
         first = failure.errors()[0]
         reason = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
         raise TriageError(f"the baseline {file} is not a report from `analyze --format json` ({reason})") from None
+    except (ValueError, RecursionError):
+        raise TriageError(f"the baseline {file} is not a report from `analyze --format json` (invalid JSON)") from None
 
 
 def _is_same_run(one: Run, other: Run) -> bool:

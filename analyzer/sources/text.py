@@ -1,6 +1,6 @@
 """The one place where bytes become text."""
 
-ENCODINGS = ["utf_8", "gb18030", "utf_16"]  # the two that ttk itself reads, and what PowerShell writes
+ENCODINGS = ["utf_8", "gb18030"]  # the two that ttk itself reads
 MAX_HALVINGS = 8
 
 
