@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from analyzer.records.entries import Entry
+from analyzer.records.tests import Failure
 
 
 class InputFile(Struct, eq=False):
@@ -18,4 +19,5 @@ class InputFile(Struct, eq=False):
     digest: str = ""
     is_log: bool = True  # false for a table or an XML report
     has_tests: bool = False  # set by a harness that gave tests from it
+    run_failures: list[Failure] = []  # that a harness found outside every test, such as a broken plan
     problem: str | None = None  # why it could not be read to its end
