@@ -16,20 +16,10 @@ from analyzer.records.errors import TriageError
 
 if TYPE_CHECKING:
     from analyzer.history.batch import Summary, Workers
+    from analyzer.render.words import Words
 
-_COUNTED = {
-    "added": "added",
-    "reanalysed": "reanalysed",
-    "updated": "updated from changed files",
-    "duplicate": "already there under another name",
-    "unchanged": "unchanged",
-    "broken": "broken",
-}
-_NAMED = {
-    "pruned": "Kept as analysed before, since files have been deleted",
-    "partly_read": "Stored, but some files could not be read",
-    "not_runs": "Not analysed, being neither folder nor archive",
-}
+_READ = ("added", "reanalysed", "updated", "duplicate", "unchanged")
+_NAMED = ("pruned", "partly_read", "not_runs")
 _LISTED = 10
 
 
@@ -45,17 +35,20 @@ def batch(
     config: options.ConfigOption = None,
     format: options.FormatOption = options.TextOrJson.text,
     output: options.OutputOption = None,
+    lang: options.LangOption = None,
 ) -> None:
     """Analyse each folder or archive in ROOT as one run, into the history."""
     from analyzer.ci.settings import load_settings, settings_file
     from analyzer.history.batch import update_history
     from analyzer.history.jobs import Recipe
+    from analyzer.render.words import Words
 
     if output:
         from analyzer.ci.outputs import check_output
 
         check_output(output, [root, db])
     settings = load_settings(settings_file(config))
+    words = Words(options.chosen_langs(lang, settings.lang)[0])
     recipe = Recipe(
         patterns=tuple(folder.absolute() for folder in [*(patterns or []), *settings.patterns]),
         model=model and model.absolute(),
@@ -63,11 +56,11 @@ def batch(
         soc=soc or settings.soc,
         negative_cases=tuple(settings.negative_cases),
     )
-    with _progress() as progress:
+    with _progress(words) as progress:
         summary = update_history(root, db, recipe, _workers(scheduler, workers), progress)
-    emit(_as_json(summary) if format is options.TextOrJson.json else _as_text(summary), output)
-    if summary.broken and not any(getattr(summary, name) for name in [*_COUNTED, "pruned"] if name != "broken"):
-        raise TriageError(f"no run in {root} could be read")
+    emit(_as_json(summary) if format is options.TextOrJson.json else _as_text(summary, words), output)
+    if summary.broken and not any(getattr(summary, how) for how in (*_READ, "pruned")):
+        raise TriageError(words("batch.all_broken", root=root))
 
 
 def _workers(scheduler: str | None, count: int | None) -> "Workers":
@@ -82,13 +75,13 @@ def _workers(scheduler: str | None, count: int | None) -> "Workers":
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
+def _progress(words: "Words") -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal. A CI log gets a line for each tenth of a long batch."""
     if not sys.stderr.isatty():
 
         def report(done: int, total: int) -> None:
             if total >= 50 and done and done * 10 // total > (done - 1) * 10 // total:
-                tell(f"{done} of {total} runs analysed")
+                tell(words("batch.progress", done=done, n=total))
 
         yield report
         return
@@ -98,7 +91,7 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
     with Progress(
         *Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True), transient=True
     ) as bar:
-        task = bar.add_task("Analysing runs", total=None)
+        task = bar.add_task(words["batch.analysing"], total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
@@ -117,16 +110,15 @@ def _as_json(summary: "Summary") -> str:
     return inert_json(json.dumps(document, ensure_ascii=False, indent=1))
 
 
-def _as_text(summary: "Summary") -> str:
+def _as_text(summary: "Summary", words: "Words") -> str:
     from analyzer.render.inert import plain
 
-    counts = [f"{len(names)} {words}" for name, words in _COUNTED.items() if (names := getattr(summary, name))]
-    lines = [f"Runs: {', '.join(counts) or 'none to analyse'}."]
+    counts = [words(f"batch.{how}", n=len(runs)) for how in (*_READ, "broken") if (runs := getattr(summary, how))]
+    lines = [words("batch.counts", counts=words["comma"].join(counts) or words["batch.none"])]
     if summary.reanalysed:
-        lines.append(f"Verdicts changed: {summary.changed_verdicts}. `history changed` lists them.")
-    for name, words in _NAMED.items():
-        if names := getattr(summary, name):
-            rest = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
-            lines.append(f"{words}: {', '.join(names[:_LISTED])}{rest}")
-    lines += [f"Broken: {name}: {reason}" for name, reason in summary.broken]
+        lines.append(words("batch.changed_verdicts", n=summary.changed_verdicts))
+    lines += [
+        words(f"batch.{how}", names=words.some(runs, _LISTED)) for how in _NAMED if (runs := getattr(summary, how))
+    ]
+    lines += [words("batch.broken_run", name=run.name, reason=run.reason) for run in summary.broken]
     return "\n".join(map(plain, lines))

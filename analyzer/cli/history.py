@@ -47,21 +47,15 @@ Soc = Annotated[str | None, typer.Option("--soc", help="Only the runs on this pr
 Fingerprint = Annotated[str, typer.Argument(help="Its first few characters suffice.")]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A name, id or date; or latest, or previous.")]
 
-_IF_EMPTY = {
-    "runs": ("No runs.", "没有运行记录。"),
-    "groups": ("No problems.", "没有问题。"),
-    "results": ("Nothing.", "没有结果。"),
-    "differences": ("No difference.", "没有差异。"),
-    "flaky": ("No flaky case.", "没有不稳定用例。"),
-    "changed": ("No verdict changed.", "没有结论发生变化。"),
-    "unknown": ("Nothing unexplained.", "没有原因未明的失败。"),
-    "labels": ("No labels.", "没有人工标注。"),
-    "trends": ("No failures.", "没有失败。"),
-}
+
+def _said(key: str, lang: LangOption, **values: str | int) -> str:
+    from analyzer.records.wording import say
+
+    return say(f"history.{key}", values)[chosen_lang(lang)]
 
 
 @contextmanager
-def _history(db: Path, soc: str | None, output: Path | None) -> Iterator["History"]:
+def _history(db: Path, soc: str | None, output: Path | None, lang: LangOption) -> Iterator["History"]:
     from analyzer.history.frames import History
     from analyzer.history.store import reading
 
@@ -72,7 +66,7 @@ def _history(db: Path, soc: str | None, output: Path | None) -> Iterator["Histor
     with reading(db) as store:
         history = History(store, soc)
         if incomplete := int((history.runs["unread"] > 0).sum()):
-            tell(f"runs with files that could not be read: {incomplete}; see the UNREAD column of `history runs`")
+            tell(_said("unread", lang, n=incomplete))
         yield history
 
 
@@ -81,7 +75,7 @@ def _rendered(name: str, table: "DataFrame", format: Format, lang: LangOption, s
 
     if format is Format.text:
         language = chosen_lang(lang)
-        return tables.as_text(table, shown.split(), language) if len(table) else _IF_EMPTY[name][language == "zh"]
+        return tables.as_text(table, shown.split(), language) if len(table) else _said(f"empty.{name}", lang)
     return tables.as_csv(table) if format is Format.csv else tables.as_json({name: tables.rows_of(table)})
 
 
@@ -92,7 +86,7 @@ def runs(
     """The runs, oldest first."""
     from analyzer.history import queries
 
-    with _history(db, soc, output) as history:
+    with _history(db, soc, output, lang) as history:
         table = queries.runs(history)
     rare = [name for name in ("skipped", "expected_failure", "unverified", "unread") if table[name].any()]
     shown = " ".join(["name id time soc cases passed failed", *rare, "problems"])
@@ -111,11 +105,11 @@ def groups(
     """The problems: new, came back, ongoing or fixed."""
     from analyzer.history import problems
 
-    with _history(db, soc, output) as history:
+    with _history(db, soc, output, lang) as history:
         table = problems.groups(history)
     if state:
         table = table[table["state"].isin([chosen.value.replace("-", " ") for chosen in state])]
-    shown = "fingerprint state flaky cause category first_seen last_seen runs count operators labelled_by link"
+    shown = "fingerprint standing cause category first_seen last_seen runs count operators labelled_by link"
     emit(_rendered("groups", table, format, lang, shown), output)
 
 
@@ -133,11 +127,11 @@ def show(
     from analyzer.render.text import describe_case
     from analyzer.render.words import Words
 
-    with _history(db, soc, output) as history:
+    with _history(db, soc, output, lang) as history:
         fingerprint = queries.current_fingerprint(history, fingerprint)
         every = problems.groups(history)
         seen = queries.occurrences(history, fingerprint)
-        run, example = queries.latest_example(history, fingerprint)
+        run, example = queries.latest_examples(history, fingerprint)[fingerprint]
     [group] = tables.rows_of(every[every["fingerprint"] == fingerprint])
     if format is Format.json:
         document = {"group": group, "run": run, "case": example.model_dump(), "occurrences": tables.rows_of(seen)}
@@ -146,6 +140,8 @@ def show(
         content = _rendered("occurrences", seen, format, lang, "run time count cases")
     if format is Format.text:
         language = chosen_lang(lang)
+        del group["state"], group["flaky"]  # `standing` says both
+        group = {name: group[name] for name in ("fingerprint", "standing", *group)}
         content = "\n\n".join(
             [tables.as_facts(group, language), describe_case(example, None, Words(language)), content]
         )
@@ -159,7 +155,7 @@ def case(
     """One case's result in each run."""
     from analyzer.history import queries
 
-    with _history(db, soc, output) as history:
+    with _history(db, soc, output, lang) as history:
         table = queries.case(history, name)
     emit(
         _rendered("results", table, format, lang, "run time status failed_modes cause fingerprint caused_by message"),
@@ -172,6 +168,7 @@ def diff(
     first: RunName,
     second: RunName,
     db: Db,
+    everything: Annotated[bool, typer.Option("--all", help="List the cases that only one of the runs had.")] = False,
     format: As = Format.text,
     output: OutputOption = None,
     lang: LangOption = None,
@@ -179,8 +176,8 @@ def diff(
     """What changed between two runs: versions, problems and cases."""
     from analyzer.history import queries
 
-    with _history(db, None, output) as history:
-        table = queries.diff(history, first, second, chosen_lang(lang) if format is Format.text else "en")
+    with _history(db, None, output, lang) as history:
+        table = queries.diff(history, first, second, chosen_lang(lang) if format is Format.text else "en", everything)
     emit(_rendered("differences", table, format, lang, "change subject before after cause"), output)
 
 
@@ -191,7 +188,7 @@ def flaky(
     """The cases that flip between passing and failing."""
     from analyzer.history import problems
 
-    with _history(db, soc, output) as history:
+    with _history(db, soc, output, lang) as history:
         table = problems.flaky(history)
     emit(_rendered("flaky", table, format, lang, "case soc runs failures flips last_failed causes"), output)
 
@@ -208,7 +205,7 @@ def changed(
     """The verdicts that the last reanalysis altered, before and after."""
     from analyzer.history import queries
 
-    with _history(db, soc, output) as history:
+    with _history(db, soc, output, lang) as history:
         table = queries.changed(history, everything)
     if format is Format.text:
         table = queries.changes_in_brief(table, chosen_lang(lang))
@@ -236,7 +233,7 @@ def unknown(
     from analyzer.records.files import encoded, write_atomically
     from analyzer.render.inert import plain
 
-    with _history(db, soc, output) as history:
+    with _history(db, soc, output, lang) as history:
         table = unexplained.unknown(history, guessed)
     texts = table["draft"].dropna().tolist()
     content = _rendered("unknown", table, format, lang, "count runs cases last_seen fingerprints template")
@@ -245,7 +242,7 @@ def unknown(
         new = [file for file in files if not file.exists()]
         for file in new:
             write_atomically(file, encoded(files[file]))
-        tell(f"drafts written to {drafts}: {len(new)}; already there: {len(files) - len(new)}")
+        tell(_said("drafts", lang, folder=str(drafts), n=len(new), kept=len(files) - len(new)))
     elif format is Format.text:
         content = "\n\n".join([content, *("\n".join(map(plain, text.splitlines())) for text in texts)])
     emit(content, output)
@@ -256,7 +253,7 @@ def labels(db: Db, format: As = Format.text, output: OutputOption = None, lang: 
     """Every label that was ever given, oldest first."""
     from analyzer.history import queries
 
-    with _history(db, None, output) as history:
+    with _history(db, None, output, lang) as history:
         table = queries.labels(history)
     emit(_rendered("labels", table, format, lang, " ".join(table.columns)), output)
 
@@ -273,16 +270,16 @@ def trends(
     """The failed cases of each run, by owner, cause or operator."""
     from analyzer.history import queries
 
-    with _history(db, soc, output) as history:
+    with _history(db, soc, output, lang) as history:
         table = queries.trends(history, by.value).drop(columns="order")
     emit(_rendered("trends", table, format, lang, " ".join(table.columns)), output)
 
 
 @app.command()
 def report(db: Db, output: OutputOption = None, lang: LangOption = None, soc: Soc = None) -> None:
-    """A one-file HTML page of trends by owner, cause and operator."""
+    """A one-file HTML page: the direction, each run's totals, and each problem with its cases and evidence."""
     from analyzer.history import trend_page
 
-    with _history(db, soc, output) as history:
+    with _history(db, soc, output, lang) as history:
         page = trend_page.render(history, chosen_lang(lang))
     emit(page, output)

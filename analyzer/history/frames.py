@@ -1,5 +1,6 @@
 """The store as pandas frames, with labels applied and runs in the order of their logs."""
 
+import json
 import sqlite3
 from functools import cached_property
 from typing import Any
@@ -14,6 +15,7 @@ from analyzer.records.products import product_of
 
 GOOD = ("passed", "expected_failure")
 ID_LENGTH = 10
+_NIGHT = pd.Timedelta(hours=18)
 
 
 def covers(passed_modes: Any, failed_modes: Any) -> Any:
@@ -36,7 +38,7 @@ class History:
         self.store = store
         self.labels = Labels(store)
         runs = self.select(
-            """SELECT runs.id AS run, runs.digest, name, path, time, dated_by, soc, versions, unread, analysed,
+            """SELECT runs.id AS run, runs.digest, name, path, time, dated_by, soc, versions, unread, unnamed, analysed,
                       knowledge AS knowledge_id, knowledge.digest AS knowledge, version
                FROM runs JOIN knowledge ON knowledge.id = knowledge ORDER BY time, name, runs.digest"""
         )
@@ -63,10 +65,10 @@ class History:
 
     @cached_property
     def findings(self) -> pd.DataFrame:
-        """Those of failed cases, oldest first."""
+        """Those of failed cases and of cases that passed only when run again, oldest first."""
         findings = self._placed(
             self.select(
-                """SELECT findings.*, name AS "case", fingerprint AS stored_fingerprint
+                """SELECT findings.*, name AS "case", route, fingerprint AS stored_fingerprint
                    FROM findings JOIN cases ON cases.id = case_id ORDER BY name, route, position"""
             )
         )
@@ -114,12 +116,33 @@ class History:
         return statuses.loc[statuses["status"].isin(GOOD), ["lane", "order", "modes"]]
 
     @cached_property
+    def retried(self) -> "pd.Series[bool]":
+        """For each finding, whether its case went on to pass in the same run."""
+        keys = ["lane", "order"]
+        found, passed = (pd.MultiIndex.from_frame(frame[keys]) for frame in (self.findings, self.passes))
+        return pd.Series(found.isin(passed), index=self.findings.index)
+
+    @cached_property
+    def failures(self) -> pd.DataFrame:
+        """The findings of cases whose status is `failed`."""
+        return self.findings[~self.retried]
+
+    @cached_property
+    def latest(self) -> "pd.Series[int]":
+        """The orders of last night's runs: each product's newest, unless that product sat the night out."""
+        newest = self.runs.drop_duplicates("product", keep="last")
+        times = pd.to_datetime(newest["time"].str[:19], format="ISO8601", errors="coerce")
+        return newest.loc[~(times < times.max() - _NIGHT), "order"]
+
+    @cached_property
     def counts(self) -> pd.DataFrame:
-        """For each run, in order, how many cases had each status."""
+        """For each run, in order, how many cases had each status, with those that its logs only total."""
         counts = self.select("SELECT run, status, sum(count) AS count FROM statuses GROUP BY run, status")
         table = counts.set_index(["run", "status"])["count"].unstack()
         statuses = ["passed", "failed", "skipped", "expected_failure", "unverified"]
-        return table.reindex(index=self.runs["run"], columns=statuses).fillna(0).astype(int).reset_index(drop=True)
+        named = table.reindex(index=self.runs["run"], columns=statuses).reset_index(drop=True)
+        unnamed = pd.DataFrame([json.loads(text or "{}") for text in self.runs["unnamed"]], columns=statuses)
+        return named.astype(float).add(unnamed.astype(float), fill_value=0).fillna(0).astype(int)
 
     def of_runs(self, orders: "pd.Series[Any]", column: str) -> "pd.Series[Any]":
         return orders.map(self.runs[column])

@@ -4,8 +4,10 @@ import pandas as pd
 
 from analyzer.history.frames import History, covers, most_frequent
 
-STATES = ("new", "came back", "ongoing", "fixed")
+# A state as people are told it. One pass does not fix what is flaky, and what is open need not have failed last night.
+STANDINGS = ("new", "came back", "ongoing", "flaky", "not seen", "fixed")
 # A case is flaky with this many results that differ from both neighbours, or with this many flips of any length.
+# So is one that failed and passed in one run.
 _BLIPS, _FLIPS = 2, 6
 # One problem that fails this share of a run, and at least this many cases, is an outage and not the cases' doing.
 _OUTAGE_SHARE, _OUTAGE_CASES = 0.5, 10
@@ -32,6 +34,7 @@ def _episodes(history: History) -> pd.DataFrame:
 GROUP_COLUMNS = [
     *("fingerprint", "state", "cause", "category", "first_seen", "last_seen", "first_run", "last_run", "fixed_in"),
     *("came_back_in", "runs", "count", "cases", "flaky", "operators", "message", "labelled_by", "link", "note"),
+    "standing",
 ]
 
 
@@ -45,7 +48,7 @@ def groups(history: History) -> pd.DataFrame:
     table = leads.set_index("fingerprint")[["cause", "category", "message"]].join(_episodes(history))
     flaky_lanes = _flips(history).index
     table = table.join(
-        findings.assign(flaky=findings["lane"].isin(flaky_lanes) | ~own)
+        findings.assign(flaky=findings["lane"].isin(flaky_lanes) | ~own, retried=history.retried)
         .groupby("fingerprint")
         .agg(
             first=("order", "min"),
@@ -54,14 +57,17 @@ def groups(history: History) -> pd.DataFrame:
             count=("order", "size"),
             cases=("case_id", "nunique"),
             flaky=("flaky", "all"),
+            retried=("retried", "any"),
         )
     )
-    table["flaky"] &= table["returns"] > 0
+    table["flaky"] &= (table["returns"] > 0) | table["retried"]
     table["state"] = "ongoing"
     newest = history.runs.groupby("product")["order"].max()
     table.loc[table["first"].isin(newest), "state"] = "new"
     table.loc[table["returns"] > 0, "state"] = "came back"
     table.loc[table["cleared"].notna(), "state"] = "fixed"
+    table["standing"] = table["state"].where(table["cleared"].notna() | table["last"].isin(history.latest), "not seen")
+    table.loc[table["flaky"], "standing"] = "flaky"
     for name, order, column in (
         ("first_seen", "first", "time"),
         ("last_seen", "last", "time"),
@@ -76,7 +82,7 @@ def groups(history: History) -> pd.DataFrame:
     labels = [history.labels.any_on(fingerprint) for fingerprint in table.index]
     for name, field in (("labelled_by", "author"), ("link", "link"), ("note", "note")):
         table[name] = [label and getattr(label, field) for label in labels]
-    table = table.assign(urgency=table["state"].map(STATES.index)).reset_index()
+    table = table.assign(urgency=table["standing"].map(STANDINGS.index)).reset_index()
     ranked = table.sort_values(
         ["urgency", "last", "first", "count", "fingerprint"], ascending=[True, False, False, False, True]
     )
@@ -100,13 +106,16 @@ def _flips(history: History) -> pd.DataFrame:
     results = pd.concat(
         [failures[["lane", "order"]].assign(failed=True), passes[["lane", "order"]].assign(failed=False)]
     )
-    results = results.drop_duplicates(["lane", "order"]).sort_values(["lane", "order"], ignore_index=True)
+    results = results.drop_duplicates().sort_values(
+        ["lane", "order", "failed"], ascending=[True, True, False], ignore_index=True
+    )
     flip = (results["lane"] == results["lane"].shift()) & (results["failed"] != results["failed"].shift())
     results = results.assign(flip=flip, blip=flip & flip.shift(-1, fill_value=False))
     lanes = results.groupby("lane").agg(
-        runs=("order", "size"), failures=("failed", "sum"), flips=("flip", "sum"), blips=("blip", "sum")
+        runs=("order", "nunique"), failures=("failed", "sum"), flips=("flip", "sum"), blips=("blip", "sum")
     )
-    return lanes[(lanes["blips"] >= _BLIPS) | (lanes["flips"] >= _FLIPS)]
+    retried = results.loc[results.duplicated(["lane", "order"]), "lane"]
+    return lanes[(lanes["blips"] >= _BLIPS) | (lanes["flips"] >= _FLIPS) | lanes.index.isin(retried)]
 
 
 def flaky(history: History) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """The history's plainer questions, each answered with one table."""
 
 import json
+from collections import Counter
 from difflib import get_close_matches
 from functools import reduce
 from operator import or_
@@ -8,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from analyzer.history.direction import totals
 from analyzer.history.frames import GOOD, History, covers
 from analyzer.history.labels import full_fingerprint
 from analyzer.history.packing import mode_names, stored_report
@@ -16,15 +18,15 @@ from analyzer.history.words import term
 from analyzer.records.errors import TriageError
 from analyzer.records.report import Case
 from analyzer.records.vocabulary import Lang
+from analyzer.render.words import Words
 
 _VERDICT = ("status", "cause", "category", "fingerprint", "signature")
 
 
 def runs(history: History) -> pd.DataFrame:
-    problems = history.findings.groupby("order")["fingerprint"].nunique()
     table = history.runs.join(history.counts).assign(
         cases=history.counts.sum(axis="columns"),
-        problems=problems.reindex(history.runs.index, fill_value=0),
+        problems=totals(history)["problems"],
         versions=history.runs["versions"].map(json.loads),
     )
     counts = ["cases", *history.counts.columns, "problems", "unread"]
@@ -70,35 +72,53 @@ def occurrences(history: History, fingerprint: str) -> pd.DataFrame:
     return _with_run(history, table)[["run", "time", "count", "cases"]]
 
 
-def latest_example(history: History, fingerprint: str) -> tuple[str, Case]:
-    """The name of the last run that had the problem, and a case of it with only that finding."""
-    hits = history.findings[history.findings["fingerprint"] == fingerprint]
-    hit = hits.assign(own=hits["caused_by"].isna()).sort_values(["own", "order"], ascending=False).iloc[0]
-    report = with_labels(stored_report(history.store, int(hit["run"])), history.labels)
-    example = next(case for case in report.cases if case.name == hit["case"])
-    run = history.runs["name"].iloc[hit["order"]]
-    return run, example.model_copy(update={"findings": [example.findings[hit["position"]]]})
+def latest_examples(history: History, fingerprint: str | None = None) -> dict[str, tuple[str, Case]]:
+    """For each problem, or for one: the name of the last run that had it, and a case with only that finding."""
+    hits = history.findings if fingerprint is None else history.findings[history.findings["fingerprint"] == fingerprint]
+    hits = hits.assign(own=hits["caused_by"].isna()).sort_values(["own", "order"], ascending=False)
+    examples = {}
+    for _, of_run in hits.drop_duplicates("fingerprint").groupby("run"):
+        run = history.runs.iloc[of_run["order"].iloc[0]]
+        report = with_labels(stored_report(history.store, int(run["run"])), history.labels)
+        cases = {(case.name, case.route or ""): case for case in report.cases}
+        for problem, name, route, position in of_run[["fingerprint", "case", "route", "position"]].to_numpy():
+            case = cases[name, route]
+            examples[problem] = run["name"], case.model_copy(update={"findings": [case.findings[position]]})
+    return examples
 
 
-def diff(history: History, first: str, second: str, lang: Lang) -> pd.DataFrame:
-    """Versions, then problems, then cases. `before` and `after` are in `lang`."""
+def diff(history: History, first: str, second: str, lang: Lang, everything: bool = False) -> pd.DataFrame:
+    """Versions, then problems, then cases. `before` and `after` are in `lang`.
+
+    Cases that only one of the runs had are counted, unless `everything` is asked for or they are new and fail.
+    """
     old, new = history.find_run(first), history.find_run(second)
     rows: list[tuple[Any, ...]] = []
     was, now = ({"soc": run["soc"]} | json.loads(run["versions"]) for run in (old, new))
     for name in sorted(was.keys() | now.keys()):
         values = [None if pd.isna(versions.get(name)) else versions[name] for versions in (was, now)]
         if values[0] != values[1]:
-            rows.append(("version", name, *values, None))
-    before, after = (history.findings[history.findings["run"] == run["run"]] for run in (old, new))
+            rows.append(("version", name, *values, None, None))
+    before, after = (history.failures[history.failures["run"] == run["run"]] for run in (old, new))
     failed = term("status", "failed", lang)
+    statuses = history.statuses(runs=[new["run"]])
+    ran = set(statuses.loc[statuses["status"] != "skipped", "case_id"])
+    names_all = not json.loads(new["unnamed"] or "{}")
     for change, own, other in (("new problem", after, before), ("gone problem", before, after)):
         for fingerprint, hits in own[~own["fingerprint"].isin(other["fingerprint"])].groupby("fingerprint"):
             sizes = (0, len(hits)) if own is after else (len(hits), 0)
-            rows.append((change, fingerprint, *(f"{size} {failed}" for size in sizes), hits["cause"].iloc[0]))
-    changes = sorted(_case_changes(history, (old, before), (new, after)), key=lambda row: row[:2])
-    for change, name, *statuses, cause in changes:
-        rows.append((change, name, *(term("status", status, lang) for status in statuses), cause))
-    return pd.DataFrame(rows, columns=["change", "subject", "before", "after", "cause"])
+            told = "problem not run" if names_all and ran.isdisjoint(hits["case_id"]) else change
+            rows.append((told, fingerprint, *(f"{size} {failed}" for size in sizes), hits["cause"].iloc[0], len(hits)))
+    counted: Counter[tuple[str, str, str]] = Counter()
+    for change, name, *sides, cause in sorted(_case_changes(history, (old, before), (new, after)), key=lambda r: r[:2]):
+        was_status, now_status = (term("status", status, lang) for status in sides)
+        if not everything and None in sides and sides[1] != "failed":
+            counted[change, was_status, now_status] += 1
+        else:
+            rows.append((change, name, was_status, now_status, cause, 1))
+    rows += [(change, Words(lang)("n_cases", n=n), *sides, None, n) for (change, *sides), n in counted.items()]
+    table = pd.DataFrame(rows, columns=["change", "subject", "before", "after", "cause", "count"])
+    return table.astype({"count": "Int64"})
 
 
 def _case_changes(history: History, *sides: tuple["pd.Series[Any]", pd.DataFrame]) -> list[tuple[Any, ...]]:
@@ -176,7 +196,7 @@ def labels(history: History) -> pd.DataFrame:
 
 def trends(history: History, by: str) -> pd.DataFrame:
     """Failed cases in each run, by `category`, `cause` or `operator`. A case counts once for each value it has."""
-    findings = history.findings
+    findings = history.failures
     if by == "operator":  # a cascade victim's operator did nothing wrong
         findings = findings[findings["caused_by"].isna()]
     table = findings.groupby(["order", by])["case_id"].nunique().rename("failed").reset_index()

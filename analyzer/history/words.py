@@ -6,7 +6,7 @@ from analyzer.records.wording import say
 _CAUSES = {str(cause): names for cause, names in CAUSE_NAMES.items()}
 _NAMES = {"cause": _CAUSES, "causes": _CAUSES, "category": {str(key): names for key, names in CATEGORY_NAMES.items()}}
 # The other columns hold names and log text, which stay as they are.
-_WORDED = ("status", "state", "flaky", "change")
+_WORDED = ("status", "standing", "change")
 
 
 def heading(column: str, lang: Lang) -> str:
@@ -14,9 +14,7 @@ def heading(column: str, lang: Lang) -> str:
 
 
 def term(column: str, value: str, lang: Lang) -> str:
-    """In English a cell is the value that JSON has and that options take."""
-    if lang == "en" or not value:
-        return value
-    if column in _WORDED:
+    """In English a cause or owner is the value that JSON has and that options take."""
+    if column in _WORDED and value:
         return say(f"history.{column}.{value}")[lang]
-    return _NAMES.get(column, {}).get(value, {}).get(lang, value)
+    return value if lang == "en" else _NAMES.get(column, {}).get(value, {}).get(lang, value)

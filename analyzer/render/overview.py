@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import cast
 
 from msgspec import Struct
 
@@ -25,8 +26,12 @@ class Problem(Struct):
     finding: Finding
     wording: Wording
     victims: int
-    assignee: str
+    assignees: list[str]
     words: Words
+
+    @property
+    def assignee(self) -> str:
+        return self.words.some(self.assignees, 5)
 
     @property
     def cause(self) -> str:
@@ -75,6 +80,8 @@ class Problem(Struct):
             (f"{s.operator}{words['colon']}" if named else "") + s.text[words.lang] for s in group.separators
         ]:
             yield "pattern", dotted(patterns[:3])
+        if group.last_passed and not (group.window and group.window.first_failed):  # a window says so itself
+            yield "last_passed", group.last_passed
         if self.group.known_issue:
             yield "known", self.group.known_issue
         if self.assignee:
@@ -87,11 +94,15 @@ def problems(report: Report, words: Words) -> list[Problem]:
     found = []
     for number, group in enumerate(report.groups, 1):
         case, finding = examples[group.fingerprint]
-        people = (report.owners.of(name, finding).developer for name in group.operators or [""])
-        assignee = words.some(list(dict.fromkeys(filter(None, people))), 5)
-        wording = finding.worded(words.lang)
-        found.append(Problem(number, group, case, finding, wording, victims[group.fingerprint], assignee, words))
+        people, wording = assignees(report, group), finding.worded(words.lang)
+        found.append(Problem(number, group, case, finding, wording, victims[group.fingerprint], people, words))
     return found
+
+
+def assignees(report: Report, group: Group) -> list[str]:
+    verdict = cast(Finding, group)  # only its owner and blame are read
+    people = (report.owners.of(name, verdict).developer for name in group.operators or [""])
+    return list(dict.fromkeys(filter(None, people)))
 
 
 def status_counts(report: Report) -> dict[Status, int]:
@@ -202,23 +213,22 @@ def rated_cause(finding: Finding, words: Words) -> str:
 
 def verdict(finding: Finding, words: Words) -> str:
     """Cause, owner and the operator's part, on one line."""
-    owner = CATEGORY_NAMES[finding.category][words.lang]
-    return dotted(
-        [
-            cause_name(finding.cause, words),
-            words["owner"].lower() + words["colon"] + owner,
-            None if finding.operator_at_fault and finding.category == "operator" else blame(finding, words),
-            certainty(finding, words),
-        ]
-    )
+    return dotted([rated_cause(finding, words), *owner_and_blame(finding, words)])
+
+
+def owner_and_blame(finding: Finding, words: Words) -> tuple[str, str]:
+    """The blame is empty where it would only repeat the owner."""
+    owner = words["owner"].lower() + words["colon"] + CATEGORY_NAMES[finding.category][words.lang]
+    return owner, "" if finding.operator_at_fault and finding.category == "operator" else blame(finding, words)
 
 
 def case_rows(case: Case, words: Words) -> list[Row]:
     rows = [
         ("modes", words["comma"].join(f"{mode} {words[status]}" for mode, status in case.modes.items())),
         ("inputs", dotted([case.dtypes, case.shapes])),
-        ("device", case.device or ""),
+        ("device", dotted([case.soc, case.device])),
         ("ttk_status", case.ttk_status or ""),
+        ("note", words["flaky_note"] if case.flaky else ""),
         *(("note", note) for note in case.notes.get(words.lang, [])),
     ]
     return [row for row in rows if row[1]]

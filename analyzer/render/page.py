@@ -1,6 +1,6 @@
-"""What our one-file HTML pages share: the template environment, the owners' colours and the charts' scale.
+"""What our one-file HTML pages share: the template environment, and how data reaches their scripts.
 
-A page extends `templates/base.html` and takes its tiles and charts from `templates/charts.html`.
+A page NAME is `templates/NAME.html`, which extends `base.html`, with `NAME.css` and `NAME.js` after the base's own.
 """
 
 from base64 import b64encode
@@ -9,23 +9,31 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from analyzer.records.own_output import MARK
-from analyzer.records.vocabulary import CATEGORY_NAMES, CAUSE_NAMES, Lang
 from analyzer.render.inert import plain
+from analyzer.render.overview import STATUS_ORDER
+from analyzer.render.words import Words
 
 _TEMPLATES = Path(__file__).parent / "templates"
+PAGE_SIZE = 100
 
 
 def _displayed(value: object) -> object:
     return plain(value) if type(value) is str else value
 
 
+def as_data(value: object) -> Markup:
+    """The content of a `<script type="application/json">`."""
+    return Markup(msgspec.json.encode(value).replace(b"<", b"\\u003c").decode())
+
+
 @cache
 def _environment() -> Environment:
-    return Environment(
+    environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
         finalize=_displayed,
@@ -33,22 +41,35 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters |= {"data": as_data, "number": "{:,}".format}
+    environment.tests["web_address"] = lambda text: text.startswith(("https://", "http://"))
+    return environment
 
 
-def render_page(template: str, lang: Lang, script: str | None = None, **context: Any) -> str:
-    """`script` names a file in the templates folder. The page's policy lets that script run, and nothing else."""
-    code = (_TEMPLATES / script).read_text("utf-8") if script else ""
+def _script_words(words: Words) -> dict[str, str]:
+    own = "show_more more some_cases its_cases other_problems this_case flaky case_table not_here"
+    own += " copy_ticket copy_command copy_link copied not_copied"
+    unfilled = {name: f"{{{name}}}" for name in ("n", "all", "name")}
+    shared = (*STATUS_ORDER, "unknown", "evidence", "root", "reproduce", "list")
+    return {key: words[key] for key in shared} | {key: words(f"page.script.{key}", **unfilled) for key in own.split()}
+
+
+def render_page(name: str, words: Words, **context: Any) -> str:
+    """The page's policy lets its own script run, and nothing else."""
+    style, script = (
+        "".join((_TEMPLATES / f"{part}.{kind}").read_text("utf-8") for part in ("base", "finding", name))
+        for kind in ("css", "js")
+    )
     return (
         _environment()
-        .get_template(template)
+        .get_template(f"{name}.html")
         .render(
-            lang=lang,
+            words=words,
             mark=MARK,
-            style=Markup((_TEMPLATES / "base.css").read_text("utf-8")),
-            script=Markup(code),
-            script_hash=b64encode(sha256(code.encode()).digest()).decode(),
-            owner_names={category: names[lang] for category, names in CATEGORY_NAMES.items()},
-            cause_names={cause: names[lang] for cause, names in CAUSE_NAMES.items()},
+            style=Markup(style),
+            script=Markup(script),
+            script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+            shared={"words": _script_words(words), "pageSize": PAGE_SIZE},
             **context,
         )
     )

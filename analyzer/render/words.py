@@ -17,7 +17,10 @@ class Words:
 
     def __call__(self, key: str, **values: object) -> str:
         """`n` is a count: it gets thousands separators, and gives `{s}` its plural ending."""
-        texts = {name: f"{value:,}" if name == "n" else str(value) for name, value in values.items()}
+        texts = {
+            name: f"{value:,}" if name == "n" and isinstance(value, int) else str(value)
+            for name, value in values.items()
+        }
         return say(_full(key), texts, s="" if values.get("n") == 1 else "s")[self.lang]
 
     def some(self, names: Sequence[str], limit: int) -> str:

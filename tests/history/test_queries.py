@@ -107,11 +107,44 @@ def test_diff(db):
         ("broke", "breaks", "passed", "failed"),
         ("fails differently", "shifts", "failed", "failed"),
         ("fixed", "mended", "failed", "passed"),
-        ("not run", "old", "passed", None),
+        ("not run", "1 case", "passed", None),
     ]
     assert ask(db, "diff", "previous", "2026-01-02") == ask(db, "diff", ask(db, "runs")[0]["id"], "latest")
     with pytest.raises(TriageError, match="2 runs answer"):
         ask(db, "diff", "2026-01", "latest")
+
+
+def test_diff_counts_the_cases_that_did_not_run(db):
+    whole = {f"c{n}": "passed" for n in range(300)} | {"bad": "x", "kept": "passed"}
+    add(db, 1, whole)
+    add(db, 2, {"kept": "passed"})
+    assert [(row["change"], row["subject"], row["before"], row["count"]) for row in ask(db, "diff", "day1", "day2")] == [
+        ("problem not run", "x", "1 failed", 1),
+        ("not run", "1 case", "failed", 1),
+        ("not run", "300 cases", "passed", 300),
+    ]
+    assert [row["subject"] for row in ask(db, "diff", "day2", "day1")] == ["x", "bad", "300 cases"]
+    assert len(ask(db, "diff", "day1", "day2", "--all")) == 302
+
+
+def test_a_problem_is_not_called_ongoing_unseen_nor_fixed_when_flaky(db):
+    add_story(db, a="aaaas", b=".b.b.", c="cc...", d="ddddd")
+    standings = {group["fingerprint"]: group["standing"] for group in ask(db, "groups")}
+    assert standings == {"a": "not seen", "b": "flaky", "c": "fixed", "d": "ongoing"}
+    assert cli("history", "groups", "--db", db, "--lang", "en").count("fixed") == 1
+
+
+def test_each_product_that_ran_last_night_has_its_latest_run(db):
+    add(db, 1, {"a": "retired"}, soc="Ascend310P3")
+    add(db, 2, {"a": "early"}, soc="Ascend910B3")
+    add(db, 3, {"a": "late"}, soc="Ascend950DT_9582", started="2026-01-02 05:00:00.000")
+    standings = {group["fingerprint"]: group["standing"] for group in ask(db, "groups")}
+    assert standings == {"retired": "not seen", "early": "new", "late": "new"}
+
+
+def test_tests_that_a_log_only_totals_are_counted(db):
+    add(db, 1, {"a": "x", "b": "passed"}, unnamed={"passed": 40, "skipped": 2})
+    assert [(run["cases"], run["passed"], run["skipped"]) for run in ask(db, "runs")] == [(44, 41, 2)]
 
 
 def test_case_show_and_trends(db):
@@ -151,7 +184,7 @@ def test_log_text_stays_text(db):
         table = csv.reader(io.StringIO(cli("history", *query, "--db", db, "--format", "csv")))
         assert not any(cell.startswith("=") for row in table for cell in row)
     page = html.fromstring(cli("history", "report", "--db", db, "--lang", "zh"))
-    assert page.xpath("//script | //a | //*[@src]") == []
+    assert page.xpath("//*[@href] | //*[@src] | //script[contains(., '<script>alert')]") == []
     assert len(page.xpath("//svg")) == 3
     assert "<script>" in page.get_element_by_id("flaky").text_content()
 
@@ -174,8 +207,8 @@ def test_json_keeps_log_text_and_prints_harmlessly(db):
     ("query", "expected"),
     [
         ("runs", "名称 ID 时间 用例 通过 失败 跳过 问题"),
-        ("groups", "x 复发 是 原因未知 待定"),
-        ("show x", "状态 复发"),
+        ("groups", "x 不稳定 原因未知 待定"),
+        ("show x", "状态 不稳定"),
         ("case flip", "失败 eager 原因未知 x RuntimeError: trouble x"),
         ("diff day1 day2", "开始失败 flip 通过 失败 原因未知"),
         ("flaky", "用例 运行次数 失败次数 翻转次数 最近失败 根因"),
