@@ -118,7 +118,9 @@ def test_diff_counts_the_cases_that_did_not_run(db):
     whole = {f"c{n}": "passed" for n in range(300)} | {"bad": "x", "kept": "passed"}
     add(db, 1, whole)
     add(db, 2, {"kept": "passed"})
-    assert [(row["change"], row["subject"], row["before"], row["count"]) for row in ask(db, "diff", "day1", "day2")] == [
+    assert [
+        (row["change"], row["subject"], row["before"], row["count"]) for row in ask(db, "diff", "day1", "day2")
+    ] == [
         ("problem not run", "x", "1 failed", 1),
         ("not run", "1 case", "failed", 1),
         ("not run", "300 cases", "passed", 300),

@@ -101,7 +101,7 @@ def test_html_gains_no_tag_or_attribute(payload):
 
 
 def test_a_known_issue_is_a_link_only_to_the_web():
-    assert "href" not in re.sub(r'href="#[\w-]+"', "", render(saturated("javascript:alert(1)"), "html", "en"))
+    assert not any("href" in names for _, names in tags_of(render(saturated("javascript:alert(1)"), "html", "en")))
 
 
 @each_payload
