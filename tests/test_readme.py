@@ -12,6 +12,6 @@ ROOT = Path(__file__).parent.parent
 @pytest.mark.parametrize(("readme", "lang"), [("README.md", "en"), ("README.zh-CN.md", "zh")])
 def test_the_output_shown_is_real(readme, lang):
     shown = re.search(r"```text\n(.*?)```", (ROOT / readme).read_text(), re.DOTALL)[1]
-    printed = text.render(analyzer.analyze(ROOT / "samples/complex32-copy", lang=lang), lang, text.WIDTH, False)
+    printed = text.render(analyzer.analyze(ROOT / "samples/complex32-copy", lang=lang), lang)
     for line in shown.splitlines():
         assert re.sub(r"^ +(?:Next|下一步) +", "", line).strip() in printed

@@ -9,6 +9,7 @@ from analyzer.records.errors import TriageError
 from analyzer.records.files import encoded, write_atomically
 from analyzer.records.own_output import FOLDER_MARK, MARK, is_own_output
 from analyzer.records.report import Report
+from analyzer.records.tickets import FILED_FOLDER, INDEX_FILE
 from analyzer.records.vocabulary import Lang
 from analyzer.render.formats import FILE_NAMES, render
 
@@ -68,8 +69,18 @@ def _listed(folder: Path) -> list[Path]:
     lists = [folder / name for name in (FOLDER_MARK, _SHARED_LIST) if (folder / name).is_file()]
     lines = {line for file in lists for line in file.read_text("utf-8", "replace").splitlines()}
     names = {line.partition("  ")[2] for line in lines}
-    present = (file for file in folder.iterdir() if file.name in names and file.is_file())
-    return [file for file in present if _list_line(file.name, file.read_bytes()) in lines]
+    present = ((name, file) for name, file in _contents(folder).items() if name in names and file.is_file())
+    return [file for name, file in present if _list_line(name, file.read_bytes()) in lines]
+
+
+def _contents(folder: Path) -> dict[str, Path]:
+    """What lies where tickets go, by its path in the folder."""
+    filed = folder / FILED_FOLDER
+    files = [*folder.iterdir()]
+    if filed.is_dir():
+        files.remove(filed)
+        files += filed.iterdir()
+    return {file.relative_to(folder).as_posix(): file for file in files}
 
 
 def _list_line(name: str, data: bytes) -> str:
@@ -84,14 +95,16 @@ def write_tickets(report: Report, folder: Path, lang: Lang, inputs: Sequence[Pat
         folder.mkdir(parents=True, exist_ok=True)
         earlier = _listed(folder)
         ours = {*earlier, folder / FOLDER_MARK, folder / _SHARED_LIST}
-        others = [file for file in folder.iterdir() if file not in ours]
+        others = {name: file for name, file in _contents(folder).items() if file not in ours}
         shared = bool(others)
         files = {name: encoded(content) for name, content in ticket_files(report, lang, marked=shared).items()}
-        _refuse_foreign(file for file in others if file.name in files)
+        _refuse_foreign(file for name, file in others.items() if name in files)
         named = {path.resolve() for path in inputs}
         for file in earlier:
-            if file.name not in files and file.resolve() not in named:
+            if file.relative_to(folder).as_posix() not in files and file.resolve() not in named:
                 file.unlink()
+        # It is written last, so that `publish` never finds an index of tickets that are half replaced.
+        (folder / INDEX_FILE).unlink(missing_ok=True)
         (folder / (FOLDER_MARK if shared else _SHARED_LIST)).unlink(missing_ok=True)
     except OSError as error:
         raise TriageError(f"cannot write to {folder}: {error.strerror}") from None

@@ -16,6 +16,7 @@ from analyzer.records.errors import TriageError
 _COMMANDS = {
     "analyze": "analyze",
     "run": "run",
+    "show": "show",
     "explain": "explain",
     "audit": "contracts",
     "contract": "contracts",

@@ -1,6 +1,5 @@
 """The `analyze` command."""
 
-import os
 import sys
 from enum import Enum
 from pathlib import Path
@@ -9,22 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from analyzer.cli import options
-from analyzer.cli.output import emit, progress_bar, tell
-from analyzer.records.errors import TriageError
+from analyzer.cli.options import Format
+from analyzer.cli.output import emit, progress_bar, rendered, tell
 
 if TYPE_CHECKING:
     from analyzer.ci.step import Step
     from analyzer.records.report import Report
-
-
-class Format(str, Enum):
-    text = "text"
-    json = "json"
-    cannbot = "cannbot"
-    markdown = "markdown"
-    html = "html"
-    junit = "junit"
-    csv = "csv"
 
 
 class Gate(str, Enum):
@@ -83,7 +72,7 @@ def analyze(
         baseline=baseline,
         report_dir=report_dir,
         tickets=tickets,
-        surroundings=format is Format.html,
+        surroundings=format in (Format.html, Format.json) or case is not None,
         exclude=[path for path in (output, config) if path],
     )
     report = perform(step, format, output, case)
@@ -97,36 +86,13 @@ def analyze(
 def perform(step: "Step", format: Format, output: Path | None = None, case: str | None = None) -> "Report":
     with progress_bar() as progress:
         report = step.analyze(progress)
-    shown = report if case is None else _only_case(report, case)
-    emit(_rendered(shown, format, step, to_terminal=output is None and sys.stdout.isatty(), full=bool(case)), output)
+    if case is None:
+        emit(rendered(report, format, step.lang, step.ticket_lang, output), output)
+    else:
+        from analyzer.render.selection import with_case
+
+        emit(rendered(with_case(report, case), format, step.lang, step.ticket_lang, output, "cases"), output)
     if annotations := step.publish(report):
         # The runner reads both streams; this one leaves standard output to the report.
         print(*annotations, sep="\n", file=sys.stderr)
     return report
-
-
-def _rendered(report: "Report", format: Format, step: "Step", *, to_terminal: bool, full: bool) -> str:
-    from analyzer.render.formats import render
-
-    lang = step.lang
-    if format is not Format.text:
-        return render(report, format.value, lang, step.ticket_lang)
-    from analyzer.render import text
-
-    width = min(max(os.get_terminal_size().columns or text.WIDTH, 60), 160) if to_terminal else text.WIDTH
-    colour = to_terminal and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
-    return (text.render_cases if full else text.render)(report, lang, width, colour)
-
-
-def _only_case(report: "Report", name: str) -> "Report":
-    cases = [case for case in report.cases if case.name == name]
-    if not cases:
-        from difflib import get_close_matches
-
-        near = get_close_matches(name, [case.name for case in report.cases], 3)
-        raise TriageError(f"no case is named {name!r}" + (f"; the nearest are {near}" if near else ""))
-    fingerprints = {finding.fingerprint for case in cases for finding in case.findings}
-    groups = [
-        group.model_copy(update={"cases": [name]}) for group in report.groups if group.fingerprint in fingerprints
-    ]
-    return report.model_copy(update={"cases": cases, "groups": groups, "gone": []})

@@ -124,7 +124,7 @@ def show(
 ) -> None:
     """One problem: its state, its latest evidence, and the runs that had it."""
     from analyzer.history import problems, queries, tables
-    from analyzer.render.text import describe_case
+    from analyzer.render.details import describe_case
     from analyzer.render.words import Words
 
     with _history(db, soc, output, lang) as history:

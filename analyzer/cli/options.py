@@ -20,6 +20,16 @@ class TextOrJson(str, Enum):
     json = "json"
 
 
+class Format(str, Enum):
+    text = "text"
+    json = "json"
+    cannbot = "cannbot"
+    markdown = "markdown"
+    html = "html"
+    junit = "junit"
+    csv = "csv"
+
+
 FormatOption = Annotated[TextOrJson, typer.Option("--format", help="Output format.")]
 OutputOption = Annotated[Path | None, typer.Option("--output", metavar="FILE", help="Default: standard output.")]
 LangOption = Annotated[Language | None, typer.Option("--lang", help="Default: from the locale.")]

@@ -6,9 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from time import monotonic
+from typing import TYPE_CHECKING
 
+from analyzer.cli.options import Format
 from analyzer.records.errors import TriageError
 from analyzer.records.files import encoded, write_atomically
+from analyzer.records.vocabulary import Lang
+
+if TYPE_CHECKING:
+    from analyzer.records.report import Report
 
 _LONG_WORK_SECONDS = 0.7
 
@@ -29,6 +35,23 @@ def emit(content: str, output: Path | None) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         raise TriageError(f"cannot write {output or 'to standard output'}: {error.strerror}") from None
+
+
+def rendered(
+    report: "Report", format: Format, lang: Lang, ticket_lang: Lang, output: Path | None, view: str = "report"
+) -> str:
+    """`view` chooses among the layouts that only the text format has."""
+    from analyzer.render.formats import render, render_text
+
+    if format is not Format.text:
+        return render(report, format.value, lang, ticket_lang)
+    from analyzer.render.terminal import WIDTH, Screen
+
+    screen = Screen()
+    if output is None and sys.stdout.isatty():
+        width = min(max(os.get_terminal_size().columns or WIDTH, 60), 160)
+        screen = Screen(width, colour=not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb")
+    return render_text(report, view, lang, screen)
 
 
 def tell(message: str) -> None:

@@ -14,6 +14,7 @@ _OPENINGS = (
     rf"(?:[<#].*\n){{0,8}}(?:<|#).*{MARK}",
     rf'\{{\s*"[$\w]+":\s*"{MARK}"',
     r'\s*\{\s*"schema_version":\s*\d+,\s*"(?:lang|drift|contracts)"',
+    r'\[(?:\]\s*\Z|\s*\{\s*"fingerprint":.*\s*"title":.*\s*"file":)',  # a ticket folder's index
     r".*\boperator_at_fault\b.*\bfingerprint\b.*\bnext_step\b",
     rf"testcase_name,.*,{MARK}",
     *TEXT_TITLE.values(),

@@ -103,6 +103,8 @@ class Case(Record):
     api: str | None = Field(default=None, description="The API under test")
     operator: str | None = Field(default=None, description="The operator under test, as tickets name it: Real")
     harness: str = Field(default="plain", description="ttk, pytest, unittest, gtest, ctest, junit or plain")
+    classname: str | None = Field(default=None, description="As the harness's own JUnit XML would give it")
+    test_name: str | None = Field(default=None, description="The `name` that goes with `classname`")
     status: Status
     flaky: bool = Field(default=False, description="It failed by its own fault, and passed when run again")
     reproduce: str | None = Field(default=None, description="The shell command that runs only this failed case")
@@ -187,7 +189,7 @@ class Owners(Record, extra="forbid"):
     operator: dict[str, Assignee] = {}
     category: dict[Category, Assignee] = {}
 
-    def of(self, operator: str | None, finding: Finding) -> Assignee:
+    def of(self, operator: str | None, finding: Finding | Group) -> Assignee:
         """The operator's people, unless the operator is cleared and the category has its own."""
         own, shared = self.operator.get(operator or ""), self.category.get(finding.category)
         return (shared or own if finding.operator_at_fault is False else own or shared) or Assignee()

@@ -7,14 +7,15 @@ import re
 from analyzer.records.report import Report
 from analyzer.records.vocabulary import Lang
 from analyzer.render.inert import clip, is_formula, plain
-from analyzer.render.overview import gaps
+from analyzer.render.overview import assignees, gaps, place
 from analyzer.render.reproduce import Reproducer
 
 COLUMNS = (
     *("case", "operator", "tested_api", "status", "modes", "cause", "category", "operator_at_fault", "confidence"),
     *("api", "codes", "summary", "file", "line", "root", "caused_by", "fingerprint", "state", "known_issue"),
-    *("assignee", "reasoning", "next_step", "command"),
+    *("assignee", "reasoning", "next_step", "command", "chip", "flaky", "last_passed", "source", "suspects"),
 )
+_SUSPECTS = 3
 _CELL_LIMIT = 32_000  # Excel's is 32,767
 # Where the list separator is a semicolon, Excel starts a new cell after each one, inside quotes too.
 _FORMULA_AFTER_SEMICOLON = re.compile(r";(?=\"*[=+@-])")
@@ -29,6 +30,7 @@ def spreadsheet_cell(value: object) -> str:
 
 def render(report: Report, lang: Lang) -> str:
     groups, reproducer = {group.fingerprint: group for group in report.groups}, Reproducer(report.run)
+    people = {key: ",".join(assignees(report, group)) for key, group in groups.items()}
     table = io.StringIO()
     writer = csv.DictWriter(table, COLUMNS)
     writer.writeheader()
@@ -60,10 +62,15 @@ def render(report: Report, lang: Lang) -> str:
                 fingerprint=finding.fingerprint,
                 state=group and group.state,
                 known_issue=group and group.known_issue,
-                assignee=report.owners.of(case.operator, finding).developer,
+                assignee=people.get(finding.fingerprint),
                 reasoning=" ".join(wording.reasoning + gaps(wording)),
                 next_step=" ".join(wording.advice),
                 command=command,
+                chip=case.soc or report.run.soc,
+                flaky="true" if case.flaky else "",
+                last_passed=group and group.last_passed,
+                source=finding.source and place(finding.source),
+                suspects=group and " ".join(suspect.commit for suspect in group.suspects[:_SUSPECTS]),
             )
     for item in report.unread:  # or a table without rows would pass for a clean run
         write(status="unread", file=item.file, summary=item.reason)

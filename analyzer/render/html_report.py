@@ -15,8 +15,8 @@ from analyzer.render.page import as_data, render_page
 from analyzer.render.page_findings import Block, dump_figure
 from analyzer.render.provenance import provenance_rows
 from analyzer.render.reproduce import Reproducer
-from analyzer.render.ticket_files import case_table
-from analyzer.render.tickets import has_row, plan_tickets
+from analyzer.render.ticket_files import attachments
+from analyzer.render.tickets import plan_tickets
 from analyzer.render.words import Words
 
 _BLOCK_CASES = 100  # the browser parses a block of details only when one of its cases is opened
@@ -141,7 +141,7 @@ def _tickets(report: Report, lang: Lang) -> dict[str, object]:
     return {
         plain(ticket.group.fingerprint): (
             writer.text(ticket),
-            {ticket.table: case_table([c for c in ticket.cases if has_row(c)], False)} if ticket.table else {},
+            attachments(ticket),
         )
         for ticket in plan_tickets(report)
     }

@@ -21,6 +21,4 @@ def inert_json(document: str) -> str:
 
 
 def render(report: Report, lang: Lang) -> str:
-    # The surroundings are read for the HTML page only; the document is the same with or without that page.
-    findings = {"findings": {"__all__": {"surroundings": True}}}
-    return inert_json(report.model_dump_json(indent=1, exclude={"cases": {"__all__": findings}}))
+    return inert_json(report.model_dump_json(indent=1))

@@ -3,11 +3,13 @@
 from analyzer.records.own_output import MARK, TEXT_TITLE
 from analyzer.records.report import Report
 from analyzer.records.vocabulary import Lang
-from analyzer.render import overview
+from analyzer.render import dump_line, overview
 from analyzer.render.inert import clip
-from analyzer.render.markup import code, fenced, prose
+from analyzer.render.markup import code, fenced, prose, table
 from analyzer.render.overview import Problem
+from analyzer.render.provenance import provenance_rows
 from analyzer.render.reproduce import Reproducer
+from analyzer.render.run_summary import appendices, headlines
 from analyzer.render.words import Words, dotted
 
 # A GitHub comment takes 65,536 characters and a step summary 1 MiB; counting bytes satisfies both.
@@ -32,25 +34,24 @@ def _listing(title: str, items: list[str], words: Words) -> list[str]:
     return [f"**{title}**", "\n".join(shown)] if items else []
 
 
-def _table_row(problem: Problem) -> str:
+def _table_row(problem: Problem) -> list[str]:
     group = problem.group
-    cells = [
+    cause = prose(overview.rated_cause(problem.finding, problem.words))
+    return [
         str(problem.number),
-        dotted([problem.state and f"**{prose(problem.state)}**", f"**{problem.cause}**"]),
+        dotted([problem.state and f"**{prose(problem.state)}**", cause]),
         prose(clip(problem.wording.summary, 200)),
         prose(clip(dotted([problem.owner, problem.assignee]), 100)),
         f"{len(group.cases):,}",
         prose(clip(problem.words.some(group.operators, 3), 100)),
-        f"{problem.finding.confidence:.0%}",
     ]
-    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
 def _details(problem: Problem, command: str | None) -> str:
     words, wording = problem.words, problem.wording
     rows = [
-        ("cause", wording.summary),
-        ("owner", dotted([problem.owner, problem.blame, problem.certainty])),
+        ("cause", dotted([overview.rated_cause(problem.finding, words), wording.summary])),
+        ("owner", dotted([problem.owner, problem.blame])),
         ("cases", problem.scope(5)),
         *problem.remarks(),
         ("why", words["space"].join(wording.reasoning)),
@@ -58,13 +59,18 @@ def _details(problem: Problem, command: str | None) -> str:
         ("next", words["space"].join(problem.steps)),
         ("fingerprint", problem.group.fingerprint),
     ]
+    items = [(words[key], prose(clip(text, 900))) for key, text in rows if text]
+    for row in provenance_rows(problem.finding, problem.group, words.lang):
+        items.append((row.label, (code if row.is_code else prose)(clip(row.text, 900))))
+    if dump := problem.finding.dump:
+        items.append((dump_line.caption(dump, words.lang).rstrip(".。"), code(dump_line.blocks(dump))))
     quoted = overview.quoted_lines(problem.finding)[:6]
     evidence = [text for line in quoted for text in (clip(overview.place(line), 300), "  " + clip(line.text, 500))]
     return "\n\n".join(
         [
             # Markdown is not read inside the tag, so only our own words go there.
             f"<details><summary>{problem.number}. {problem.cause} · {problem.owner} · {problem.size}</summary>",
-            "\n".join(f"- **{words[key]}**{words['colon']}{prose(clip(text, 900))}" for key, text in rows if text),
+            "\n".join(f"- **{label}**{words['colon']}{text}" for label, text in items),
             fenced(evidence),
             *([words["reproduce"] + words["colon"].strip(), fenced([command])] if command else []),
             "</details>",
@@ -76,28 +82,19 @@ def render(report: Report, lang: Lang) -> str:
     words, reproducer = Words(lang), Reproducer(report.run)
     problems = overview.problems(report, words)
     title = dotted([TEXT_TITLE[lang], prose(clip(overview.describe_run(report, words), 200))])
-    head = [f"<!-- {MARK} -->", f"## {title}", overview.totals(report, words)]
-    if problems or report.gone:
-        head.append(f"**{overview.problem_totals(report, words)}**")
-    if owners := overview.owner_totals(report, words):
-        head.append(words["by_owner"] + words["colon"] + owners)
-    elif not report.unread:
-        head.append(words["no_failures"])
+    head = [f"<!-- {MARK} -->", f"## {title}", *headlines(report, words)]
     unread = overview.unread_files(report)
     head += _listing(words("n_unread", n=len(unread)), unread, words)
 
-    rows = _within([_table_row(problem) for problem in problems[:50]], _TABLE_BYTES)
+    rows = [_table_row(problem) for problem in problems[:50]]
+    rows = rows[: len(_within([" | ".join(row) for row in rows], _TABLE_BYTES))]
     if rows:
-        labels = (words[key].capitalize() for key in ("cause", "problem", "owner", "cases", "operators", "confidence"))
-        head.append("\n".join([f"| # | {' | '.join(labels)} |", "|--:|---|---|---|--:|---|--:|", *rows]))
+        labels = (words[key].capitalize() for key in ("cause", "problem", "owner", "cases", "operators"))
+        head.append(table(["#", *labels], rows, numbers=(0, 4)))
     if rest := problems[len(rows) :]:
         head.append(overview.left_out(rest, words))
 
-    tail = [
-        *_listing(words["gone"], [overview.describe_gone(group, words) for group in report.gone], words),
-        *_listing(words["unverified"].capitalize(), overview.unverified_reasons(report, words), words),
-        *_listing(words["versions"], report.run.version_notes.get(lang, []), words),
-    ]
+    tail = [part for title, items in appendices(report, words) for part in _listing(title, items, words)]
     room = LIMIT - _CLOSING_BYTES - len("\n\n".join(head + tail).encode(errors="replace"))
     details = _within([_details(problem, reproducer.command(problem.case)) for problem in problems[: len(rows)]], room)
     if len(details) < len(rows):

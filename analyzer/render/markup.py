@@ -44,3 +44,10 @@ def fenced(lines: list[str]) -> str:
     body = "\n".join(re.sub(r"^\s*:(?=:)", ": ", plain(line)) for line in lines)
     ticks = _ticks(body, 3)
     return f"{ticks}text\n{body}\n{ticks}"
+
+
+def table(headings: list[str], rows: list[list[str]], numbers: tuple[int, ...] = ()) -> str:
+    """The cells are Markdown already. `numbers` are the columns to align to the right."""
+    rule = "|" + "".join("--:|" if column in numbers else "---|" for column in range(len(headings)))
+    head, *body = ("| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in [headings, *rows])
+    return "\n".join([head, rule, *body])

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import cast
 
 from msgspec import Struct
 
 from analyzer.records.base import Line
 from analyzer.records.report import Case, Finding, Group, Report, Wording
 from analyzer.records.vocabulary import CATEGORY_NAMES, CAUSE_NAMES, Category, Cause, Status
+from analyzer.render.people import developers, people_for
 from analyzer.render.words import Words, dotted
 
 STATUS_ORDER: tuple[Status, ...] = ("failed", "unverified", "expected_failure", "skipped", "passed")
@@ -100,9 +100,7 @@ def problems(report: Report, words: Words) -> list[Problem]:
 
 
 def assignees(report: Report, group: Group) -> list[str]:
-    verdict = cast(Finding, group)  # only its owner and blame are read
-    people = (report.owners.of(name, verdict).developer for name in group.operators or [""])
-    return list(dict.fromkeys(filter(None, people)))
+    return developers(people_for(report.owners, group))
 
 
 def status_counts(report: Report) -> dict[Status, int]:

@@ -1,15 +1,21 @@
-"""The files of a ticket folder: each ticket, the case table that reproduces it, and the tables to rerun."""
+"""The files of a ticket folder: each ticket, the case table that reproduces it, the tables to rerun, the index."""
 
 import csv
 import io
+import json
+from collections import defaultdict
+from hashlib import sha256
 
 from analyzer.records.own_output import MARK
 from analyzer.records.report import Case, Report
+from analyzer.records.tickets import INDEX_FILE, RUN_FILE, WHOLE_CASE, IndexEntry, TicketRun
 from analyzer.records.vocabulary import Lang
 from analyzer.render.cannbot import TicketWriter
 from analyzer.render.inert import is_formula, plain
+from analyzer.render.json_report import inert_json
 from analyzer.render.reproduce import selection
-from analyzer.render.tickets import has_row, needs_only_rerun, plan_tickets
+from analyzer.render.tickets import Ticket, has_row, needs_only_rerun, plan_tickets
+from analyzer.render.words import Words
 
 
 def case_table(cases: list[Case], marked: bool) -> str:
@@ -27,13 +33,59 @@ def case_table(cases: list[Case], marked: bool) -> str:
     return "\ufeff" + table.getvalue()
 
 
+def attachments(ticket: Ticket, marked: bool = False) -> dict[str, str]:
+    """The files that a ticket names, by their names."""
+    tables = defaultdict(list)
+    for case in ticket.cases:
+        tables[ticket.table(case)].append(case)
+    files = {name: case_table(cases, marked) for name, cases in tables.items() if name}
+    if ticket.name_list:
+        files[ticket.name_list] = "\n".join([f"# {MARK}", *(plain(case.name) for case in ticket.cases)])
+    return files
+
+
 def ticket_files(report: Report, lang: Lang, marked: bool = False) -> dict[str, str]:
+    """By their paths in the folder."""
     writer = TicketWriter(report, lang)
-    files = {}
+    files: dict[str, str] = {}
+    index = []
     for ticket in plan_tickets(report):
-        files[f"问题单_{ticket.stem}.txt"] = writer.text(ticket)
-        if ticket.table:
-            files[ticket.table] = case_table([case for case in ticket.cases if has_row(case)], marked)
+        attached = {ticket.folder + name: content for name, content in attachments(ticket, marked).items()}
+        entry = IndexEntry(
+            fingerprint=ticket.group.fingerprint,
+            title=writer.title(ticket),
+            file=ticket.folder + ticket.file,
+            attachments=list(attached),
+            assignee=writer.assignee(ticket),
+            state=ticket.state,
+            link=ticket.group.known_issue,
+            cases={case.name: list(finding.modes) for case, finding in ticket.members},
+            last_passed=ticket.group.last_passed,
+        )
+        index.append(entry)
+        files |= {entry.file: writer.text(ticket), **attached}
+    return files | _rerun_files(report, marked) | _descriptions(index, _run(report, lang))
+
+
+def _descriptions(index: list[IndexEntry], run: TicketRun) -> dict[str, str]:
+    listing = json.dumps([entry.model_dump() for entry in index], ensure_ascii=False, indent=1)
+    return {RUN_FILE: inert_json(run.model_dump_json()), INDEX_FILE: inert_json(listing)}
+
+
+def _run(report: Report, lang: Lang) -> TicketRun:
+    run, passed = report.run, defaultdict(list)
+    for case in report.cases:
+        if case.status in ("passed", "expected_failure", "failed"):
+            modes: list[str] = [mode for mode, status in case.modes.items() if status == "passed"]
+            passed[" ".join(modes if case.status == "failed" else [WHOLE_CASE, *modes])].append(case.name)
+    # Logs that hold no time can be equal on two nights; then only their names tell.
+    identity = sha256(f"{run.digest} {run.started or run.inputs}".encode(errors="replace")).hexdigest()[:16]
+    name = Words(lang).some(run.inputs, 3)
+    return TicketRun(id=identity, name=name, started=run.started, soc=run.soc, lang=lang, passed=passed)
+
+
+def _rerun_files(report: Report, marked: bool) -> dict[str, str]:
+    files = {}
     reruns = [case for case in report.cases if needs_only_rerun(case)]
     for route in dict.fromkeys(case.route for case in reruns):  # ttk takes one route at a time
         cases = [case for case in reruns if case.route == route]

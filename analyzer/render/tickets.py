@@ -1,34 +1,62 @@
-"""Which tickets a run needs: one for each operator, route and problem."""
+"""Which tickets a run needs: one for each problem."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from analyzer.records.report import Case, Finding, Group, Report
+from analyzer.records.tickets import FILED_FOLDER, TicketState
 from analyzer.render.inert import file_part
 
+NAMED_CASES = 200  # past this, the names go into a file beside the ticket
 _GRAPH_MODES = {"aclgraph", "cst", "dyn"}
 
+Member = tuple[Case, Finding]
 
-@dataclass
-class Ticket:
+
+class Ticket(Struct):
     group: Group
     case: Case  # the one that the ticket shows
     finding: Finding
-    cases: list[Case] = field(default_factory=list)
-    victims: list[str] = field(default_factory=list)
-    path: str = ""  # 通路
+    members: list[Member]
+    victims: list[str]
+    paths: dict[str | None, str] = {}  # 通路, by route
     code: str = ""  # 错误码
-    stem: str = ""  # shared by the ticket's file and its case table
+    stems: dict[str | None, str] = {}  # of its files' names, by route
 
     @property
-    def subject(self) -> str:
-        facts = self.finding.facts
-        named = self.case.operator or self.case.api or self.finding.api or facts.get("op") or facts.get("kernel")
-        return named or ""
+    def cases(self) -> list[Case]:
+        return [case for case, _ in self.members]
 
     @property
-    def table(self) -> str | None:
-        return f"失败用例集_{self.stem}.csv" if has_row(self.case) else None
+    def operators(self) -> list[str]:
+        return list(dict.fromkeys(case.operator for case in self.cases if case.operator))
+
+    @property
+    def failed_call(self) -> str:
+        """What failed, if it is the same in every case."""
+        calls = {found.api or found.facts.get("op") or found.facts.get("kernel") or "" for _, found in self.members}
+        return calls.pop() if len(calls) == 1 else ""
+
+    @property
+    def state(self) -> TicketState:
+        return "filed" if self.group.known_issue else self.group.state or "new"
+
+    @property
+    def folder(self) -> str:
+        return f"{FILED_FOLDER}/" if self.state == "filed" else ""
+
+    @property
+    def file(self) -> str:
+        return f"问题单_{self.stems[self.case.route]}.txt"
+
+    @property
+    def name_list(self) -> str | None:
+        return f"失败用例名_{self.stems[self.case.route]}.txt" if len(self.members) > NAMED_CASES else None
+
+    def table(self, case: Case) -> str | None:
+        """The case table that holds this case. ttk takes one route at a time."""
+        return f"失败用例集_{self.stems[case.route]}.csv" if has_row(case) else None
 
 
 def has_row(case: Case) -> bool:
@@ -46,56 +74,39 @@ def needs_only_rerun(case: Case) -> bool:
 
 
 def plan_tickets(report: Report) -> list[Ticket]:
-    """In the order of the groups. A cascade's victims go into the ticket of the case that broke them."""
-    failed = {case.name: case for case in report.cases if case.status == "failed"}
-    tickets: list[Ticket] = []
-    for group in report.groups:
-        planned: dict[tuple[str | None, str | None], Ticket] = {}
-        ticket_of: dict[str, Ticket] = {}
-        for case in filter(None, map(failed.get, group.cases)):
-            finding = next(finding for finding in case.findings if finding.fingerprint == group.fingerprint)
-            if finding.caused_by in ticket_of:
-                ticket_of[finding.caused_by].victims.append(case.name)
-                continue
-            key = (case.operator or case.api, case.route)
-            ticket = ticket_of[case.name] = planned.setdefault(key, Ticket(group, case, finding))
-            ticket.cases.append(case)
-            if has_row(case) and not has_row(ticket.case):
-                ticket.case, ticket.finding = case, finding
-        tickets += planned.values()
-    tickets = _without_side_issues(tickets)
-    _name(tickets, report.run.ticket)
-    return tickets
-
-
-def _without_side_issues(tickets: list[Ticket]) -> list[Ticket]:
-    """An environment problem needs no ticket of its own where the same cases' tickets already describe it."""
-    described = {
-        (case.name, finding.fingerprint)
-        for ticket in tickets
-        if ticket.finding.category != "environment"
-        for finding in ticket.case.findings
-        for case in ticket.cases
-    }
-    return [
-        ticket
-        for ticket in tickets
-        if ticket.finding.category != "environment"
-        or any((case.name, ticket.group.fingerprint) not in described for case in ticket.cases)
-    ]
-
-
-def _name(tickets: list[Ticket], pasted: dict[str, str]) -> None:
-    """Where the input was itself a ticket, its route and its code stand."""
+    """Those still to be filed come first, in the order of the problems."""
+    members = {(case.name, finding.fingerprint): (case, finding) for case in report.cases for finding in case.findings}
+    tickets = [_ticket(group, [members[name, group.fingerprint] for name in group.cases]) for group in report.groups]
     taken: Counter[str] = Counter()
     for ticket in tickets:
-        route = ticket.case.route
-        in_graph = route == "e2e" and not _GRAPH_MODES.isdisjoint([*ticket.case.modes, *ticket.finding.modes])
-        ticket.path = pasted.get("通路") or ("torchair" if in_graph else route or "")
-        is_pasted = ticket.case.name == pasted.get("用例名") and ticket.finding is ticket.case.findings[0]
-        ticket.code = (is_pasted and pasted.get("错误码")) or next(iter(ticket.finding.codes), "")
-        parts = (ticket.subject or ticket.case.name, ticket.path or "log", ticket.code or ticket.finding.cause)
-        stem = "{}_{}_功能失败-{}".format(*map(file_part, parts))
+        _name(ticket, report.run.ticket, taken)
+    return sorted(tickets, key=lambda ticket: ticket.state == "filed")
+
+
+def _ticket(group: Group, members: list[Member]) -> Ticket:
+    """A cascade's victims are only named: they have not shown the problem themselves."""
+    own = [(case, finding) for case, finding in members if not finding.caused_by]
+    victims = [case.name for case, finding in members if finding.caused_by and own]
+    own = own or members
+    shown = min(own, key=lambda member: (member[0].status != "failed", not has_row(member[0])))
+    return Ticket(group, *shown, own, victims)
+
+
+def _name(ticket: Ticket, pasted: dict[str, str], taken: Counter[str]) -> None:
+    """Where the input was itself a ticket, its route and its code stand."""
+    shown, finding = ticket.case, ticket.finding
+    is_pasted = shown.name == pasted.get("用例名") and finding is shown.findings[0]
+    ticket.code = (is_pasted and pasted.get("错误码")) or next(iter(finding.codes), "")
+    if len(ticket.operators) > 1:
+        subject = ticket.failed_call or finding.category
+    else:
+        subject = shown.operator or shown.api or ticket.failed_call or shown.name
+    for case, found in [(shown, finding), *ticket.members]:
+        if case.route in ticket.paths:
+            continue
+        in_graph = case.route == "e2e" and not _GRAPH_MODES.isdisjoint([*case.modes, *found.modes])
+        path = ticket.paths[case.route] = pasted.get("通路") or ("torchair" if in_graph else case.route or "")
+        stem = "{}_{}_功能失败-{}".format(*map(file_part, (subject, path or "log", ticket.code or finding.cause)))
         # Compared in one letter case, as on Windows and macOS, where the artifacts get unpacked.
         taken[stem.lower()] += 1
-        ticket.stem = stem if taken[stem.lower()] == 1 else f"{stem}+{taken[stem.lower()]}"
+        ticket.stems[case.route] = stem if taken[stem.lower()] == 1 else f"{stem}+{taken[stem.lower()]}"

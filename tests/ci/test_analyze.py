@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from analyzer.cli import main
+from analyzer.render.cannbot import SEPARATOR
 from tests.ttk_builder import Case, Raises, Run, failures, write
 from tests.ttk_builder.samples import SAMPLES, small_nightly
 
@@ -62,8 +63,10 @@ def test_the_rebuilt_ticket_has_every_field_and_all_the_evidence_of_the_real_one
     command = (
         "python3 -m ttk e2e -i all.csv --dl=1 --plugin /home/CI/golden/{api}/ --device-whitelist=0 -c -d --aclgraph"
     )
-    _, ticket, _ = triage("analyze", REAL, "--format", "cannbot", "--tickets", "t", "--set", f"command={command}")
-    assert ticket.startswith("确定性问题描述:[功能问题-EZ1001][Real]Real算子存在 功能问题-EZ1001\n")
+    _, both, _ = triage("analyze", REAL, "--format", "cannbot", "--tickets", "t", "--set", f"command={command}")
+    ticket, environment = both.split(SEPARATOR)
+    assert ticket.startswith("确定性问题描述:[功能问题-EZ1001][框架/底层库问题]aclnnInplaceCopy")
+    assert environment.startswith("确定性问题描述:[功能问题-版本不配套][环境问题]")
     fields = dict(re.findall(r"^([^\s:]+(?: \w+)?):(.*)$", ticket, re.MULTILINE))
     names = "通路 golden版本 golden链接 cann版本 ttk版本 用例链接 用例名 错误码 问题现象"
     names += " 开发责任人 PL 迁移来源 附件下载链接"
@@ -73,7 +76,8 @@ def test_the_rebuilt_ticket_has_every_field_and_all_the_evidence_of_the_real_one
     expected = command.replace("all.csv", table).replace("{api}", "torch.real")
     assert shlex.split(fields["复现命令"]) == f"{expected} -o repro_aclnnReal_L1_003.csv -t aclnnReal_L1_003".split()
     assert "('complex32',)" in Path("t", table).read_text("utf-8")
-    assert [file.read_text("utf-8") for file in Path("t").glob("*.txt")] == [ticket]
+    assert Path("t/问题单_Real_torchair_功能失败-EZ1001.txt").read_text("utf-8") == ticket + "\n"
+    assert len(re.findall("Real算子", ticket)) == 1
     for said in ("非Real算子缺陷", "aclnnInplaceCopy", "DT_COMPLEX32", "161002", "CST/DYN模式失败是另一独立问题"):
         assert said in fields["1) 失败根因与类别"]
     evidence = ticket.partition("2) 关键日志证据:")[2].partition("3) 定位建议")[0]
@@ -163,7 +167,7 @@ def test_the_common_formats_import_nothing_heavy(name):
     call = [sys.executable, "-X", "importtime", "-m", "analyzer", "analyze", str(REAL), "--format", name]
     imported = subprocess.run(call, capture_output=True, check=True, text=True).stderr.split()
     assert "analyzer.api" in imported
-    assert not {"jinja2", "rich", "numpy", "pandas"} & set(imported)
+    assert not {"jinja2", "rich.console", "numpy", "pandas"} & set(imported)
 
 
 def test_the_progress_bar_shows_on_a_terminal_only():

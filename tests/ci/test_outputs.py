@@ -12,7 +12,7 @@ from tests.render.reports import case, finding, report
 
 
 def night(*operators):
-    return report(*(case(name, finding(), operator=name) for name in operators))
+    return report(*(case(name, finding(name), operator=name) for name in operators))
 
 
 def test_an_input_is_never_the_output_under_any_name(tmp_path):
@@ -81,3 +81,22 @@ def test_someone_elses_table_of_the_same_name_is_kept(tmp_path):
     with pytest.raises(TriageError, match="not one of our reports"):
         write_tickets(night("Add"), tmp_path, "zh")
     assert "theirs" in theirs.read_text()
+
+
+def test_a_ticket_moves_when_its_problem_is_filed_and_goes_when_it_is_fixed(tmp_path):
+    run = night("Add")
+    write_tickets(run, tmp_path, "zh")
+    run.groups[0].known_issue = "https://example.com/1"
+    for _ in range(2):
+        write_tickets(run, tmp_path, "zh")
+    assert {file.parent.name for file in tmp_path.rglob("*_Add_*")} == {"filed"}
+    assert (tmp_path / FOLDER_MARK).exists()
+    write_tickets(night(), tmp_path, "zh")
+    assert not list(tmp_path.rglob("*_Add_*"))
+
+
+def test_someone_elses_index_is_kept(tmp_path):
+    (tmp_path / "index.json").write_text('[{"page": 1}]')
+    with pytest.raises(TriageError, match="not one of our reports"):
+        write_tickets(night("Add"), tmp_path, "zh")
+    assert "page" in (tmp_path / "index.json").read_text()

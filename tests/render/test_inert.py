@@ -17,8 +17,8 @@ from analyzer.ci.github import annotations
 from analyzer.ci.outputs import write_tickets
 from analyzer.cli import build_app
 from analyzer.records.own_output import is_own_output
-from analyzer.render import text as text_report
-from analyzer.render.formats import render
+from analyzer.render.formats import render, render_text
+from analyzer.render.terminal import Screen
 from analyzer.render.ticket_files import ticket_files
 from tests.render.reports import report, saturated
 
@@ -54,7 +54,9 @@ def test_no_escape_or_workflow_command_gets_through(name, payload):
 
 @each_payload
 def test_nor_through_the_view_of_one_case_or_the_ticket_files(payload):
-    assert_prints_harmlessly(text_report.render_cases(saturated(payload), "zh"))
+    assert_prints_harmlessly(render_text(saturated(payload), "cases", "zh", Screen()))
+    for view in ("problems", "list", "agenda"):
+        assert_prints_harmlessly(render_text(saturated(payload), view, "en", Screen()))
     for name, content in ticket_files(saturated(payload), "zh").items():
         # A table is for ttk, which must find the case under its own name.
         assert_prints_harmlessly(content.replace("\n::", "\n") if name.endswith(".csv") else content)
@@ -136,8 +138,8 @@ def test_an_annotation_is_one_command(payload):
 def test_no_name_leaves_the_ticket_folder(payload, tmp_path):
     folder = tmp_path / "a/b/c/tickets"
     write_tickets(saturated(payload), folder, "zh")
-    assert {file.parent for file in tmp_path.rglob("*") if file.is_file()} == {folder}
-    assert len(list(folder.glob("问题单_*"))) == 1
+    assert {file.parent for file in tmp_path.rglob("*") if file.is_file()} == {folder, folder / "filed"}
+    assert len(list(folder.glob("filed/问题单_*"))) == 1
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])

@@ -1,7 +1,13 @@
 import csv
 import io
+import json
+import re
 
-from analyzer.records.report import Assignee, Owners
+import pytest
+
+from analyzer.records.own_output import is_own_output
+from analyzer.records.report import Assignee, Evidence, Owners, Run
+from analyzer.records.wording import say
 from analyzer.render.cannbot import SEPARATOR
 from analyzer.render.formats import render
 from analyzer.render.ticket_files import ticket_files
@@ -24,24 +30,94 @@ def tickets(files):
     return [text for name, text in files.items() if name.startswith("问题单_")]
 
 
-def test_one_ticket_for_each_operator_route_and_problem():
+def index(files):
+    return json.loads(files["index.json"])
+
+
+def test_one_ticket_for_each_problem_with_a_table_for_each_route():
     run = report(
         case("a1", finding()),
         case("a2", finding()),
         case("a3", finding(modes=["aclnn"]), route="aclnn", api="aclnnAdd"),
         case("a4", finding("f2")),
-        case("m1", finding(), operator="Mul"),
         case("ok"),
     )
     files = ticket_files(run, "zh")
-    assert {name: names(text) for name, text in files.items() if name.endswith(".csv")} == {
+    tables = {
         TABLE: ["a1", "a2"],
         "失败用例集_Add_aclnn_功能失败-EZ1001.csv": ["a3"],
-        "失败用例集_Mul_torchair_功能失败-EZ1001.csv": ["m1"],
         "失败用例集_Add_torchair_功能失败-EZ1001+2.csv": ["a4"],
     }
-    assert f"复现命令:python3 -m ttk e2e -i {TABLE} -c -o repro_a1.csv -t a1\n" in files[TICKET]
+    assert {name: names(text) for name, text in files.items() if name.endswith(".csv")} == tables
+    assert [entry["attachments"] for entry in index(files)] == [[*tables][:2], [*tables][2:]]
+    assert files[TICKET].startswith("确定性问题描述:[功能问题-EZ1001][Add]Add算子存在 功能问题-EZ1001")
+    assert re.search(f"复现命令:python3 -m ttk e2e -i {TABLE} .*-t a1\n", files[TICKET])
+    assert "\n通路:torchair,aclnn\n" in files[TICKET]
     assert render(run, "cannbot", "zh").split(SEPARATOR) == tickets(files)
+
+
+def test_a_framework_problem_is_one_ticket_against_the_framework():
+    copy = {"category": "framework", "operator_at_fault": False, "api": "aclnnInplaceCopy"}
+    operators = ["Add", "Mul", "Sin", "Cos", "Tan"]
+    owners = Owners(operator={"Add": Assignee(developer="math")})
+    cases = [case(f"{op}{n}", finding(**copy), operator=op, shapes=f"({n},)") for op in operators for n in range(4)]
+    run = report(*cases, owners=owners, run=Run(soc="Ascend910B3"))
+    run.groups[0].last_passed = "2026-01-07"
+    files = ticket_files(run, "zh")
+    (entry,) = index(files)
+    assert entry["file"] == "问题单_aclnnInplaceCopy_torchair_功能失败-EZ1001.txt"
+    assert entry["title"].startswith("[功能问题-EZ1001][框架/底层库问题]")
+    assert entry["assignee"] is None
+    lines = files[entry["file"]].splitlines()
+    assert {"问题指纹:f1", "芯片:Ascend910B3", "最近通过:2026-01-07", "涉及算子:Add,Mul,Sin,Cos,Tan"} <= set(lines)
+    assert "用例名:" + ",".join(each.name for each in cases) in lines
+    inputs = [line.split()[1] for line in lines if line.startswith("| ")][1:]
+    assert inputs == ["Add0", "Mul0", "Sin0", "Cos0", "Tan0", "Add1", "Mul1", "Sin1", "……另有"]
+    assert len(names(files[entry["attachments"][0]])) == 20
+
+
+def test_the_index_sets_filed_problems_apart():
+    run = report(*(case(name, finding(name), operator=name) for name in ("Filed", "Old", "New")))
+    run.groups[0].known_issue, run.groups[1].state = "https://example.com/7", "ongoing"
+    files = ticket_files(run, "zh")
+    assert [(entry["state"], entry["link"], entry["file"].startswith("filed/")) for entry in index(files)] == [
+        ("ongoing", None, False),
+        ("new", None, False),
+        ("filed", "https://example.com/7", True),
+    ]
+    assert all(name in files for entry in index(files) for name in [entry["file"], *entry["attachments"]])
+    assert is_own_output(files["index.json"].encode())
+    assert is_own_output(files["run.json"].encode())
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_raw_metrics_and_advice_for_whoever_runs_the_analysis_are_left_out(lang):
+    noise = ["{'eager': {0: {'rtol': 0.001, 'pass': True}}}", "| EAGER  | 5.070 | 85.675 | 100.0% |"]
+    lines = [Evidence(file="a", line=1, text=text) for text in [*noise, "| Golden Dtypes: ('float16',) |"]]
+    advice = [say("advice.ops_repo")[lang], say("advice.framework", operator="Add")[lang], "Add the dtype."]
+    found = finding(advice=advice)
+    found.evidence += lines
+    ticket = render(report(case("a", found)), "cannbot", lang, lang)
+    assert [word for word in ("rtol", "85.675", "--ops-repo", "torchair)", "torchair）", "②") if word in ticket] == []
+    assert "Add the dtype" in ticket
+    assert "`Golden Dtypes: ('float16',)`" in ticket
+
+
+def test_a_ticket_does_not_grow_with_the_other_problems_of_its_log():
+    def longest(problems):
+        run = report(case("a.log", *(finding(f"f{n:03}") for n in range(problems)), route=None))
+        return max(map(len, tickets(ticket_files(run, "zh"))))
+
+    assert longest(200) == longest(10)
+
+
+def test_the_names_of_very_many_cases_go_into_a_file():
+    run = report(*(case(f"t{n}", finding(), route=None) for n in range(300)))
+    files = ticket_files(run, "zh")
+    (entry,) = index(files)
+    (listed,) = entry["attachments"]
+    assert files[listed].splitlines()[1:] == [f"t{n}" for n in range(300)]
+    assert listed in files[entry["file"]]
 
 
 def test_the_table_gives_ttk_the_case_as_it_was():
@@ -56,7 +132,7 @@ def test_without_the_cases_inputs_the_command_uses_the_batchs_table():
     run = report(case("a1", finding(), inputs={}))
     run.run.table = "all.csv"
     files = ticket_files(run, "zh")
-    assert list(files) == [TICKET]
+    assert not [name for name in files if name.endswith(".csv")]
     assert " -i all.csv " in files[TICKET]
 
 
@@ -78,8 +154,10 @@ def test_victims_and_environment_failures_only_need_a_rerun():
     assert files["重跑用例名_e2e.txt"].endswith("\n-t bare")
     assert names(files[TABLE]) == ["culprit"]
     assert "victim" in files[TICKET]
-    assert [name.split("_")[1] for name in files if name.startswith("问题单_")] == ["Add", "Abs", "Sin"]
-    assert "另一独立问题：Problem e happened，属环境问题。" in files["问题单_Sin_torchair_功能失败-EZ1001.txt"]
+    assert [name.split("_")[1] for name in files if name.startswith("问题单_")] == ["Add", "environment", "Sin"]
+    assert (
+        "另一独立问题：Problem e happened，属环境问题，另行提单。" in files["问题单_Sin_torchair_功能失败-EZ1001.txt"]
+    )
 
 
 def test_fields_that_nothing_gives_stay_empty():
@@ -97,7 +175,7 @@ def test_a_cleared_operators_ticket_goes_to_the_categorys_people():
 
 def test_a_plain_log_gets_a_ticket_without_a_command():
     run = report(case("serve.log", finding(api="aclnnMm", modes=[]), route=None, operator=None, api=None))
-    (ticket,) = ticket_files(run, "zh").values()
-    assert ticket.startswith("确定性问题描述:[功能问题-EZ1001][aclnnMm]")
+    (ticket,) = tickets(ticket_files(run, "zh"))
+    assert ticket.startswith("确定性问题描述:[功能问题-EZ1001][算子缺陷]Problem f1")
     assert "\n复现命令:\n" in ticket
     assert "None" not in ticket

@@ -1,0 +1,84 @@
+"""`show`'s lists: a line for every problem, and one person's work for the morning."""
+
+from analyzer.records.own_output import TEXT_TITLE
+from analyzer.records.report import Group, Report
+from analyzer.records.vocabulary import CATEGORY_NAMES, Lang
+from analyzer.render import overview
+from analyzer.render.inert import clip, clip_bytes, plain
+from analyzer.render.overview import Problem
+from analyzer.render.reproduce import Reproducer
+from analyzer.render.run_summary import counts
+from analyzer.render.terminal import BOLD, RED, Page, Screen
+from analyzer.render.words import Words, dotted
+
+LINE_BYTES = 220  # an agent reads the whole list, and pays by the byte
+_OPERATORS = 3
+_STEPS = 2
+
+
+def _headed(report: Report, words: Words, screen: Screen) -> Page:
+    page = Page(words, screen)
+    page.add(dotted([TEXT_TITLE[words.lang], overview.describe_run(report, words)]), BOLD, most=1)
+    page.add(dotted([counts(report, words), overview.problem_totals(report, words)]))
+    unread = overview.unread_files(report)
+    page.listing(words("n_unread", n=len(unread)), unread)
+    return page
+
+
+def _line(problem: Problem) -> str:
+    group, finding, words = problem.group, problem.finding, problem.words
+    certainty = words["show.labelled"] if finding.label else f"{finding.confidence:.0%}"
+    fields = [
+        group.fingerprint,
+        words["known"] if group.known_issue else group.state and words[f"show.{group.state}"],
+        str(len(group.cases)),
+        f"{problem.cause} {certainty}",
+        problem.owner + ("?" if finding.operator_at_fault is None and finding.category != "unknown" else ""),
+        _subjects(group),
+        problem.assignee and "@" + clip(problem.assignee, 24),
+        problem.root if finding.cause == "unknown" else problem.wording.summary,
+    ]
+    return _joined(fields)
+
+
+def _gone_line(group: Group, words: Words) -> str:
+    cause, owner = overview.cause_name(group.cause, words), CATEGORY_NAMES[group.category][words.lang]
+    return _joined([group.fingerprint, words["show.gone"], str(len(group.cases)), cause, owner, _subjects(group)])
+
+
+def _subjects(group: Group) -> str:
+    names = group.operators or group.cases
+    shown = names[: _OPERATORS if group.operators else 1]
+    return clip(",".join(shown), 50) + (f"+{len(names) - len(shown)}" if len(names) > len(shown) else "")
+
+
+def _joined(fields: list[str | None]) -> str:
+    return clip_bytes(plain(" | ".join(filter(None, fields))).lstrip(": "), LINE_BYTES)
+
+
+def render_list(report: Report, lang: Lang, screen: Screen) -> str:
+    words = Words(lang)
+    page = _headed(report, words, screen)
+    if problems := overview.problems(report, words):
+        page.add(words["show.columns"])
+    page.lines += map(_line, problems)
+    page.lines += (_gone_line(group, words) for group in report.gone)
+    return str(page)
+
+
+def render_agenda(report: Report, lang: Lang, screen: Screen) -> str:
+    """What is new first, then what has no issue yet."""
+    words, reproducer = Words(lang), Reproducer(report.run)
+    page = _headed(report, words, screen)
+    problems = overview.problems(report, words)
+    problems.sort(key=lambda problem: (problem.group.state != "new", bool(problem.group.known_issue)))
+    for number, problem in enumerate(problems, 1):
+        heading = dotted([problem.group.fingerprint, overview.verdict(problem.finding, words), problem.state])
+        page.add()
+        page.add(heading, RED if problem.group.state == "new" else BOLD, lead=f"{number}. ")
+        page.add(problem.wording.summary, lead="   ")
+        steps = (("next", step) for step in problem.steps[:_STEPS])
+        page.rows([("cases", problem.scope(1)), *problem.remarks(), *steps], None, 10)
+        if command := reproducer.command(problem.case):
+            page.add_whole(command, page.lead(words["reproduce"], 10))
+    return str(page)
