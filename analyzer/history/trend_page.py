@@ -21,7 +21,7 @@ _SERIES = 9  # further causes or operators are summed
 _RECENT = 30  # the runs that a problem's or a case's strip shows
 _TONES = dict(zip(problems.STANDINGS, ("new", "unverified", "framework", "flaky", "neutral", "passed"), strict=True))
 _MARKS = "xopsn"  # a case's result in a run; `[trends.mark]` words them
-Series = tuple[str, list[int], str]  # name, a number for each run, tone
+Series = tuple[str, str, list[int], str]  # value, name, a number for each run, tone
 
 
 def render(history: History, lang: Lang) -> str:
@@ -64,9 +64,9 @@ def _series(history: History, by: str, names: dict[str, str], others: str) -> li
     series, rest = [], history.counts["failed"]
     for place, key in enumerate(firsts[by].value_counts().index[:_SERIES]):
         counts = firsts.loc[firsts[by] == key, "order"].value_counts().reindex(history.runs.index, fill_value=0)
-        series.append((names.get(key, key), counts.tolist(), key if by == "category" else f"series-{place}"))
+        series.append((key, names.get(key, key), counts.tolist(), key if by == "category" else f"series-{place}"))
         rest = rest - counts
-    return [*series, (others, rest.tolist(), "others")] if rest.any() else series
+    return [*series, ("", others, rest.tolist(), "others")] if rest.any() else series
 
 
 def _index(history: History, groups: list[Row], words: Words) -> dict[str, object]:

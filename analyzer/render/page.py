@@ -47,7 +47,7 @@ def _environment() -> Environment:
 
 
 def _script_words(words: Words) -> dict[str, str]:
-    own = "show_more more some_cases its_cases other_problems this_case flaky case_table not_here"
+    own = "show_more more some_cases its_cases other_problems also this_case flaky case_table not_here"
     own += " copy_ticket copy_command copy_link copied not_copied"
     unfilled = {name: f"{{{name}}}" for name in ("n", "all", "name")}
     shared = (*STATUS_ORDER, "unknown", "evidence", "root", "reproduce", "list")

@@ -2,6 +2,7 @@
 // What both pages share. Log text reaches a page only as text nodes.
 const $ = (selector, within = document) => within.querySelector(selector);
 const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
+const copies = (selector, within) => $$(selector, within).map((node) => node.cloneNode(true));
 const parsed = new Map();
 const data = (id) => parsed.get(id) ?? parsed.set(id, JSON.parse($("#" + id).textContent)).get(id);
 const { words, pageSize } = data("shared");
@@ -156,7 +157,7 @@ function start(definition) {
   measure();
   addEventListener("popstate", draw);
   addEventListener("click", (event) => {
-    const changes = event.target.closest("a")?.changes;
+    const changes = (event.target.closest("a") ?? event.target).changes;
     if (!changes || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     go(changes);

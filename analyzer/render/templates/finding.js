@@ -47,7 +47,7 @@ function excerpt([file, lines], strings) {
 function findingCard(finding, strings, { prefix = "", example = "", actions = [], remarks = [], command = "" }) {
   const [file, lines] = finding.excerpts[0];
   const [line, , root] = lines.find(([, role]) => role === "root");
-  const rows = [...definitions(finding.rows, strings), ...remarks.map((node) => node.cloneNode(true))];
+  const rows = [...definitions(finding.rows, strings), ...remarks];
   return element("section", { className: "finding card edged " + finding.category },
     element("header", {},
       element("h3", {}, prefix + strings[finding.cause], " ", element("small", {}, `(${strings[finding.certainty]})`)),

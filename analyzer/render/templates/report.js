@@ -195,6 +195,13 @@ function linkList(title, items, linkOf) {
   return card(title, ...pagedIn(element("div", { className: "links", style: `--column: ${longest + 4}ch` }), items, linkOf, 30));
 }
 
+// The case's other problems are further down, where they would be missed.
+function alsoRow(item, shown) {
+  const others = item.problems.filter((problem) => problem && problem !== shown).slice(0, FULL_FINDINGS);
+  const links = others.flatMap((problem) => [words.list, link(problem.title, toCase(item, problem))]).slice(1);
+  return others.length ? [element("dt", {}, words.also), element("dd", {}, ...links)] : [];
+}
+
 function opened() {
   const asked = state.problem && (problems.find((each) => each.fingerprint === state.problem)
     ?? problems.find((each) => each.fingerprint.startsWith(state.problem)));
@@ -211,7 +218,7 @@ function opened() {
     return findingCard(findings[at], strings, {
       prefix: problem ? `${problems.indexOf(problem) + 1}. ` : "",
       command: at === first && command,
-      remarks: problem ? $$(".remark", problem.node) : [],
+      remarks: [...(problem ? copies(".remark", problem.node) : []), ...(at === first ? alsoRow(item, problem) : [])],
       actions: [
         command && copyButton("copy_command", () => command),
         ticket && copyButton("copy_ticket", () => ticket),

@@ -87,9 +87,23 @@ function drawLists() {
     leading($("a", row.node), { problem: row.problems[0].fingerprint, case: row.name });
     return row.node;
   });
+  drawChart();
+}
+
+// A click on a series, or on its name, filters the problems.
+function drawChart() {
   const by = $$("a[data-by]").find((choice) => choice.dataset.by === state.by)?.dataset.by ?? "category";
   for (const choice of $$("a[data-by]")) leading(choice, { by: choice.dataset.by }, choice.dataset.by === by);
   for (const chart of $$("figure[data-by]")) chart.hidden = chart.dataset.by !== by;
+  const filter = { category: "owner", cause: "cause", operator: "q" }[by];
+  const parts = $$(`figure[data-by="${by}"] [data-key]`);
+  const isAnyChosen = parts.some((part) => part.dataset.key && part.dataset.key === state[filter]);
+  for (const part of parts) {
+    const isChosen = part.dataset.key === state[filter];
+    const changes = { [filter]: isChosen ? "" : part.dataset.key, view: "" };
+    if (part.dataset.key) part.matches("a") ? leading(part, changes, isChosen) : (part.changes = changes);
+    part.classList.toggle("dimmed", isAnyChosen && !isChosen);
+  }
 }
 
 function casesCard(problem) {
@@ -120,12 +134,13 @@ function opened() {
   const evidence = findingCard(problem.finding, strings, {
     example: strings[problem.example],
     command,
-    remarks: [...$("dl", node).children],
+    remarks: copies("dl > *", node),
     actions: [command && copyButton("copy_command", () => command), copyButton("copy_link", () => location.href)],
   });
   const body = [evidence, casesCard(problem)];
+  evidence.append(...copies(".label", node));
   return {
-    title: [$(".title", node).textContent, " ", $(".standing .badge", node).cloneNode(true)],
+    title: [$(".title", node).textContent, " ", ...copies(".standing .badge", node)],
     body: state.case ? body.reverse() : body,
     ...neighbours(listed, problem, toProblem),
   };
