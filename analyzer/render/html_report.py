@@ -7,7 +7,7 @@ from markupsafe import Markup
 from analyzer.records.own_output import TEXT_TITLE
 from analyzer.records.report import Case, Group, Report
 from analyzer.records.vocabulary import CATEGORY_NAMES, MODES, Lang
-from analyzer.render import overview
+from analyzer.render import overview, run_summary
 from analyzer.render.cannbot import TicketWriter
 from analyzer.render.inert import plain
 from analyzer.render.overview import Problem
@@ -26,7 +26,6 @@ def render(report: Report, lang: Lang, ticket_lang: Lang = "zh") -> str:
     words = Words(lang)
     problems = overview.problems(report, words)
     cases = sorted(report.cases, key=lambda case: (overview.STATUS_ORDER.index(case.status), not case.flaky))
-    installed = ", ".join(f"{name} {version}" for name, version in report.run.versions.items())
     return render_page(
         "report",
         words,
@@ -41,8 +40,10 @@ def render(report: Report, lang: Lang, ticket_lang: Lang = "zh") -> str:
         provenance_of=provenance_rows,
         gone=_gone(report, words),
         unread=overview.unread_files(report),
-        unverified=overview.unverified_reasons(report, words),
-        versions=[*filter(None, [installed]), *report.run.version_notes.get(lang, [])],
+        is_clean=words["no_failures"] in run_summary.headlines(report, words),
+        appendices=[listing for listing in run_summary.appendices(report, words) if listing[0] != words["gone"]],
+        installed=", ".join(f"{name} {version}" for name, version in report.run.versions.items()),
+        exit_status=report.run.exit_status,
         has_operators=any(case.operator or case.api for case in cases),
         has_flaky=any(case.flaky for case in cases),
         index=_index(report, cases, problems),

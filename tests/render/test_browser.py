@@ -220,6 +220,18 @@ def test_a_chinese_page_has_no_english_of_ours(page):
     assert set(re.findall("[A-Za-z]{3,}", " ".join([text, *labels]))) <= set(from_the_log.split())
 
 
+def test_the_page_grows_in_step_with_its_problems():
+    sizes = [
+        len(render(report(case("a", *(finding(f"f{n}") for n in range(count)))), "html", "en")) for count in (30, 300)
+    ]
+    assert sizes[1] < 10 * sizes[0]
+
+
+def test_a_run_that_failed_without_a_finding_is_not_called_clean():
+    runs = [Run(), Run(exit_status=137), Run(unnamed={"failed": 1})]
+    assert ["No failure found" in render(report(case(), run=run), "html", "en") for run in runs] == [True, False, False]
+
+
 def test_without_scripts_every_problem_is_listed(page):
     html = render(report(*(case(f"c{n}", finding(f"f{n}")) for n in range(120))), "html", "en")
     assert len(problems(page.open(html))) == 100

@@ -44,7 +44,7 @@ function excerpt([file, lines], strings) {
 }
 
 // `remarks` are terms and definitions about the whole problem.
-function findingCard(finding, strings, { prefix = "", example = "", actions = [], remarks = [], command = "" }) {
+function findingCard(finding, strings, { prefix = "", example = "", actions = [], remarks = [], caseRows = [], command = "" }) {
   const [file, lines] = finding.excerpts[0];
   const [line, , root] = lines.find(([, role]) => role === "root");
   const rows = [...definitions(finding.rows, strings), ...remarks];
@@ -58,6 +58,7 @@ function findingCard(finding, strings, { prefix = "", example = "", actions = []
     finding.figure && element("figure", { innerHTML: finding.figure }), // our own drawing, of numbers only
     element("div", { className: "actions" }, ...actions),
     element("dl", {}, ...rows, ...definitions(finding.facts, strings)),
+    ...(caseRows.length ? [element("h4", {}, words.this_case), element("dl", {}, ...definitions(caseRows, strings))] : []),
     ...(command ? [element("h4", {}, words.reproduce), element("pre", { className: "command" }, command)] : []),
     ...finding.excerpts.flatMap((each) => excerpt(each, strings)));
 }

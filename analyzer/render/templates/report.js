@@ -217,7 +217,7 @@ function opened() {
     const here = () => location.href.split("#")[0] + "#" + new URLSearchParams(Object.entries(toCase(item, problem)).filter(([, value]) => value));
     return findingCard(findings[at], strings, {
       prefix: problem ? `${problems.indexOf(problem) + 1}. ` : "",
-      command: at === first && command,
+      ...(at === first && { command, caseRows: rows }),
       remarks: [...(problem ? copies(".remark", problem.node) : []), ...(at === first ? alsoRow(item, problem) : [])],
       actions: [
         command && copyButton("copy_command", () => command),
@@ -232,8 +232,7 @@ function opened() {
   return {
     title: [item.name, " ", ...statusBadges(item), " ", element("small", {}, [item.operator, item.api].filter(Boolean).join(" · "))],
     body: [
-      sections[0],
-      (rows.length > 0 || !findings.length) && card(words.this_case, element("dl", {}, ...definitions(rows, strings)), !rows.length && words[item.status]),
+      sections[0] ?? card(words.this_case, rows.length ? element("dl", {}, ...definitions(rows, strings)) : words[item.status]),
       problem?.cases.length > 1 && linkList(say("its_cases", { n: problem.cases.length }), problem.cases,
         (each) => link(each.name, toCase(each, problem), each === item)),
       ...sections.slice(1),
