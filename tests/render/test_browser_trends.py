@@ -77,7 +77,7 @@ def test_a_case_with_two_causes_counts_once(page, tmp_path):
         "return $$('.columns svg').map((svg) => sum($$('rect', svg).map((r) => r.height.baseVal.value)))"
     )
     assert (heights, page.texts(".totals span")) == ([2, 2, 2], ["2"])
-    assert problems(page.click("rect.environment")) == "y"
+    assert problems(page.click("rect.unknown")) == "y"
 
 
 def test_states_say_what_was_not_seen_and_what_is_flaky(page, pages):
