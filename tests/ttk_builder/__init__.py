@@ -14,6 +14,7 @@
     )
     files = write(run, folder)                           # files.console, .results, .table, .case_log("add_02")
     write(run, folder, parts={"console", "results"})     # of: console, logs, results, table, plogs
+    write(replace(run, only=["add_02"], killed_after=900), folder)   # the same checkout again, and killed
     write(nightly(10_000, 0.08, seed=1), folder)         # about 230 MB
 
 `spec.py` lists every field and outcome, `failures.py` the ready-made failures. In any text, `<pid>`, `<device>`,

@@ -14,10 +14,10 @@ _KEYS = {"eager": "eager", "cst": "graph_cst", "dyn": "graph_dyn", "aclgraph": "
 def run_case(worker, modes, locks):
     run, case = worker.run, worker.case
     old = run.generation == "A"
-    _announce_options(worker)
     results = steps.Comparisons(worker, None)
     if case.invalid:
         return _exit_early(results, case.invalid.code)
+    _announce_options(worker)
     if not steps.generate_inputs(worker, "OnGenInput", f"[{case.name}] Input generation failure"):
         return {"precision_status": "FAIL", "eager_precision": "INPUT_GEN_FAILURE"}
     worker.enter("OnDumpInput")
@@ -62,15 +62,16 @@ def _announce_options(worker):
     if run.dl and run.generation == "A":
         message = f"NPU deterministic level set to {run.dl} (e2e batch consistency for {worker.name})"
         worker.log("INFO", "worker.py:88", message)
-    elif run.dl and worker.cases_run == 1:
+    elif run.generation == "B" and run.backend == "npu" and worker.is_first("level"):
         worker.log("INFO", "worker.py:88", f"NPU deterministic level={run.dl} for {worker.name}")
 
 
 def _golden(results):
     worker = results.worker
     results.golden = steps.generate_golden(worker, "OnGenGolden")
-    if worker.run.plugin and worker.cases_run == 1:
-        message = f"CustomPluginManager initialized with plugin_path: {worker.run.plugin}"
+    if worker.run.plugin and worker.is_first("plugin"):
+        paths = [f"PosixPath({path.rstrip('/')!r})" for path in worker.run.plugin.split(",")]
+        message = f"CustomPluginManager initialized with plugin_path: ({', '.join(paths)}{',' * (len(paths) == 1)})"
         worker.log("INFO", "custom_plugin_manager.py:41", message)
     worker.enter("OnDumpGolden", *["OnXpuDispatch"] * worker.run.xpu_perf)
 
@@ -80,7 +81,8 @@ def _execute(worker, mode):
     if mode != "eager":
         worker.log("INFO", "graph_runner.py:470", f"Executing graph mode: {_WORDS[mode]}")
     elif worker.run.backend == "npu" and worker.run.generation == "B":
-        worker.log("INFO", "execute.py:77", "[E2E] eager aclnn compile mode: binary reuse (-b)")
+        how = "online (-b=false)" if worker.run.binary == "false" else "binary reuse (-b)"
+        worker.log("INFO", "execute.py:77", f"[E2E] eager aclnn compile mode: {how}")
     outcome = worker.meet(worker.case.outcome_of(mode))
     steps.check_determinism(worker, outcome, f"[{worker.name}] E2E ", "utils.py:210")
     if worker.run.dl and not isinstance(outcome, Raises | NoBackend | Differs):
@@ -123,7 +125,8 @@ def _finish(results, outputs):
         worker.log("INFO", "worker.py:205", _plain_block(results, times, golden))
     else:
         worker.log("INFO", "worker.py:241", _boxed_block(results, times, deterministic, golden))
-    row = {"precision_status": results.status(), "deterministic_status": deterministic}
+    row = {"precision_status": results.status(), "deterministic_status": deterministic, "xpu_metrics": {}}
+    row["npu_memory"] = 0.001024 if run.backend == "npu" else None
     row |= {f"{_KEYS[mode]}_precision": cell for mode, cell in results.cells.items()}
     if run.metrics:
         row["precision_metrics"] = {_KEYS[mode]: metrics for mode, metrics in results.metrics.items()}
@@ -185,7 +188,7 @@ def _input_summary(worker):
     return f"""
 {"-" * 100}
 API Name: {run.api_of(case)}
-Golden API: {run.api_of(case)}
+Golden API:{" "}
 Backend: {run.backend}
 ////////////// Tensors //////////////
 Input View Shapes: {case.shapes}
@@ -201,7 +204,7 @@ Output Tensor Indexes: ()
 //////////// Test Config //////////
 Input Data Range: {(case.data_range,) * len(case.shapes)}
 Precision Tolerance: None
-Absolute Precision: 1e-08
+Absolute Precision: (1e-08,)
 Mode: ASCEND_ONBOARD
 PID: {worker.pid}
 Device: {worker.device}

@@ -21,6 +21,7 @@ _SIGNAL_HINTS = {
     "a terminated worker first dumps all-thread Python stacks to stderr",
 }
 _ROUTES = {"e2e": e2e.run_case, "aclnn": native.run_aclnn_case, "geir": native.run_geir_case}
+_TEST_MODES = {"e2e": "framework-api", "kernel": "op"}
 _COUNTED_AS_FAIL = ("FAIL", "PROFILE_CRASH", "COMPILE_FAILURE", "TIMEOUT", "CRASHED AT PROFILING STAGE:", "ERROR:")
 
 
@@ -29,12 +30,14 @@ class MainProcess(Process):
         started = int((datetime.fromisoformat(run.started) - EPOCH).total_seconds() * 1000)
         super().__init__(run, run.pid, "MP", started)
         self.started, self.phase = started, "MT"
-        self.modes = run.enabled_modes()
+        self.modes, self.cases = run.enabled_modes(), run.selected()
         self.old = run.generation == "A"
         self.processes = []  # every worker and compile task there has been
         self.slots = []  # for each place in the pool, the workers that have held it
         self.locks = {}  # when each device is free again
         self.finished = []  # time, case, result cells
+        self.rechecked = []  # time, row of the rounds' summary
+        self.results_opened = self.logs_emptied = None
         self.aborted = False
 
     def play(self):
@@ -43,7 +46,8 @@ class MainProcess(Process):
         self._start_up()
         self.slots = [[self._spawn(device, n, self.clock)] for device in range(run.devices) for n in range(run.workers)]
         working = list(self.slots)
-        for case in run.cases:
+        self.logs_emptied = self.clock
+        for case in self.cases:
             free = [slot for slot in working if case.device in (None, slot[-1].device)]
             if not free and not self.aborted:
                 raise ValueError(f"{case.name} asks for device {case.device}, but the run has {run.devices}")
@@ -65,31 +69,40 @@ class MainProcess(Process):
 
     def _start_up(self):
         run = self.run
-        self.info(f"Command: ttk {'framework-api' if run.route == 'e2e' else run.route} -i {run.table}")
+        self.info(f"Command: ttk {_TEST_MODES.get(run.route, run.route)} -i {run.table}")
         if run.backend == "cpu":
             self.log("WARNING", "__init__.py:58", "NPU probe failed, falling back to CPU: No module named 'torch_npu'")
         if run.route == "e2e":
             self.info(f"Framework API mode: backend={run.backend}, framework=torch")
         self.info("TTK Profiling Start!", "Mode: ASCEND_ONBOARD", f"Device Platform: {run.soc}")
         self.info(f"Device Count: {run.devices}", "Preparing testcases ...")
-        self.name, self.phase = "TestcaseManager", "Initialization"
-        self.log("INFO", "factory.py:61", f"Reading testcase file {run.table} ...")
-        self.log("INFO", "factory.py:140", "Filtering testcases ...")
-        self.phase = "HeaderCheckTestcaseName"
-        self.log("INFO", "factory.py:188", "Checking testcase name...")
-        self.name, self.phase = "TestcaseManager" if self.old else "MP", "FinalTestcaseStructureFormation"
-        self.info("Validating testcases ...")
-        for case in run.cases:
-            self.phase = case.name  # generation B leaves it at the last one
-            if case.invalid and case.invalid.message:
-                self.log("ERROR", "testcase.py:377", case.invalid.message.replace("<case>", case.name))
-        if self.old:
-            self.name, self.phase = "MP", "MT"
-        self.info(f"Case number: {len(run.cases)}", "Initialize output csv file...")
-        self.info(f"Output csv file is not specified. It will be set as {run.table.rpartition('.')[0]}_result.csv")
+        self.info(f"Reading testcase file {run.table} ...")
+        self._validate()
+        if run.rounds > 1:
+            self.info(f"Recheck rounds={run.rounds}, seed mode: random-per-round")
+            count = len(self.cases)
+            self.info(f"Recheck expanded: {count // run.rounds} cases x {run.rounds} rounds = {count} tasks")
+        self.info(f"Case number: {len(self.cases)}", "Initialize output csv file...")
+        if not run.output:
+            self.info(f"Output csv file is not specified. It will be set as {run.named_after_table('_result.csv')}")
+        self.results_opened = self.clock
         self.info(f"Process per device: {run.workers}")
         pool = f"Starting worker processes: {run.devices} device group(s), {run.workers} process(es) per device"
         self.info("Preparing Task Executors..." if self.old else pool)
+
+    def _validate(self):
+        if self.old:
+            self.name = "TestcaseManager"
+        else:
+            self.info("Filtering testcases ...", *["Testcases reordered by -t argument order"] * bool(self.run.only))
+            self.info("Checking testcase name...", "Validating testcases ...")
+        for case in self.cases[:: self.run.rounds]:
+            self.phase = case.name.removesuffix("__rc0")  # generation B leaves it at the last one
+            if case.invalid and case.invalid.message:
+                self.log("ERROR", "testcase.py:377", case.invalid.message.replace("<case>", self.phase))
+        if self.old:
+            self.name, self.phase = "MP", "MT"
+            self.info("Checking testcase name...")
 
     def _dispatch(self, case, slot, working):
         if slot[-1].spent:
@@ -113,7 +126,17 @@ class MainProcess(Process):
         if not self.old:
             self.info(f"Testcase {case.name} finished: precision_status={str(cells['precision_status']).upper()}")
         self.finished.append((self.clock, case, cells))
+        self._recheck(case)
         return records
+
+    def _recheck(self, case):
+        """Only cross_check gives the rounds a verdict; here that is every case in `degraded`."""
+        rounds = self.run.rounds
+        name = case.name.removesuffix(f"__rc{rounds - 1}")
+        if name != case.name and name in self.run.degraded:
+            reason = f"systematic precision degradation (bootstrap ci_lower>1.0): {self.modes[0]}/out0/mare=1.4"
+            self.info(f"[{name}] rerun recheck verdict: FAIL (rounds={rounds}/{rounds}, reason={reason})")
+            self.rechecked.append((self.clock, (name, "FAIL", reason, rounds, rounds, 0, "", {})))
 
     def _work(self, worker, case, records):
         if self.run.route != "kernel":
@@ -172,24 +195,30 @@ class MainProcess(Process):
     def _wind_up(self):
         end = max(process.clock for process in self.processes) + 20
         times = [time for time, _, _ in self.finished]
-        for moment in range(self.started + 10_000, end, 10_000):
+        for moment in range(self.logs_emptied, end, 10_000):
             self.clock = moment
             self.log("INFO", "instance.py:655", self._progress(bisect_right(times, self.clock)))
         self.clock = end
         if self.aborted:
             return
         self.info("ttk Profiling complete" if self.old else "All testcases completed")
+        if self.finished:
+            self.log("INFO", "instance.py:690", self._summary())
+
+    def _summary(self):
+        statuses = [str(cells["precision_status"]).upper() for _, _, cells in self.finished]
+        total, passed = len(statuses), statuses.count("PASS")
+        failed = sum(status.startswith(_COUNTED_AS_FAIL) for status in statuses)
+        titles = ("Total", "PASS", "FAIL", "SKIP/NA", "PassRate")
+        rate = f"{passed / total:.2%}{'  ' if self.old else ' '}({passed}/{total})"
+        counts = (total, passed, failed, total - passed - failed, rate)
         if not self.old:
-            statuses = [str(cells["precision_status"]).upper() for _, _, cells in self.finished]
-            total, passed = len(statuses), statuses.count("PASS")
-            failed = sum(status.startswith(_COUNTED_AS_FAIL) for status in statuses)
-            counts = (total, passed, failed, total - passed - failed, f"{passed / (total or 1):.2%} ({passed}/{total})")
-            self.log(
-                "INFO", "instance.py:690", "\n" + boxed([("Total", "PASS", "FAIL", "SKIP/NA", "PassRate"), counts])
-            )
+            return "\n" + boxed([titles, counts])
+        rows = [f"  {title:<9}: {count}" for title, count in zip(titles, counts, strict=True)]
+        return "\n".join(["", f"{'=' * 20} TTK Test Summary {'=' * 19}", *rows, "=" * 57])
 
     def _progress(self, done):
-        run, total = self.run, len(self.run.cases)
+        run, total = self.run, len(self.cases)
         title = (
             f"Version: 3.0.0 Summary (Device Total: {run.devices}) Progress: {100 * done // total}% {done} / {total}"
         )

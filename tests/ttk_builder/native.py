@@ -157,7 +157,9 @@ def run_kernel_case(worker, modes, locks, unbuilt):
     row = dict(zip(("perf_status", "precision_status", "memory_oob_status"), verdicts, strict=True))
     for mode in times:
         row[f"{mode}_kernel_name"] = f"{mode}_op_{case.name}" if mode in modes else times[mode]
-        row[f"{mode}_block_dim"] = 8 if mode in outputs else times[mode]
+        is_built = mode in modes and not unbuilt[mode]
+        row[f"{mode}_block_dim"] = case.block_dim if is_built else times[mode]
+        row[f"{mode}_tiling_key"] = f"0x{case.tiling_key:016x}" if is_built else times[mode]
         row[f"{mode}_oob_result"] = memory[mode]
     return row | _mode_cells(results, times, outputs) | {"soc": run.soc}
 
@@ -190,9 +192,8 @@ def _check_memory(worker, outcome):
 def _kernel_inputs(run, case, modes, unbuilt):
     lines = [f"Op Name: {run.api_of(case)}"]
     for mode, title in {"dyn": "Dynamic Shape", "cst": "Const Shape", "bin": "Binary Release"}.items():
-        lines.append(
-            f"//////////// {title}: {'ENABLED' if mode in modes else 'DISABLED'}, TE_COMPILE, ONLINE //////////"
-        )
+        how = "RELEASE" if (mode, run.binary) == ("bin", "release") else "TE_COMPILE"
+        lines.append(f"//////////// {title}: {'ENABLED' if mode in modes else 'DISABLED'}, {how}, ONLINE //////////")
         if mode == "dyn":
             lines += [
                 f"Input Shape: {case.shapes}",
@@ -201,9 +202,10 @@ def _kernel_inputs(run, case, modes, unbuilt):
             ]
         result = (unbuilt[mode] or "SUCC") if mode in modes else f"{mode.upper()}_OFF"
         lines.append(f"Kernel Name: {mode}_op_{case.name}\nCompilation Result: {result}")
-        lines.append("BlockDim: 8\nWorkspace Bytes: (0,)")
+        lines.append(f"BlockDim: {case.block_dim if result == 'SUCC' else result}\nWorkspace Bytes: (0,)")
         if mode != "cst":
-            lines.append("Tiling Data Parsed Dict: {}\nTiling Data Parsed Tuple(int32): (256, 1)\nTiling Key: 0")
+            key = f"{case.tiling_key} (0x{case.tiling_key:016x})" if result == "SUCC" else result
+            lines += ["Tiling Data Parsed Dict: {}", "Tiling Data Parsed Tuple(int32): (256, 1)", f"Tiling Key: {key}"]
         lines.append("Clear Atomic: False\nSimt UB: 0")
     lines.append("/" * 28)
     for side in ("Golden", "Output"):
@@ -220,20 +222,21 @@ def run_geir_case(worker, modes, locks):
             times[mode] = results.cells[mode] = f"{mode.upper()}_OFF"
             continue
         if not steps.generate_inputs(worker, "OnGenerateInput", "GEIR profiling exception"):
-            return {"precision": "EXEC_FAILURE", "precision_status": f"ERROR: {case.inputs.text[:200]}"}
+            return _geir_error(worker, modes, case.inputs.text)
         worker.enter("OnResolveTolerance")
         results.golden = steps.generate_golden(worker, "OnGenerateGolden")
         outcome = case.outcome_of(mode)
         worker.enter("OnGeirCompile", *["OnGeirExecute"] * (getattr(outcome, "stage", "") != "compile"))
         if isinstance(outcome := worker.meet(outcome), Raises):
-            return _report_geir_failure(worker, outcome)
+            return _geir_error(worker, modes, _report_geir_failure(worker, outcome))
         steps.check_determinism(worker, outcome, f"[{case.name}] GEIR ", "execute.py:301")
         worker.enter("OnGeirCompare")
         results.compare(mode, outcome, f"Comparing geir_{case.name} with ['mix_tolerance']")
         times[mode], outputs[mode] = steps.microseconds(worker, mode), outcome
     status = results.status(passes=any)  # one passing mode is enough for geir
-    _print_result(worker, [(mode.upper(), times[mode], results.cells[mode]) for mode in times], ("PASS", status))
+    _print_result(worker, [(_geir_row(worker, m), times[m], results.cells[m]) for m in times], (status, status))
     row = {"precision": results.cells[modes[0]], "precision_status": status, "log": results.text}
+    row["fusion_pass_details"] = ",".join(f"{mode}:{case.fusion}" for mode in modes if case.fusion) or "NA"
     return row | _mode_cells(results, times, outputs)
 
 
@@ -243,4 +246,18 @@ def _report_geir_failure(worker, error):
         worker.log("ERROR", "compiler.py:97", f"GEIR op compile failed:\n{error.text}")
         text = "GEIR compilation failed"
     worker.log_exception("worker.py:158", "GEIR profiling exception", replace(error, text=text, frames=()), "geir")
-    return {"precision": "EXEC_FAILURE", "precision_status": f"ERROR: {text[:200]}"}
+    return text
+
+
+def _geir_row(worker, mode):
+    return mode.upper() + "_BIN" * bool(worker.run.binary)
+
+
+def _geir_error(worker, modes, text):
+    status = f"ERROR: {text[:200]}"
+    off = {mode: f"{mode.upper()}_OFF" for mode in ROUTE_MODES["geir"] if mode not in modes}
+    if worker.run.generation == "B":
+        rows = [(_geir_row(worker, mode), off.get(mode), off.get(mode, "")) for mode in ROUTE_MODES["geir"]]
+        _print_result(worker, rows, ("FAIL", status))
+    row = {"precision": "EXEC_FAILURE", "precision_status": status, "cst_perf_us": "CST_OFF", "dyn_perf_us": "DYN_OFF"}
+    return row | {f"{mode}_precision": cell for mode, cell in off.items()}

@@ -52,7 +52,7 @@ class Process:
         self.run, self.pid, self.name, self.clock, self.device = run, pid, name, clock, device
         self.phase = "MainThread"  # never reset between cases
         self.case = None
-        self.cases_run = 0
+        self.announced = set()
         self.records = []  # time, level, text
         self.states = [(clock, name, "UNKNOWN", "IDLE")]
         self.plog = []
@@ -75,9 +75,15 @@ class Process:
 
     def begin(self, case):
         self.case, self.name = case, case.name
-        self.cases_run += 1
         self.log("DEBUG", "logging.py:171", f"Logging single testcase log for testcase {case.name}")
-        self.log("COMPARE", "logging.py:180", f"===== run start (pid {self.pid}) =====")
+        if self.run.generation == "B":
+            self.log("COMPARE", "logging.py:180", f"===== run start (pid {self.pid}) =====")
+
+    def is_first(self, topic):
+        """Some things a worker says only once."""
+        is_first = topic not in self.announced
+        self.announced.add(topic)
+        return is_first
 
     def enter(self, *phases):
         for phase in phases:

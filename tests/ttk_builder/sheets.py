@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 _ATTR = "attributes " + " ".join(f"attributes{n}" for n in range(1, 10))
 _TOL = "input_data_ranges precision_tolerances absolute_precision"
@@ -39,9 +40,10 @@ _RESULTS = {
     "dyn_workspaces cst_workspaces bin_workspaces data_input_size_b data_output_size_b soc xpu_metrics "
     "precision_metrics batch_consistency_id",
     "geir": "precision precision_status cst_perf_us dyn_perf_us cst_precision dyn_precision xpu_metrics "
-    "precision_metrics deterministic_status batch_consistency_id batch_summary log",
+    "precision_metrics deterministic_status batch_consistency_id fusion_pass_details batch_summary log",
 }
-_DEFAULTS = {"absolute_precision": 1e-08, "is_enabled": True, "priority": 0}
+_DEFAULTS = {"absolute_precision": (1e-08,), "is_enabled": True, "priority": 0} | dict.fromkeys(_ATTR.split(), "{}")
+_RECHECK = "testcase_name precision_status reason total_rounds valid_rounds failed_rounds fail_markers recheck_metrics"
 
 
 def result_columns(run):
@@ -64,8 +66,27 @@ def given_cells(run, case):
 
 
 def case_table(run):
-    rows = [given_cells(run, case) for case in run.cases]
-    return _csv(list(rows[0]), rows)
+    rows = [given_cells(run, case) | _only_in_case_table(run, case) for case in run.cases]
+    return _csv(list(dict.fromkeys(column for row in rows for column in row)), rows)
+
+
+def _only_in_case_table(run, case):
+    cells = {"api_name": f"{run.api_of(case)}.backward"} if case.backward else {}
+    return cells | ({"device_ids": case.device_ids} if case.device_ids else {}) | case.columns
+
+
+def _parsed_cells(run, case):
+    """What ttk makes of the row."""
+    cells = given_cells(run, case)
+    if run.route in ("kernel", "geir"):
+        cells |= {"input_ori_shapes": case.shapes, "output_ori_shapes": case.shapes[:1]}
+        cells |= dict.fromkeys(("input_formats", "input_ori_formats"), ("ND",) * len(case.shapes))
+        cells |= dict.fromkeys(("output_formats", "output_ori_formats"), ("ND",)) | {"dyn_input_shapes": None}
+    return cells | {"device_ids": tuple(map(int, case.device_ids.split(","))) if case.device_ids else None}
+
+
+def recheck_summary(rows):
+    return _csv(_RECHECK.split(), (dict(zip(_RECHECK.split(), row, strict=True)) for row in rows))
 
 
 def result_table(run, finished):
@@ -73,8 +94,13 @@ def result_table(run, finished):
     inputs, results = _INPUTS[run.route].split(), result_columns(run)
     head = list(given_cells(run, run.cases[0]))[:2]
     empty = {column: () for column in inputs if column.endswith(("shapes", "formats", "indexes", "binaries"))}
-    rows = (empty | _DEFAULTS | given_cells(run, case) | cells for case, cells in finished)
-    return _csv(head + (inputs + results if run.inputs_first else results + inputs), rows)
+    rows = (empty | _DEFAULTS | _parsed_cells(run, case) | cells for case, cells in finished)
+    header, line_end, body = _csv(head + (inputs + results if run.inputs_first else results + inputs), rows).partition(
+        "\n"
+    )
+    if run.route == "geir" and run.binary:
+        header = re.sub(r"\b(cst|dyn)_(?=perf_us|precision)", r"\1_bin_", header)
+    return header + line_end + body
 
 
 def _csv(columns, rows):

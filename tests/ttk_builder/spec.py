@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 # In the order that each route runs them.
@@ -121,6 +121,12 @@ class Case:
     escapes: Raises | None = None  # an exception escapes the worker's own handler
     invalid: Invalid | None = None
     extra: Sequence[Raw] = ()
+    backward: bool = False  # the table's API ends in .backward, which ttk drops from all that it writes
+    device_ids: str = ""  # as in the table: "0" or "0,1"
+    columns: dict = field(default_factory=dict)  # that ttk does not know; only the case table has them
+    tiling_key: int = 0  # kernel
+    block_dim: int = 8  # kernel
+    fusion: str = ""  # geir: "PassA:hit=1,effect=1"
     kind: str = ""  # never written; for the test's own use
 
     def outcome_of(self, mode):
@@ -149,6 +155,26 @@ class Run:
     started: str = "2026-11-10 20:00:00"
     pid: int = 41000  # the main process; workers count up from it
     debug_lines: int = 2  # DEBUG filler in each phase
+    only: Sequence[str] = ()  # -t
+    binary: str = ""  # kernel: "release"; geir: "true"; e2e: "false"
+    sheet: str = ""  # of a table that ends in .xlsx
+    output: str = ""  # -o
+    console: str = "console.log"
+    rounds: int = 1  # --rerun=N
+    degraded: Sequence[str] = ()  # the cases that the rounds' statistics fail
+    killed_after: int | None = None  # milliseconds; nothing later is written
+
+    def selected(self):
+        """The cases that run, each once a round."""
+        by_name = {case.name: case for case in self.cases}
+        cases = [by_name[name] for name in self.only] or list(self.cases)
+        if self.rounds == 1:
+            return cases
+        return [replace(case, name=f"{case.name}__rc{turn}") for case in cases for turn in range(self.rounds)]
+
+    def named_after_table(self, ending):
+        sheet = "".join(f"%{ord(c):02X}" if c in '\\/:*?"<>| %' else c for c in self.sheet)
+        return self.table.rpartition(".")[0] + (f"_{sheet}" if sheet else "") + ending
 
     def enabled_modes(self):
         known = ROUTE_MODES[self.route]
