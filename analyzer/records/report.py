@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from analyzer.records.base import Line, Record
+from analyzer.records.commands import Rerun, TableCommand
 from analyzer.records.dumps import DumpAnalysis
 from analyzer.records.provenance import Source, Suspect, Window
 from analyzer.records.vocabulary import Category, Cause, Lang, Mode, ModeStatus, Route, Status
@@ -99,7 +100,8 @@ class Finding(Record):
 
 
 class Case(Record):
-    name: str
+    name: str = Field(description="As the harness takes it. Cases with other inputs, or on other chips, may share it")
+    variant: str | None = Field(default=None, description="What tells it from the other cases of its name")
     api: str | None = Field(default=None, description="The API under test")
     operator: str | None = Field(default=None, description="The operator under test, as tickets name it: Real")
     harness: str = Field(default="plain", description="ttk, pytest, unittest, gtest, ctest, junit or plain")
@@ -108,6 +110,8 @@ class Case(Record):
     status: Status
     flaky: bool = Field(default=False, description="It failed by its own fault, and passed when run again")
     reproduce: str | None = Field(default=None, description="The shell command that runs only this failed case")
+    from_table: TableCommand | None = Field(default=None, description="Runs it from a table that holds `inputs`")
+    unfinished: bool = Field(default=False, description="It began, and its run ended before it did")
     soc: str | None = Field(default=None, description="The chip that it ran on")
     modes: dict[Mode, ModeStatus] = {}
     findings: list[Finding] = []
@@ -119,12 +123,19 @@ class Case(Record):
     device: str | None = None
     started: str | None = Field(default=None, description="Local time, as 2026-11-10 20:03:21.102")
     inputs: dict[str, str] = Field(default={}, description="A failed case's row of the case table, by column")
+    # Further inputs, and what was chosen to run them, such as the tiling key. They serve only to compare cases.
+    traits: dict[str, str] = Field(default={}, exclude=True)
+
+    @property
+    def title(self) -> str:
+        """Unique in a report."""
+        return f"{self.name} [{self.variant}]" if self.variant else self.name
 
 
 class Separator(Record):
     """What the failures of a group have that the same operator's passing cases lack."""
 
-    feature: Literal["dtype", "shape", "mode", "device"]
+    feature: Literal["dtype", "shape", "mode", "device", "tiling_key", "block_dim", "kernel", "fusion"]
     operator: str
     text: dict[Lang, str]
 
@@ -170,6 +181,8 @@ class Run(Record):
     versions: dict[str, str] = {}
     version_notes: dict[Lang, list[str]] = {}
     unnamed: dict[Status, int] = Field(default={}, description="Tests that a log only totals, and so are not cases")
+    earlier_cases: int = Field(default=0, description="Cases left out, as only an earlier night's files show them")
+    rerun_of: str | None = Field(default=None, description="The run of the history whose cases this one settled")
     exit_status: int | None = Field(default=None, description="Of the command, under `run`; 128 + N for signal N")
     files: int = 0
     binary_files: int = 0
@@ -202,15 +215,21 @@ class Report(Record):
     cases: list[Case] = []
     groups: list[Group] = Field(default=[], description="Most important first")
     gone: list[Group] = Field(default=[], description="The baseline's groups that this run does not have")
+    reruns: list[Rerun] = []
     unread: list[Unread] = []
     owners: Owners = Field(default_factory=Owners)
 
+    def members(self) -> dict[str, list[tuple[Case, Finding]]]:
+        """For each group's fingerprint, its cases with their findings, in the group's order."""
+        found: dict[tuple[str, str], list[tuple[Case, Finding]]] = {}
+        for case in self.cases:
+            for finding in case.findings:
+                found.setdefault((finding.fingerprint, case.name), []).append((case, finding))
+        return {
+            group.fingerprint: [each for name in group.cases for each in found.pop((group.fingerprint, name), ())]
+            for group in self.groups
+        }
+
     def examples(self) -> dict[str, tuple[Case, Finding]]:
         """For each group's fingerprint, the case and finding that stand for it."""
-        leads = {(group.cases[0], group.fingerprint) for group in self.groups}
-        return {
-            finding.fingerprint: (case, finding)
-            for case in self.cases
-            for finding in case.findings
-            if (case.name, finding.fingerprint) in leads
-        }
+        return {fingerprint: members[0] for fingerprint, members in self.members().items() if members}

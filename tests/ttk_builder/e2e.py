@@ -73,6 +73,10 @@ def _golden(results):
         paths = [f"PosixPath({path.rstrip('/')!r})" for path in worker.run.plugin.split(",")]
         message = f"CustomPluginManager initialized with plugin_path: ({', '.join(paths)}{',' * (len(paths) == 1)})"
         worker.log("INFO", "custom_plugin_manager.py:41", message)
+    api = worker.run.api_of(worker.case)
+    if worker.run.plugin.endswith(".py") and worker.is_first(api):
+        file = worker.run.plugin.split(",")[-1]
+        worker.log("INFO", "custom_plugin_manager.py:117", f"Loaded custom golden: e2e.{api} from {file}")
     worker.enter("OnDumpGolden", *["OnXpuDispatch"] * worker.run.xpu_perf)
 
 

@@ -159,9 +159,13 @@ def run_kernel_case(worker, modes, locks, unbuilt):
         row[f"{mode}_kernel_name"] = f"{mode}_op_{case.name}" if mode in modes else times[mode]
         is_built = mode in modes and not unbuilt[mode]
         row[f"{mode}_block_dim"] = case.block_dim if is_built else times[mode]
-        row[f"{mode}_tiling_key"] = f"0x{case.tiling_key:016x}" if is_built else times[mode]
+        row[f"{mode}_tiling_key"] = _tiling_key(case) if is_built else f"{times[mode]} ({times[mode]})"
         row[f"{mode}_oob_result"] = memory[mode]
     return row | _mode_cells(results, times, outputs) | {"soc": run.soc}
+
+
+def _tiling_key(case):
+    return f"{case.tiling_key} (0x{case.tiling_key:016x})"
 
 
 def _mode_cells(results, times, outputs):
@@ -204,7 +208,7 @@ def _kernel_inputs(run, case, modes, unbuilt):
         lines.append(f"Kernel Name: {mode}_op_{case.name}\nCompilation Result: {result}")
         lines.append(f"BlockDim: {case.block_dim if result == 'SUCC' else result}\nWorkspace Bytes: (0,)")
         if mode != "cst":
-            key = f"{case.tiling_key} (0x{case.tiling_key:016x})" if result == "SUCC" else result
+            key = _tiling_key(case) if result == "SUCC" else f"{result} ({result})"
             lines += ["Tiling Data Parsed Dict: {}", "Tiling Data Parsed Tuple(int32): (256, 1)", f"Tiling Key: {key}"]
         lines.append("Clear Atomic: False\nSimt UB: 0")
     lines.append("/" * 28)

@@ -80,5 +80,11 @@ def _shows_a_case(event: Event) -> bool:
     return event.kind != "definition" and (event.phase, event.level) != ("validation", "warning")
 
 
-def _run_order(case: CaseRecord) -> tuple[bool, str, str, int]:
-    return case.started is None, case.started or "", case.events[0].file, case.events[0].line
+def _run_order(case: CaseRecord) -> tuple[bool, str, tuple[int, ...], str, int]:
+    return (
+        case.started is None,
+        case.started or "",
+        case.pids * bool(case.started),
+        case.events[0].file,
+        case.events[0].line,
+    )
