@@ -8,11 +8,12 @@ from analyzer.diagnosis.precision import wrong_values
 from analyzer.ranking.diagnosis import Depth, Diagnosis, certain
 from analyzer.ranking.merging import merged
 from analyzer.ranking.ranker import Ranker
-from analyzer.records.tests import Declared, Failure, Test
+from analyzer.records.tests import Declared, Excuse, Failure, Test
 from analyzer.records.vocabulary import Cause
 from analyzer.records.wording import Text, say
 from analyzer.signatures.ids import OUT_OF_BOUNDS, RUNS_DIFFER
 
+_NOT_UNDONE_BY_WORK: tuple[Cause, ...] = ("kernel_fault", "process_crash", "precision_mismatch", "nondeterminism")
 _OTHER_READINGS: tuple[Cause, ...] = ("unknown", "process_crash", "timeout")
 
 
@@ -22,7 +23,9 @@ def diagnose_test(test: Test, ranker: Ranker) -> tuple[list[Diagnosis], list[Tex
     outlived: list[Diagnosis] = []
     for failure in test.failures:
         for diagnosis in _diagnoses(failure, test, ranker):
-            (outlived if failure.is_outlived and not _is_proof(diagnosis) else found).append(diagnosis)
+            (outlived if failure.is_outlived and not _is_inexcusable(diagnosis, failure.excuse) else found).append(
+                diagnosis
+            )
     if any(failure.comparison for failure in test.failures):  # an error about the same values says less
         found = [each for each in found if each.cause != "precision_mismatch" or (each.failure or Failure()).comparison]
     found = merged(found, test.mode_order)
@@ -61,6 +64,13 @@ def _as_declared(declared: Declared) -> Diagnosis:
     )
 
 
+def _is_inexcusable(diagnosis: Diagnosis, excuse: Excuse) -> bool:
+    if excuse == "aftermath":
+        return diagnosis.depth != Depth.WRAPPER
+    is_lasting = excuse == "work" and diagnosis.signature is not None and diagnosis.cause in _NOT_UNDONE_BY_WORK
+    return is_lasting or _is_proof(diagnosis)
+
+
 def _is_proof(diagnosis: Diagnosis) -> bool:
     """What fails a test whatever its harness says. A device fault counts where the runtime itself logged it."""
     is_device_fault = diagnosis.cause == "kernel_fault" and diagnosis.signature and diagnosis.root.kind == "plog"
@@ -77,6 +87,7 @@ def _notes(outlived: list[Diagnosis]) -> Iterator[Text]:
 
 def _add_circumstances(diagnosis: Diagnosis, test: Test) -> None:
     failure = diagnosis.failure or Failure()
+    diagnosis.context += filter(None, [test.closing_line])
     if failure.had_stale_lines and diagnosis.depth != Depth.REASON:
         diagnosis.reasoning.append(say("reason.stale"))
     if test.status not in ("failed", None):

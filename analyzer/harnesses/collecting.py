@@ -11,8 +11,10 @@ from analyzer.harnesses.protocol import Inputs
 from analyzer.harnesses.reading import ReadFiles, read_stream
 from analyzer.harnesses.registry import HARNESSES
 from analyzer.knowledge.versions import VERSION_MARKERS
+from analyzer.logs.closing import FAILED, anchors_of
 from analyzer.logs.file import InputFile
 from analyzer.logs.markers import TRACEBACK_MARKERS, Markers
+from analyzer.logs.quoted import quotation_markers
 from analyzer.logs.text import TextParser
 from analyzer.records.entries import MESSAGE_KINDS, Entry
 from analyzer.records.paths import PATTERNS
@@ -31,7 +33,10 @@ def text_parser(library: Library) -> TextParser:
     alarms: list[str] = rtoml.load(PATTERNS / "alarms.toml")["words"]
     telling = [each for each in library.signatures.values() if each.role in EXPLAINING_ROLES or each.role == "context"]
     anchors = [anchor for signature in telling for anchor in signature.anchors]
-    return TextParser(Markers([*alarms, *anchors, *TRACEBACK_MARKERS], VERSION_MARKERS), library.meaning)
+    return TextParser(
+        Markers([*alarms, *anchors, *TRACEBACK_MARKERS, *anchors_of(FAILED), *quotation_markers()], VERSION_MARKERS),
+        library.meaning,
+    )
 
 
 def read_inputs(files: list[File], library: Library, progress: Progress | None = None) -> ReadFiles:

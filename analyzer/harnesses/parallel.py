@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 from analyzer.harnesses.reading import ReadFiles, may_hold_tests, read_files
+from analyzer.logs.ending import WINDOW
 from analyzer.logs.markers import MarkedLines, Markers
 from analyzer.logs.spans import FilteredBlock, Span, filtered
 from analyzer.logs.text import TextParser
@@ -104,7 +105,8 @@ def _marked_stretch(path: str, markers: Markers, bounds: tuple[int, int]) -> lis
     stretch = _filtered_stretch(path, bounds)
     if any(may_hold_tests(text) for block in stretch for _, text in block.spans):
         return None
-    for block in stretch[:-1]:  # the last may be the log's ending
+    is_ending = bounds[1] + WINDOW >= Path(path).stat().st_size
+    for block in [] if is_ending else stretch:
         block.spans = [kept for span in block.spans for kept in _marked_spans(span, markers)]
     return stretch
 

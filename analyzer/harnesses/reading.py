@@ -11,8 +11,9 @@ from ahocorasick_rs import BytesAhoCorasick
 from msgspec import Struct
 
 from analyzer.harnesses.registry import HARNESSES
+from analyzer.logs.ending import Tail
 from analyzer.logs.file import InputFile
-from analyzer.logs.log import Elsewhere, spans_of, with_ending_noted
+from analyzer.logs.log import Elsewhere, spans_of
 from analyzer.logs.spans import Span
 from analyzer.logs.text import TextParser
 from analyzer.records.errors import BugWarning, TriageError
@@ -51,9 +52,11 @@ def read_stream(stream: Stream, parser: TextParser, elsewhere: Elsewhere | None 
         if stream.kind == "workbook":
             return None
         file.is_log = True
-        rest = _without_harness_output(spans_of(stream, file, elsewhere), file, parser, tuple(HARNESSES))
-        for entry in parser.entries(file.name, with_ending_noted(rest, file)):
+        tail = Tail(file.name)
+        rest = _without_harness_output(tail.watching(spans_of(stream, file, elsewhere)), file, parser, tuple(HARNESSES))
+        for entry in parser.entries(file.name, rest):
             (file.version_lines if entry.kind == "version" else file.entries).append(entry)
+        file.ending = tail.ending(has_errors=any(entry.kind != "plog" for entry in file.entries))
         if not (file.entries or file.version_lines or file.parts or file.problem) and is_wordless(stream.head):
             return None
     except UnreadableError as error:

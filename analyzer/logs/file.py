@@ -1,7 +1,8 @@
 """What was read from one input file."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from analyzer.logs.ending import Ending
 from analyzer.records.entries import Entry
 from analyzer.records.tests import Failure
 
@@ -14,7 +15,7 @@ class InputFile(Struct, eq=False):
     ticket: dict[str, str] = {}  # the header fields of a pasted ticket
     soc: str | None = None
     first_time: str | None = None
-    ending: list[tuple[int, str]] = []  # its last lines, with their numbers
+    ending: Ending = field(default_factory=Ending)
     size: int = 0
     digest: str = ""
     is_log: bool = True  # false for a table or an XML report

@@ -1,6 +1,5 @@
 """Gives the spans of one log in order, and notes what its start and end say."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import chain
 
@@ -8,14 +7,12 @@ from isal.isal_zlib import crc32_combine
 
 from analyzer.logs.file import InputFile
 from analyzer.logs.prefixes import time_in
-from analyzer.logs.spans import FilteredBlock, Span, count_lines, filtered
+from analyzer.logs.spans import FilteredBlock, Span, filtered
 from analyzer.records import lazy
-from analyzer.records.entries import MAX_TEXT
 from analyzer.sources.blocks import blocks
 from analyzer.sources.reading import UnreadableError
 from analyzer.sources.streams import Stream
 
-ENDING_LINES = 200
 TICKET_SIGNS = tuple(sign.encode() for sign in ("问题现象", "复现命令", "确定性问题描述", "实际失败分析", "【用例"))
 
 # Offers to have a stream filtered elsewhere.
@@ -47,20 +44,3 @@ def spans_of(stream: Stream, file: InputFile, elsewhere: Elsewhere | None = None
     except UnreadableError as error:
         file.problem = str(error)
     file.digest = f"{checksum:x}"
-
-
-def with_ending_noted(spans: Iterator[Span], file: InputFile) -> Iterator[Span]:
-    latest: deque[Span] = deque()
-    size = 0
-    for span in spans:
-        latest.append(span)
-        size += len(span[1])
-        while size - len(latest[0][1]) > ENDING_LINES * MAX_TEXT or len(latest) > ENDING_LINES:
-            size -= len(latest.popleft()[1])
-        yield span
-    for first, text in reversed(latest):
-        lines = text.rsplit(b"\n", ENDING_LINES - len(file.ending))[1:]
-        numbered = enumerate(lines, first + count_lines(text) - len(lines))
-        file.ending[:0] = [(number, line[-MAX_TEXT:].decode("utf-8", "replace")) for number, line in numbered if line]
-        if len(file.ending) >= ENDING_LINES:
-            break

@@ -65,6 +65,12 @@ def strip_prefixes(line: str) -> Stripped:
     return Stripped(line[match.end() :], mark.lastgroup if mark else None, writer, header)  # type: ignore[arg-type]
 
 
+def without_carriers(line: str) -> str:
+    """With the header of the program's own logging still on."""
+    match = _PREFIXES.match(line)
+    return line[match.end(1) :] if match else line
+
+
 def time_in(text: str) -> str | None:
     match = _TIME.search(text)
     if not match:

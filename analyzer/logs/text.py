@@ -3,7 +3,9 @@
 from collections.abc import Callable, Hashable, Iterable
 
 from analyzer.logs.entries import EntryParser
+from analyzer.logs.json_lines import structured_record
 from analyzer.logs.markers import VERSION, MarkedLines, Markers
+from analyzer.logs.quoted import Quotations
 from analyzer.logs.repeats import Repeats
 from analyzer.logs.spans import Span
 from analyzer.records.entries import MAX_TEXT, Entry
@@ -19,7 +21,7 @@ class TextParser:
         kept: list[Entry] = []
         fresh: list[Entry] = []
         parser, marked, repeats = EntryParser(file, fresh), MarkedLines(self.markers), Repeats(self._meaning)
-        version_label = ""
+        quotations, version_label = Quotations(), ""
         for span in spans:
             for number, line, reasons in marked.of(span):
                 if reasons & VERSION or version_label:
@@ -27,7 +29,13 @@ class TextParser:
                     kept += repeats.kept([Entry("version", file, number, text, version_label + text)])
                     # collect_env prints `CANN:` and the number on lines of their own.
                     version_label = f"{text}\n" if text.rstrip().endswith(":") else ""
-                parser.feed(number, line)
+                if quotations.is_quoted(number, line):
+                    continue
+                if line.startswith('{"') and (record := structured_record(line)):
+                    for text in record[1]:
+                        parser.feed(number, text, record[0], line)
+                else:
+                    parser.feed(number, line)
                 if fresh:
                     kept += fresh if fresh[-1].kind == "plog" else repeats.kept(fresh.copy())
                     fresh.clear()

@@ -11,6 +11,9 @@ from analyzer.records.wording import Text
 Stage = Literal["setup", "golden", "run", "compare"]
 # How a test reaches its operator: through torch or the like, by its aclnn API, as a GE graph, or by its kernel.
 Layer = Literal["framework", "aclnn", "graph", "kernel"]
+# Why an error may be no failure: the harness or the job passed; the program went on with its work; or it is what a
+# requested stop or an earlier failure brings with it.
+Excuse = Literal["verdict", "work", "aftermath"]
 
 NO_VERDICT = "no verdict"  # the problem of a test that began and never ended
 
@@ -74,6 +77,7 @@ class Failure(Struct, eq=False):
     had_stale_lines: bool = False  # lines of earlier work were quoted with it, and left out
     has_golden: bool = False  # the harness builds the inputs and the golden, so a message may be about those
     is_outlived: bool = False  # the work went on and passed, so only proof makes this a failure
+    excuse: Excuse = "verdict"  # of one that is outlived
     is_whole_log: bool = False  # it may hold several failures, or none
 
 
@@ -108,6 +112,7 @@ class Test(Struct, eq=False):
     mode_order: tuple[Mode, ...] = MODES
     mode_lines: dict[Mode, Entry] = {}  # each mode's result
     status_line: Entry | None = None
+    closing_line: Entry | None = None  # the exit status, or the CI server's last word
     status_text: str | None = None  # the harness's own word
     route: Route | None = None  # only shown
     last_step: Step | None = None  # where its output stops

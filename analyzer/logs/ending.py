@@ -1,0 +1,85 @@
+"""How a log ends: the job's last word, and up to where the program was still doing its work."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from analyzer.logs.closing import Says, has_anchor, read_closing
+from analyzer.logs.prefixes import strip_prefixes
+from analyzer.logs.spans import Span, count_lines
+from analyzer.records.entries import MAX_TEXT, Entry, Level
+
+WINDOW = 1 << 20  # bytes at the end in which work is looked for
+WINDOW_LINES = 3000
+CLOSING_LINES = 3  # a CI server's last word is among so many last lines
+ENOUGH_WORK = 3  # lines; another process may print one or two before it stops as well
+
+_JOB: tuple[Says, ...] = ("job_passed", "job_failed")
+_COURSE: tuple[Says, ...] = ("job_passed", "finished", "working", "recovering", "done", "stopping")
+
+
+class Ending(Struct):
+    last_word: Entry | None = None  # of the CI server, or the exit status; at level error if the job failed
+    exit_status: int | None = None  # where `run` recorded it
+    worked_until: int = 0  # the last line that shows the program alive and well
+    stopped_at: int = 0  # the line on which it was asked to stop, after that
+
+
+class Tail:
+    """Keeps the end of the spans that go through it."""
+
+    def __init__(self, file: str) -> None:
+        self._file = file
+        self._spans: deque[Span] = deque()
+
+    def watching(self, spans: Iterator[Span]) -> Iterator[Span]:
+        size = 0
+        for span in spans:
+            self._spans.append(span)
+            size += len(span[1])
+            while size - len(self._spans[0][1]) > WINDOW:
+                size -= len(self._spans.popleft()[1])
+            yield span
+
+    def ending(self, has_errors: bool) -> Ending:
+        ending = Ending()
+        for number, line in self._backwards(CLOSING_LINES):
+            if has_anchor(line, _JOB) and (closing := read_closing(message := strip_prefixes(line).rest.strip(), _JOB)):
+                level: Level | None = "error" if closing[0] == "job_failed" else None
+                ending.last_word = Entry("message", self._file, number, line, message, level)
+                ending.exit_status = int(status) if (status := closing[1].groupdict().get("status")) else None
+                break
+        if has_errors:
+            self._find_work(ending)
+        return ending
+
+    def _find_work(self, ending: Ending) -> None:
+        signs, last_sign = 0, 0
+        for number, line in self._backwards(WINDOW_LINES):
+            if not has_anchor(line, _COURSE):
+                continue
+            stripped = strip_prefixes(line)
+            says = closing[0] if (closing := read_closing(stripped.rest.strip(), _COURSE)) else None
+            if says == "stopping":
+                ending.stopped_at = number
+            elif says == "recovering" and last_sign:
+                ending.worked_until = last_sign
+                return
+            elif says and says != "recovering" and stripped.level != "error":
+                signs, last_sign = signs + (says == "working"), number
+                if says in ("finished", "job_passed") or signs >= ENOUGH_WORK:
+                    ending.worked_until = number
+                    return
+
+    def _backwards(self, count: int) -> Iterator[tuple[int, str]]:
+        """The last lines that are not empty, with their numbers."""
+        for first, text in reversed(self._spans):
+            number, end = first + count_lines(text), len(text)
+            while end > 0:
+                start, number = text.rfind(b"\n", 0, end), number - 1
+                if end - start > 1:
+                    yield number, text[max(start + 1, end - MAX_TEXT) : end].decode("utf-8", "replace")
+                    if not (count := count - 1):
+                        return
+                end = start
