@@ -13,10 +13,11 @@ from analyzer.diagnosis.run_facts import complete_run, run_of
 from analyzer.harnesses.collecting import Progress, collect_tests, read_inputs
 from analyzer.ranking.ranker import Ranker
 from analyzer.records.errors import TriageError
-from analyzer.records.masking import with_names_masked
+from analyzer.records.masked_report import mask_report
 from analyzer.records.products import require_product
 from analyzer.records.report import Report, Unread
 from analyzer.records.vocabulary import Lang
+from analyzer.records.wording import translated
 from analyzer.signatures.library import Library, load_library
 from analyzer.sources.walking import File, list_files, printable
 
@@ -63,7 +64,7 @@ def analyze(
         from analyzer.diagnosis.surroundings import add_surroundings
 
         add_surroundings(report, files)
-    return with_names_masked(report)
+    return mask_report(report)
 
 
 def diagnose(
@@ -84,7 +85,9 @@ def diagnose(
     run = run_of(read.files, read.binaries, soc)
     tests = collect_tests(read.files, ranker.library, run)
     complete_run(run, read.files, tests)
-    unread = [Unread(file=file.name, reason=file.problem) for file in read.files if file.problem]
+    unread = [
+        Unread(file=file.name, reason=translated(file.problem, "unread", lang)) for file in read.files if file.problem
+    ]
     del read  # only the failures' entries are needed from here on
     writer = CaseWriter(ranker, FindingWriter(lang, run.soc, settler), negative_cases)
     cases = [case for _, case in diagnose_all(tests, writer, lang)]

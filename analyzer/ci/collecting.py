@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,9 +12,9 @@ from pathlib import Path
 from time import time
 
 from analyzer.records.masking import mask_secrets
+from analyzer.records.paths import CONSOLE, EXIT_STATUS
 from analyzer.render.inert import plain
 
-CONSOLE = "console.log"
 _ASCEND = Path("/usr/local/Ascend")
 _CANN_LOG = re.compile(r"(?:plog|device(?:-app)?)-(\d+)_")
 _WRITER = re.compile(rb"\] \[(\d+) (.{1,300}?) \w+\] \[")
@@ -70,11 +71,13 @@ class Collector:
             self._is_ours[pid] = self._descends(parent)
         return self._is_ours[pid]
 
-    def collect(self) -> list[str]:
+    def collect(self, status: int) -> list[str]:
         """Fill the folder. Returns what could not be copied."""
         self.watch()
         command = plain(shlex.join(self._command))
         (self._folder / "command.txt").write_text(f"复现命令:{mask_secrets(command)}\n", "utf-8")
+        by_signal = f" ({signal.Signals(status - 128).name})" if status - 128 in set(signal.Signals) else ""
+        (self._folder / EXIT_STATUS).write_text(f"cann-triage: the command exited with status {status}{by_signal}\n")
         failures = []
         for source, name in [*self._logs(), *_version_files()]:
             try:

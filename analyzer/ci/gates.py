@@ -13,6 +13,10 @@ def tripped(report: Report, gate: str) -> str | None:
         what = "failed cases with the operator at fault"
     else:
         count, what = len(failed), "failed cases"
+    if gate == "any" and not count:
+        verified = {case.harness for case in report.cases if case.status == "passed"}
+        count = sum(case.status == "unverified" and case.harness not in verified for case in report.cases)
+        what = "unverified cases, and none that passed"
     if count:
         return f"{what}: {count}"
     # A file that was not read may hold exactly what the gate looks for.

@@ -66,6 +66,8 @@ def _pump(source: IO[bytes], target: int, console: Console, ended: Event) -> Non
             console.keep(unfinished[:end])
             unfinished = unfinished[end:]
             _pass_on(data, target)
+        else:  # a background child still holds the pipe, and would die of SIGPIPE if we closed it
+            subprocess.Popen(["cat"], stdin=source, stdout=target, stderr=subprocess.DEVNULL, start_new_session=True)
     if unfinished:
         console.keep(unfinished + b"\n")
 

@@ -46,9 +46,10 @@ def run(
         raise TriageError("`run` needs Linux; elsewhere, save the command's output and use `analyze`")
     from datetime import datetime
 
-    from analyzer.ci.collecting import CONSOLE, Collector
+    from analyzer.ci.collecting import Collector
     from analyzer.ci.outputs import withdraw_reports
     from analyzer.ci.wrapper import Console, run_through
+    from analyzer.records.paths import CONSOLE
 
     folder = logs / f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}"
     collector, console = Collector(command, folder), Console(folder / CONSOLE)
@@ -68,7 +69,7 @@ def run(
             withdraw_reports(report_dir)
             if console.error:
                 raise console.error
-            for failure in collector.collect():
+            for failure in collector.collect(status):
                 tell(f"not collected: {failure}")
             analysed = _analyze([*arguments, "--", str(folder), *map(str, include or ())])
             tell(f"logs are in {folder}; " + (f"reports are in {report_dir}" if analysed else "the analysis failed"))

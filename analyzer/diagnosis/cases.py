@@ -8,7 +8,6 @@ from msgspec import Struct
 from analyzer.diagnosis.cascades import Cascades, DeviceState, device_state
 from analyzer.diagnosis.causes import diagnose_test
 from analyzer.diagnosis.circumstances import Circumstances
-from analyzer.diagnosis.facts import masked
 from analyzer.diagnosis.findings import FindingWriter
 from analyzer.diagnosis.modes import settled_modes
 from analyzer.diagnosis.negative import accepted, was_accepted, was_rejected
@@ -60,13 +59,13 @@ class CaseWriter(Struct):
             modes=modes,
             findings=list(map(self.findings.write, circumstances)),
             route=test.route,
-            ttk_status=test.status_text and masked(test.status_text.partition("\n")[0][:200]),
-            notes={lang: [masked(note[lang]) for note in notes] for lang in LANGS} if notes else {},
+            ttk_status=test.status_text and test.status_text.partition("\n")[0][:200],
+            notes={lang: [note[lang] for note in notes] for lang in LANGS} if notes else {},
             dtypes=test.dtypes and test.dtypes[:MAX_TEXT],
             shapes=test.shapes and test.shapes[:MAX_TEXT],
             device=test.device,
             started=test.started,
-            inputs={column: masked(value) for column, value in test.inputs.items()} if diagnoses else {},
+            inputs=test.inputs if diagnoses else {},
         )
         return case, list(map(device_state, circumstances))
 

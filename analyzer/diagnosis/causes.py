@@ -67,7 +67,8 @@ def _as_declared(declared: Declared) -> Diagnosis:
 def _is_inexcusable(diagnosis: Diagnosis, excuse: Excuse) -> bool:
     if excuse == "aftermath":
         return diagnosis.depth != Depth.WRAPPER
-    is_lasting = excuse == "work" and diagnosis.signature is not None and diagnosis.cause in _NOT_UNDONE_BY_WORK
+    is_sure = diagnosis.signature is not None and (diagnosis.root.level == "error" or not diagnosis.signature.is_broad)
+    is_lasting = excuse == "work" and is_sure and diagnosis.cause in _NOT_UNDONE_BY_WORK
     return is_lasting or _is_proof(diagnosis)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from analyzer.diagnosis.circumstances import Circumstances
-from analyzer.diagnosis.facts import masked
 from analyzer.ranking.diagnosis import Diagnosis
 from analyzer.records.entries import MAX_TEXT, Entry
 from analyzer.records.report import Evidence
@@ -60,6 +59,6 @@ def _supporting_lines(diagnosis: Diagnosis) -> Iterator[Entry]:
 
 
 def _shown(entry: Entry) -> str:
-    text = masked(entry.text.rstrip())
+    text = entry.text.rstrip()
     start = text.find(entry.message[:40]) if len(text) > MAX_TEXT else 0
     return text[start if start > MAX_TEXT // 2 else 0 :][:MAX_TEXT]

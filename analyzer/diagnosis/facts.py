@@ -5,7 +5,6 @@ from functools import lru_cache
 from analyzer.knowledge.operators import kernel_operator
 from analyzer.ranking.diagnosis import Diagnosis
 from analyzer.records import lazy
-from analyzer.records.masking import mask_secrets
 from analyzer.records.vocabulary import MODES
 
 MAX_FACT = 500
@@ -16,8 +15,6 @@ _CODE = lazy.pattern(
 )
 _API = lazy.pattern(r"OpName: ?\[(aclnn[A-Z][A-Za-z\d]*)")
 _OP = lazy.pattern(r"OpName: ?\[(?!aclnn)([A-Z][A-Za-z\d]*)")
-
-masked = lru_cache(maxsize=4096)(mask_secrets)
 
 
 @lru_cache(maxsize=4096)
@@ -51,5 +48,5 @@ def complete_facts(diagnosis: Diagnosis) -> None:
         if frame.source:
             facts["frame_source"] = frame.source.message
     facts["codes"] = " ".join(_codes_of(diagnosis))
-    diagnosis.facts = {key: masked(value)[:MAX_FACT] for key, value in facts.items()}
+    diagnosis.facts = {key: value[:MAX_FACT] for key, value in facts.items()}
     diagnosis.modes.sort(key=MODES.index)

@@ -7,7 +7,6 @@ from analyzer.diagnosis.blame import USUAL, Blame, assign_blame
 from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.evidence import evidence_of
 from analyzer.diagnosis.explanation import explain
-from analyzer.diagnosis.facts import masked
 from analyzer.knowledge.operators import operator_name
 from analyzer.ranking.diagnosis import Diagnosis
 from analyzer.records.entries import MAX_TEXT
@@ -60,13 +59,13 @@ class FindingWriter:
             translation=wordings.popitem()[1],
             fingerprint=fingerprint,
             signature=diagnosis.signature.id if diagnosis.signature else None,
-            message=masked(diagnosis.root.message or diagnosis.root.text)[:MAX_TEXT],
+            message=(diagnosis.root.message or diagnosis.root.text)[:MAX_TEXT],
             drift=drift,
         )
 
     def _settle(self, at: Circumstances, api: str, blame: Blame, evidence: list[Evidence]) -> list[Drift]:
         soc = self._soc or at.test.soc
-        message = masked(at.diagnosis.root.message)
+        message = at.diagnosis.root.message
         settlement = self._settler and self._settler.settle(api, message, soc, at.test.dtypes)
         if not settlement:
             return []

@@ -4,7 +4,6 @@ import hashlib
 
 from analyzer.knowledge.versions import compatibility_notes, versions_in
 from analyzer.logs.file import InputFile
-from analyzer.records.masking import mask_secrets
 from analyzer.records.report import Run
 from analyzer.records.tests import Test
 
@@ -34,9 +33,6 @@ def complete_run(run: Run, files: list[InputFile], tests: list[Test]) -> None:
     run.soc = run.soc or next(filter(None, [*(file.soc for file in files), *(test.soc for test in tests)]), None)
     times = [*(file.first_time for file in files), *(test.started for test in tests)]
     run.started = run.started or min(filter(None, times), default=None)
-    run.ticket = {name: mask_secrets(value) for name, value in run.ticket.items()}
-    run.flags = {name: mask_secrets(value) for name, value in run.flags.items()}
-    run.command, run.table = run.command and mask_secrets(run.command), run.table and mask_secrets(run.table)
     run.digest = _digest(files, tests)
 
 

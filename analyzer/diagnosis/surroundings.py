@@ -5,7 +5,6 @@ from collections import defaultdict
 from analyzer.logs.spans import without_terminal_codes
 from analyzer.records.base import Line
 from analyzer.records.entries import MAX_TEXT
-from analyzer.records.masking import mask_secrets
 from analyzer.records.report import Finding, Report
 from analyzer.sources.excerpts import read_lines
 from analyzer.sources.walking import File
@@ -33,4 +32,4 @@ def _around(finding: Finding) -> range:
 
 
 def _text(content: bytes) -> str:
-    return mask_secrets(without_terminal_codes(content[: 8 * MAX_TEXT]).decode("utf-8", "replace"))[:MAX_TEXT]
+    return without_terminal_codes(content[: 8 * MAX_TEXT]).decode("utf-8", "replace")[:MAX_TEXT]

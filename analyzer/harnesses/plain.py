@@ -3,12 +3,15 @@
 Whether it failed is asked in this order: an unknown harness's verdict, the job's last word, how the log ends.
 """
 
+import sys
+
 from analyzer.harnesses.protocol import Inputs
 from analyzer.logs.closing import FAILED, Says, read_closing
 from analyzer.logs.ending import Ending
 from analyzer.logs.entries import KEPT_FRAMES
 from analyzer.logs.file import InputFile
 from analyzer.records.entries import MESSAGE_KINDS, Entry
+from analyzer.records.paths import CONSOLE, EXIT_STATUS
 from analyzer.records.tests import Declared, Excuse, Failure, Test
 from analyzer.records.wording import say
 
@@ -24,6 +27,7 @@ def tests(inputs: Inputs) -> list[Test]:
     logs = [file for file in inputs.files if file not in plogs and (file.is_log or file.run_failures)]
     statuses = [file.ending.exit_status for file in logs if file.ending.exit_status is not None]
     inputs.run.exit_status = max(statuses, default=None)
+    logs = _with_exit_statuses(logs)
     some_test_failed = any(test.status == "failed" for test in inputs.earlier_tests)
     found = []
     for file in logs:
@@ -36,6 +40,15 @@ def tests(inputs: Inputs) -> list[Test]:
         for failure in test.failures if inputs.run.exit_status == 0 else ():
             failure.is_outlived = True
     return found
+
+
+def _with_exit_statuses(logs: list[InputFile]) -> list[InputFile]:
+    """`run` keeps a command's exit status beside its console. It is that log's last word."""
+    by_name = {file.name: file for file in logs}
+    for file in logs:
+        if file.name.endswith(EXIT_STATUS) and (console := by_name.get(file.name.removesuffix(EXIT_STATUS) + CONSOLE)):
+            console.ending.last_word = by_name.pop(file.name).ending.last_word
+    return list(by_name.values())
 
 
 def _only_describes(file: InputFile) -> bool:
@@ -86,10 +99,10 @@ def _divide(test: Test, entries: list[Entry], ending: Ending) -> None:
         entry for entry, says in closing.items() if says != "step_failed" and (says == "test_failed" or not job_passed)
     ]
     lasting += [] if job_passed else _uncaught_exceptions(entries)
-    alive_until = last_word.line if last_word and job_passed else ending.worked_until
+    alive_until = sys.maxsize if job_passed else ending.worked_until
     if (first := min((entry.first_line or entry.line for entry in lasting), default=alive_until)) < alive_until:
         alive_until = first - LEAD_UP
-    stopped_at = ending.stopped_at if ending.stopped_at and not closing else float("inf")
+    stopped_at = ending.stopped_at if ending.stopped_at and not closing else sys.maxsize
 
     outlived = [entry for entry in entries if entry.line <= alive_until]
     live = [entry for entry in entries if alive_until < entry.line < stopped_at]

@@ -1,4 +1,4 @@
-"""Where the shipped knowledge lives: inside the package in a wheel, beside it in a checkout."""
+"""Where things live. The shipped knowledge is inside the package in a wheel, and beside it in a checkout."""
 
 from pathlib import Path
 
@@ -7,3 +7,7 @@ _DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 
 PATTERNS = _DATA / "patterns"
 MODELS = _DATA / "models"
+
+# What `run` leaves in the folder of each run.
+CONSOLE = "console.log"
+EXIT_STATUS = "exit-status.txt"

@@ -1,5 +1,6 @@
 """Sentences in both languages, from `patterns/wording/`."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -58,3 +59,13 @@ def say(key: str, values: Values | None = None, /, **more: "str | int | Text") -
         return _fixed(key)
     template, values = _template(key), {**values, **more} if values and more else values or more
     return {lang: fill(template[lang], values, lang) for lang in LANGS}
+
+
+def translated(english: str, table: str, lang: Lang) -> str:
+    """A sentence that was made before the language was known, by the first of a list of templates that fits it."""
+    for template in _sentences()[table] if lang != "en" else ():
+        parts = _parts(template["en"])
+        pattern = "".join(f"(?P<{part}>.*)" if index % 2 else re.escape(part) for index, part in enumerate(parts))
+        if match := re.fullmatch(pattern, english, re.DOTALL):
+            return fill(template[lang], match.groupdict(), lang)
+    return english

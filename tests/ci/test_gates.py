@@ -3,7 +3,7 @@ import pytest
 from analyzer.ci.baseline import compare, read_baseline
 from analyzer.ci.gates import tripped
 from analyzer.records.errors import TriageError
-from analyzer.records.report import Run, Unread
+from analyzer.records.report import Case, Run, Unread
 from analyzer.render.formats import render
 from tests.render.reports import case, finding, report
 
@@ -67,3 +67,9 @@ def test_every_gate_trips_on_a_file_that_was_not_read(gate):
     cases = [case(status, status=status) for status in ("passed", "skipped", "expected_failure")]
     assert not tripped(report(*cases), gate)
     assert "could not be read" in tripped(report(*cases, unread=[Unread(file="a.gz", reason="cut")]), gate)
+
+
+@pytest.mark.parametrize(("other", "trips"), [("ttk", False), ("plain", True)])
+def test_a_run_in_which_nothing_was_verified_is_not_green(other, trips):
+    cases = [Case(name="a", harness="ttk", status="unverified"), Case(name="b", harness=other, status="passed")]
+    assert bool(tripped(report(*cases), "any")) == trips

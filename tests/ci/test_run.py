@@ -114,3 +114,39 @@ def test_a_ttk_run_leaves_tickets_with_its_true_command_and_versions(start, tmp_
     (ticket,) = (file.read_text("utf-8") for file in (tmp_path / "triage/tickets").glob("问题单_*"))
     assert "--compare close --token '***'" in ticket
     assert "\ncann版本:9.1.0\n" in ticket
+
+
+def reported(tmp_path):
+    return json.loads((tmp_path / "triage/report.json").read_text())
+
+
+@pytest.mark.parametrize("program", ["print('step 1'); sys.exit(3)", "sys.exit(3)"])
+def test_the_exit_status_fails_a_quiet_job(start, tmp_path, program):
+    start(program).communicate()
+    report = reported(tmp_path)
+    (case,) = report["cases"]
+    assert (case["status"], report["run"]["exit_status"]) == ("failed", 3)
+    assert "status 3" in case["findings"][0]["evidence"][0]["text"]
+
+
+def test_the_signal_stands_beside_the_error(start, tmp_path):
+    start("print('RuntimeError: NPU out of memory. Tried to allocate 2.00 GiB', flush=True); os.abort()").communicate()
+    (finding,) = reported(tmp_path)["cases"][0]["findings"]
+    assert finding["cause"] == "out_of_memory"
+    assert any("SIGABRT" in line["text"] for line in finding["evidence"])
+
+
+def test_a_job_that_exits_with_0_outlived_its_errors(start, tmp_path):
+    start("print('RuntimeError: NPU out of memory. Tried to allocate 2.00 GiB')").communicate()
+    (case,) = reported(tmp_path)["cases"]
+    assert case["status"] == "passed"
+    assert "out of memory" in case["notes"]["en"][0]
+
+
+def test_a_background_child_is_left_alive(start, tmp_path):
+    os.mkfifo(tmp_path / "go")
+    process = start("if not os.fork(): open('go').read(); print('late', flush=True); open('done', 'w')")
+    assert process.wait() == 0
+    (tmp_path / "go").write_text("")
+    assert process.communicate()[0] == b"late\n"
+    assert (tmp_path / "done").exists()

@@ -1,5 +1,6 @@
 import pytest
 
+import analyzer
 from analyzer.records.masking import mask_secrets
 
 S = "s3cr3tV4lu3xyz"
@@ -80,3 +81,45 @@ def test_what_surrounds_a_secret_stays():
 )
 def test_ordinary_log_text_is_untouched(line):
     assert mask_secrets(line) == line
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "password=b'{}'",
+        "{{'api_key': ['other', '{}']}}",
+        "{{'api_key': ('{}',)}}",
+        "{{'ak': '{0}', 'sk': b'{0}'}}",
+        "[('Accept', '*/*'), ('x-api-key', '{}')]",
+        "[(b'authorization', b'Bearer {}')]",
+        "<password>{}</password>",
+        "<ns:Secret type='a'><![CDATA[{} b]]></ns:Secret>",
+        "&lt;password&gt;{}&lt;/password&gt;",
+        '<property name="db.password" value="{}"/>',
+        "{{'name': 'HF_TOKEN', 'value': '{}'}}",
+        "password=SecretStr('{}')",
+        "credentials={{'user': 'ci', 'nested': {{'x': '{}'}}}}",
+        '"api_key": [\n  "{}"\n]',
+        "password='it\\'s {}'",
+        "password={}[1",
+        "token=[b'{}']",
+    ],
+)
+def test_a_value_is_masked_by_its_name_whatever_its_quoting(template):
+    text = template.format(S)
+    assert S not in mask_secrets(text)
+    assert mask_secrets(text).count("\n") == text.count("\n")
+
+
+def test_what_follows_a_nested_value_stays():
+    assert mask_secrets(f"{{'api_key': ['{S}'], 'model': 'qwen'}}") == "{'api_key': ['***'], 'model': 'qwen'}"
+    assert mask_secrets("columns ['user', 'password', 'home']") == "columns ['user', 'password', 'home']"
+
+
+def test_no_report_holds_a_secret_from_around_a_root_or_from_a_fact(tmp_path):
+    (tmp_path / "a.log").write_text(
+        f'config = {{\n "api_key": [\n  "{S}1"\n ]}}\nModuleNotFoundError: No module named \'{S}2\' (password={S}2)\n'
+    )
+    report = analyzer.analyze(tmp_path, surroundings=True)
+    assert len(report.cases[0].findings[0].surroundings) == 5
+    assert S not in report.model_dump_json()

@@ -1,0 +1,116 @@
+"""Whether a log without tests failed."""
+
+import json
+
+import pytest
+
+from analyzer.logs import closing
+from analyzer.logs.prefixes import strip_prefixes
+from tests.diagnosis.helpers import SHARED, analyse, analyse_text, needs_shared
+
+STEPS = "".join(f"2027-01-02 03:04:0{n} INFO iter {n} loss: 0.{9 - n}\n" for n in range(5))
+CLEAN_UP = "".join(f"releasing resource {n}\n" for n in range(9)) + "cleanup done\n"
+OOM = "RuntimeError: NPU out of memory. Tried to allocate 2.00 GiB (NPU 0; 60.96 GiB total capacity)\n"
+CAUGHT = f'Traceback (most recent call last):\n  File "a.py", line 9, in warm_up\n    step()\n{OOM}'
+UNCAUGHT = CAUGHT.replace("warm_up", "<module>")
+CARRIERS = {"bare": "", "github": "2027-01-02T03:04:05.1234567Z ", "jenkins": "[03:04:05] "}
+
+RED = {
+    "exit code": STEPS + "##[error]Process completed with exit code 2.\nPost job cleanup.\n" + CLEAN_UP,
+    "gitlab": STEPS + "ERROR: Job failed: exit status 1\n",
+    "aborted build": STEPS + "Finished: ABORTED\n",
+    "shell in Chinese": STEPS + "./ci.sh: 行 12: ./bin/op: 权限不够\n",
+    "signal in Chinese": STEPS + "浮点数例外 (核心已转储)\n",
+    "ninja": "[1/9] Building a.o\nninja: build stopped: subcommand failed.\n",
+    "unknown harness": "case 1 FAIL\n" + STEPS + "Finished: SUCCESS\n",
+    "totals": "Result: 7/9 cases passed\n",
+    "unknown error, then clean-up": STEPS + "F0102 03:04:06.000001 77 store.cc:40] the ledger is torn\n" + CLEAN_UP,
+    "cut traceback": STEPS + CAUGHT.removesuffix(OOM),
+    "another process worked on": UNCAUGHT + STEPS,
+    "a last step of another rank": CAUGHT + STEPS.splitlines(keepends=True)[0],
+    "health checks are no work": CAUGHT + 'INFO:     127.0.0.1:9 - "GET /health HTTP/1.1" 200 OK\n' * 9,
+    "retries ran out": "connect failed, retrying\n" + CAUGHT + CLEAN_UP,
+    "wrong values, then more work": "AssertionError: Tensor-likes are not close!\n" + STEPS,
+    "a reason after the stop": STEPS + "INFO 01-02 03:04:09 [core.py:1] Shutdown initiated (timeout=0)\n" + OOM,
+    "the last of many repeats": (CAUGHT + STEPS) * 30 + CAUGHT,
+}
+GREEN = {
+    "went on": CAUGHT + STEPS,
+    "retried": UNCAUGHT + "attempt 1 failed, retrying\nDone.\n",
+    "fell back in Chinese": "[ERROR] 融合算子加载失败\n回退到小算子实现\n推理完成\n",
+    "job passed": UNCAUGHT + "Job succeeded\n",
+    "step was retried": "ERROR: script returned exit code 1\nRetrying\nFinished: SUCCESS\n",
+    "command was optional": "env.sh: line 2: conda: command not found\n" + STEPS,
+    "set -x": "++ grep -c 'Segmentation fault' out.log\n+ echo TEST FAILED\n",
+    "gitlab echo": '$ test -f ok || echo "ERROR: build failed"\nJob succeeded\n',
+    "github script": f"##[group]Run cat <<EOF\n{OOM}EOF\n##[endgroup]\nall good\n",
+    "checkout": "HEAD is now at 1a2b3c4 fix: aicore error in Add\nall good\n",
+    "git log": f"commit {'1a' * 20}\nDate:   Sat Jan 2\n\n    Mend this:\n    {OOM}all good\n",
+    "zero failures": "PASS: 12 FAIL: 0\n12 passed, 0 failed\n失败用例数：0\n",
+}
+
+
+def carried(text, carrier):
+    return "".join(CARRIERS[carrier] + line for line in text.splitlines(keepends=True))
+
+
+@pytest.mark.parametrize("carrier", CARRIERS)
+@pytest.mark.parametrize("name", RED)
+def test_red(tmp_path, name, carrier):
+    (case,) = analyse_text(tmp_path, carried(RED[name], carrier)).cases
+    assert (case.status, bool(case.findings)) == ("failed", True)
+
+
+@pytest.mark.parametrize("carrier", CARRIERS)
+@pytest.mark.parametrize("name", GREEN)
+def test_green(tmp_path, name, carrier):
+    (case,) = analyse_text(tmp_path, carried(GREEN[name], carrier)).cases
+    assert (case.status, case.findings) == ("passed", [])
+
+
+def test_an_outlived_error_is_mentioned_in_one_line(tmp_path):
+    (note,) = analyse_text(tmp_path, CAUGHT + STEPS).cases[0].notes["en"]
+    assert "console.log:4" in note
+
+
+def test_an_outlived_error_is_not_the_root_of_a_later_failure(tmp_path):
+    log = CAUGHT + STEPS + "ModuleNotFoundError: No module named 'onnx'\n"
+    assert [finding.cause for finding in analyse_text(tmp_path, log).cases[0].findings] == ["install_incomplete"]
+
+
+def test_structured_records_are_read_by_their_fields(tmp_path):
+    records = [
+        {"level": "info", "msg": "no error so far"},
+        {"levelname": "ERROR", "message": "step", "exc_info": CAUGHT},
+    ]
+    (finding,) = analyse_text(tmp_path, "\n".join(map(json.dumps, records))).cases[0].findings
+    assert (finding.cause, finding.root.line) == ("out_of_memory", 2)
+
+
+def test_no_cap_hides_a_line_whose_numbers_matter(tmp_path):
+    log = "Mismatched elements: 0 / 64\n" * 15 + "ok\n" + "Mismatched elements: 0 / 64\n" * 15
+    report = analyse_text(tmp_path, log + "Mismatched elements: 7 / 64\n" + log)
+    assert [(each.cause, each.root.line) for each in report.cases[0].findings] == [("precision_mismatch", 32)]
+
+
+def test_a_flood_keeps_the_record_with_another_code(tmp_path):
+    record = "[ERROR] RUNTIME(7,python):2027-01-02-03:04:05.100.{:03} [api.cc:1]7 Call:failed, ErrCode={}, desc=[]\n"
+    log = "".join(record.format(n, 207001 if n == 250 else 500000) for n in range(400))
+    assert "207001" in analyse_text(tmp_path, log).cases[0].findings[0].codes
+
+
+@pytest.mark.parametrize("rule", closing.rules(), ids=lambda rule: rule.examples[0][:30])
+def test_each_closing_rule_fits_its_examples_and_not_its_near_misses(rule):
+    def says(line):
+        found = closing.read_closing(strip_prefixes(line).rest.strip(), (rule.says,))
+        return found and found[1].re.pattern
+
+    assert all(map(says, rule.examples))
+    assert rule.pattern in map(says, rule.examples)
+    assert not any(map(says, rule.near_misses))
+
+
+@needs_shared
+@pytest.mark.parametrize("path", sorted((SHARED / "faults/red").glob("*")), ids=lambda path: path.name)
+def test_the_shared_red_logs(path):
+    assert any(case.status == "failed" for case in analyse(path).cases)
