@@ -80,7 +80,7 @@ def latest_examples(history: History, fingerprint: str | None = None) -> dict[st
     for _, of_run in hits.drop_duplicates("fingerprint").groupby("run"):
         run = history.runs.iloc[of_run["order"].iloc[0]]
         report = with_labels(stored_report(history.store, int(run["run"])), history.labels)
-        cases = {(case.name, case.route or ""): case for case in report.cases}
+        cases = {(case.title, case.route or ""): case for case in report.cases}
         for problem, name, route, position in of_run[["fingerprint", "case", "route", "position"]].to_numpy():
             case = cases[name, route]
             examples[problem] = run["name"], case.model_copy(update={"findings": [case.findings[position]]})

@@ -80,7 +80,7 @@ def _index(history: History, groups: list[Row], words: Words) -> dict[str, objec
         details.append(
             {
                 "cases": cases[group["fingerprint"]],
-                "example": block.text(words("trends.evidence_of", case=case.name, run=run)),
+                "example": block.text(words("trends.evidence_of", case=case.title, run=run)),
                 "command": plain(case.reproduce or ""),
                 "finding": block.finding(case.findings[0]),
             }

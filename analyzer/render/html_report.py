@@ -43,6 +43,7 @@ def render(report: Report, lang: Lang, ticket_lang: Lang = "zh") -> str:
         is_clean=words["no_failures"] in run_summary.headlines(report, words),
         appendices=[listing for listing in run_summary.appendices(report, words) if listing[0] != words["gone"]],
         installed=", ".join(f"{name} {version}" for name, version in report.run.versions.items()),
+        reruns=report.reruns,
         exit_status=report.run.exit_status,
         has_operators=any(case.operator or case.api for case in cases),
         has_flaky=any(case.flaky for case in cases),
@@ -64,7 +65,7 @@ def _index(report: Report, cases: list[Case], problems: list[Problem]) -> dict[s
         "unnamed": report.run.unnamed,
         "cases": [
             (
-                plain(case.name),
+                plain(case.title),
                 plain(case.operator or ""),
                 plain(case.api or ""),
                 case.status,

@@ -97,7 +97,7 @@ def test_case_names_lead_to_their_cases(page):
 
 
 def test_two_cases_of_one_name_open_apart(page):
-    twins = [case("twin", finding(), soc=soc) for soc in ("Ascend910B3", "Ascend950")]
+    twins = [case("twin", finding(), soc=soc, variant=soc) for soc in ("Ascend910B3", "Ascend950")]
     page.open(render(report(*twins), "html", "en"))
     chips = set()
     for which in ("first", "last"):
@@ -105,6 +105,8 @@ def test_two_cases_of_one_name_open_apart(page):
         chips |= {text for text in page.texts("#detail-body dd") if text.startswith("Ascend")}
         page.click("#close")
     assert chips == {"Ascend910B3", "Ascend950"}
+    page.driver.get(page.driver.current_url + "case=twin")
+    assert page.opened().startswith("twin [Ascend910B3]")
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ const badge = (tone, text) => element("span", { className: "badge " + tone }, te
 const card = (title, ...content) => element("section", { className: "card" }, element("h4", {}, title), ...content);
 
 // The address is the only state. Controls and links change it, and the page is drawn from it.
-const CLOSED = { problem: "", case: "", nth: "" };
+const CLOSED = { problem: "", case: "" };
 const FILTERS = ["q", "owner", "cause", "operator", "state", "assignee"];
 let state = {};
 let page;

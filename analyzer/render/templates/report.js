@@ -5,7 +5,6 @@ const BARS = 8;
 const FULL_FINDINGS = 3;
 const MODE_RESULTS = { p: ["passed", "✓"], f: ["failed", "✗"], u: ["unknown", "?"] };
 const index = data("index");
-const byName = new Map();
 
 function cardText(node) {
   const copy = node.cloneNode(true);
@@ -21,11 +20,9 @@ const problems = $$("#problems > article").map((node, at) => {
   return { ...facts, node, title, verdict, text: text.toLowerCase(), size: $(".size", node).textContent, cases: [] };
 });
 const cases = index.cases.map(([name, operator, api, status, flaky, modes, numbers], at) => {
-  const nth = byName.get(name)?.length ?? 0; // one name may have run on two chips
-  const item = { at, name, nth, operator, api, status, flaky, modes, text: `${name} ${operator} ${api}`.toLowerCase() };
+  const item = { at, name, operator, api, status, flaky, modes, text: `${name} ${operator} ${api}`.toLowerCase() };
   item.problems = numbers.map((each) => problems[each - 1]);
   for (const problem of new Set(item.problems)) problem?.cases.push(item);
-  byName.set(name, [...(byName.get(name) ?? []), item]);
   return item;
 });
 for (const problem of problems) {
@@ -39,7 +36,7 @@ const gone = $$("#gone li").map((node, at) => {
 let matches = new Map(); // for each problem that the filters leave, in the order shown, its cases that they leave
 let listed = []; // the rows of the table of cases
 
-const toCase = (item, problem) => ({ problem: problem?.fingerprint, case: item.name, nth: item.nth });
+const toCase = (item, problem) => ({ problem: problem?.fingerprint, case: item.name });
 const allows = (filters, problem) =>
   ["owner", "cause", "state", "assignee"].every((name) => !filters[name] || problem[name].includes(filters[name]));
 const ofOperator = (filters, items) => (filters.operator ? items.filter((item) => item.operator === filters.operator) : items);
@@ -205,7 +202,9 @@ function alsoRow(item, shown) {
 function opened() {
   const asked = state.problem && (problems.find((each) => each.fingerprint === state.problem)
     ?? problems.find((each) => each.fingerprint.startsWith(state.problem)));
-  const item = state.case ? byName.get(state.case)?.[state.nth ?? 0] : asked?.cases[0];
+  // Cases that share a name have their chip or inputs after it, in brackets.
+  const item = !state.case ? asked?.cases[0]
+    : cases.find((each) => each.name === state.case) ?? cases.find((each) => each.name.startsWith(state.case + " ["));
   if (!item) return null;
   const { cases: details, strings } = data("block-" + Math.floor(item.at / index.blockSize));
   const [rows, command, findings] = details[item.at % index.blockSize];
