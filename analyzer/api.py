@@ -17,7 +17,7 @@ from analyzer.records.masked_report import mask_report
 from analyzer.records.products import require_product
 from analyzer.records.report import Report, Unread
 from analyzer.records.vocabulary import Lang
-from analyzer.records.wording import translated
+from analyzer.records.wording import say, translated
 from analyzer.signatures.library import Library, load_library
 from analyzer.sources.walking import File, list_files, printable
 
@@ -57,9 +57,9 @@ def analyze(
     if not report.cases:
         reasons = "; ".join(f"{each.file}: {each.reason}" for each in report.unread[:3])
         if report.run.files and not reasons:
-            reasons = "a case table or a list of versions holds no results"
-        where = printable(", ".join(map(str, roots))) or "the input"
-        raise TriageError(f"no log or result table could be read in {where}" + (f" ({reasons})" if reasons else ""))
+            reasons = say("input.no_results")[lang]
+        where = printable(", ".join(map(str, roots))) or "-"
+        raise TriageError(say("input.nothing_read", where=where)[lang] + (f" ({reasons})" if reasons else ""))
     if surroundings:
         from analyzer.diagnosis.surroundings import add_surroundings
 

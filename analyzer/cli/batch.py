@@ -68,10 +68,10 @@ def _workers(scheduler: str | None, count: int | None) -> "Workers":
         from analyzer.history.dask_workers import run_on_cluster
 
         return partial(run_on_cluster, address=scheduler, tell=tell)
-    from analyzer.history.local_workers import run_locally
-    from analyzer.records.workers import usable_cores
+    from analyzer.history.jobs import died_on, perform
+    from analyzer.records.workers import isolated_map, worker_count
 
-    return partial(run_locally, workers=count or usable_cores())
+    return lambda jobs: isolated_map(perform, list(jobs), count or worker_count(), died_on)
 
 
 @contextmanager

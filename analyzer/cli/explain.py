@@ -1,10 +1,10 @@
 """The `explain` command."""
 
 import json
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from msgspec import to_builtins
 
 from analyzer.cli.options import FormatOption, LangOption, OutputOption, TextOrJson, chosen_lang
 from analyzer.cli.output import emit
@@ -26,7 +26,7 @@ def explain(
     language = chosen_lang(lang)
     explanation = codes.explain(code, language)
     if output_format is TextOrJson.json:
-        document = {"schema_version": 1, "lang": language, **asdict(explanation)}
+        document = {"schema_version": 1, "lang": language, **to_builtins(explanation)}
         emit(json.dumps(document, ensure_ascii=False, indent=1), output)
     else:
         emit(_as_text(explanation, language), output)

@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any
 
 import rtoml
+from msgspec import Struct
 
 from analyzer.records.errors import TriageError
 from analyzer.records.paths import PATTERNS
@@ -18,22 +18,20 @@ _LETTERED = re.compile(r"(?<![A-Z0-9])(?:ERR\d{5}|[EW][A-Z0-9]\d{4})(?![A-Z0-9])
 _NUMBER = re.compile(r"0X[0-9A-F]{1,16}|-?[0-9]{1,12}")
 
 
-@dataclass(frozen=True)
-class UsualCause:
+class UsualCause(Struct, frozen=True):
     cause: Cause
     text: str
 
 
-@dataclass(frozen=True)
-class Explanation:
+class Explanation(Struct, frozen=True):
     code: str
     known: bool
     name: str | None
     component: str | None
     meaning: str | None = None
-    causes: list[UsualCause] = field(default_factory=list)
-    checks: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    causes: list[UsualCause] = []
+    checks: list[str] = []
+    notes: list[str] = []
 
 
 @cache

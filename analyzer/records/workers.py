@@ -1,47 +1,42 @@
 """Spreads work over forked processes, which inherit what is loaded and never outlive us."""
 
+import gc
 import os
 import signal
 import sys
 import threading
 import warnings
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from analyzer.records.errors import TriageError
 
 if TYPE_CHECKING:
+    from concurrent.futures import ProcessPoolExecutor
     from multiprocessing.connection import Connection
 
 MAX_WORKERS = 8  # beyond this the one process that takes their results is the limit
+AHEAD = 16  # items for each worker whose results may wait to be taken
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_work: Callable[[Any], Any]
+_work: Callable[[int], Any]
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+class WorkerDiedError(TriageError):
+    pass
 
 
 def worker_count() -> int:
-    """1 where we cannot fork, or are ourselves some pool's worker."""
+    """The usable cores; 1 where we cannot fork, or are ourselves some pool's worker."""
     multiprocessing = sys.modules.get("multiprocessing")
     if sys.platform != "linux" or (multiprocessing and multiprocessing.parent_process()):
         return 1
-    return usable_cores()
-
-
-def exit_with_parent(lifeline: "Connection") -> None:
-    """The parent never writes to the pipe. Its end closes when it is done, interrupted or killed."""
-
-    def watch() -> None:
-        lifeline.poll(None)
-        os._exit(0)
-
-    threading.Thread(target=watch, daemon=True).start()
+    return len(os.sched_getaffinity(0))
 
 
 def parallel_map(
@@ -49,42 +44,75 @@ def parallel_map(
 ) -> Generator[Result, None, None]:
     """Like `map`. Only the results must be picklable."""
     workers = min(worker_count(), at_most, len(items))
-    if workers <= 1:
-        yield from map(work, items)
-        return
+    yield from _in_workers(work, items, workers) if workers > 1 else map(work, items)
+
+
+def isolated_map(
+    work: Callable[[Item], Result], items: Sequence[Item], workers: int, if_fatal: Callable[[Item], Result]
+) -> Generator[Result, None, None]:
+    """Like `parallel_map`, but an item that kills its worker costs only itself: its result is that of `if_fatal`."""
+    done = 0
+    while done < len(items):
+        try:
+            for result in _in_workers(work, items[done:], min(workers, len(items) - done)):
+                done += 1
+                yield result
+        except WorkerDiedError:
+            try:
+                (result,) = _in_workers(work, items[done : done + 1], 1)  # it may have been another's death
+            except WorkerDiedError:
+                result = if_fatal(items[done])
+            done += 1
+            yield result
+
+
+def _in_workers(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
+    with _pool(lambda index: work(items[index]), workers) as pool:
+        submitted = (pool.submit(_call, index) for index in range(len(items)))
+        pending = deque(islice(submitted, AHEAD * workers))
+        while pending:
+            yield pending.popleft().result()
+            pending += islice(submitted, 1)
+
+
+@contextmanager
+def _pool(work: Callable[[int], Any], workers: int) -> "Iterator[ProcessPoolExecutor]":
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     lifeline, held_end = multiprocessing.Pipe(duplex=False)
-    arguments = (lambda index: work(items[index]), lifeline, held_end)
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, arguments)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (work, lifeline, held_end))
     try:
         with warnings.catch_warnings():
             # Python warns of forking beside threads; a worker takes none of their locks.
             warnings.simplefilter("ignore", DeprecationWarning)
-            pending = deque([pool.submit(_call, 0)])
-        for index in range(1, len(items)):
-            pending.append(pool.submit(_call, index))
-            if len(pending) > 16 * workers:  # results must not pile up
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+            pool.submit(int)
+        yield pool
         pool.shutdown()
     except BrokenProcessPool:
-        raise TriageError("a worker process was killed, perhaps for want of memory") from None
+        raise WorkerDiedError("a worker process was killed, perhaps for want of memory") from None
     finally:
         held_end.close()
         lifeline.close()
         pool.shutdown(wait=False)
 
 
-def _start(work: Callable[[Any], Any], lifeline: "Connection", held_end: "Connection") -> None:
+def _start(work: Callable[[int], Any], lifeline: "Connection", held_end: "Connection") -> None:
     global _work
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Collecting would copy the inherited pages, and walk young objects again and again to find almost nothing.
+    gc.freeze()
+    gc.set_threshold(200_000)
     held_end.close()
-    exit_with_parent(lifeline)
+    threading.Thread(target=_exit_with_parent, args=[lifeline], daemon=True).start()
 
 
-def _call(item: Any) -> Any:
-    return _work(item)
+def _exit_with_parent(lifeline: "Connection") -> None:
+    """The parent never writes to the pipe. Its end closes when it is done, interrupted or killed."""
+    lifeline.poll(None)
+    os._exit(0)
+
+
+def _call(index: int) -> Any:
+    return _work(index)

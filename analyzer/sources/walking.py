@@ -6,7 +6,9 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from analyzer.records.errors import TriageError
 from analyzer.records.own_output import FOLDER_MARK
@@ -21,7 +23,7 @@ _NO_LOGS_INSIDE = frozenset({".git", "__pycache__", "__MACOSX"})
 _SOURCE_CODE = (".py", ".sh", ".c", ".cc", ".cpp", ".cce", ".h", ".hpp", "cann-triage.toml")
 
 
-class File(NamedTuple):
+class File(Struct, frozen=True):
     name: str
     path: str
     size: int = 0

@@ -49,7 +49,7 @@ def test_a_stopped_batch_leaves_no_workers_and_resumes(nights, nights_db, db, ho
 
 def test_a_worker_that_dies_is_replaced(nights, nights_db, db):
     client, children = batch_under_way(nights, db)
-    [worker] = [child for child in children if "--multiprocessing-fork" in child.cmdline()]
+    [worker] = children
     worker.kill()
     assert f"{NIGHTS} added" in client.communicate()[0]
     assert contents(db) == contents(nights_db)

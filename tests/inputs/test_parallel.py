@@ -180,3 +180,10 @@ def test_logs_that_differ_only_in_the_middle_are_two_runs(tmp_path):
         (tmp_path / "job.log").write_text(QUIET * 500 + QUIET.replace("task", word) + QUIET * 500)
         digests.add(analyzer.analyze(tmp_path).run.digest)
     assert len(digests) == 2
+
+
+def test_an_item_that_kills_its_worker_costs_only_itself():
+    def work(item):
+        return os.kill(os.getpid(), signal.SIGKILL) if item == 3 else item
+
+    assert list(workers.isolated_map(work, range(7), 2, lambda item: "fatal")) == [0, 1, 2, "fatal", 4, 5, 6]
