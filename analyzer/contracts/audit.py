@@ -132,6 +132,8 @@ def audit(
 ) -> Audit:
     """Audit the first repository; the others only supply a doc or a definition that it lacks."""
     checkouts = [Checkout(repo, experimental) for repo in repos]
+    for checkout in checkouts:
+        checkout.require_apis()
     contracts, main = Contracts(checkouts), checkouts[0]
     chosen = {_resolve_api(name, checkouts) for name in apis}
     if changed is not None:

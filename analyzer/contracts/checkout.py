@@ -15,21 +15,13 @@ from analyzer.records.errors import TriageError
 MAX_FILE_BYTES = 2 << 20
 MAX_LINE_BYTES = 16_000
 EXPERIMENTAL = "experimental"
-_SKIPPED = {
-    "tests",
-    "test",
-    "examples",
-    "op_kernel",
-    "op_kernel_aicpu",
-    "op_graph",
-    "build",
-    "build_out",
-    "third_party",
-}
+CPP_SUFFIXES = (".h", ".cpp", ".cc", ".hpp", ".c", ".cxx", ".asc", ".inc")
+_NOT_SHIPPED = {"tests", "test", "examples", "build", "build_out", "third_party"}
+_BELOW_THE_API = {"op_kernel", "op_kernel_aicpu", "op_graph"}
 _ENTRY = re.compile(rb"GetWorkspaceSize\s*\([^;{}]{1,4000}\)\s*(?://[^\n]*\s*)?([;{])")
 _ENTRY_NAME = re.compile(rb"(//[^\n]*)?aclnnStatus\s+(?:ACLNN_API\s+)?(aclnn\w+)\Z")
 _DOC_SECTION = re.compile(rb"#[ \t]*(aclnn\w+?)GetWork[Ss]pace[Ss]ize")
-_DEEPEST = 8
+_DEEPEST = 12
 _STRAY_BYTES = 20
 
 
@@ -43,27 +35,40 @@ class Place(NamedTuple):
 
 
 class Checkout:
-    """One namespace of a repository: the main tree, or `experimental/`, which defines many of the same names again."""
+    """One namespace of a repository: the main tree, or `experimental/`, which defines many of the same names again.
 
-    def __init__(self, root: Path, experimental: bool = False) -> None:
+    Contracts need only the API layer. A `whole` checkout has the kernels too, and lists both namespaces.
+    """
+
+    def __init__(self, root: Path, experimental: bool = False, *, whole: bool = False) -> None:
         self.root = root
         self.experimental = experimental
         self.unread: dict[str, str] = {}
+        self._whole = whole
         self._contents: dict[str, bytes] = {}
         if not root.is_dir():
             raise TriageError(f"{root} is not a folder")
+
+    def require_apis(self) -> None:
         if not any(_is_page(path) or _is_api_source(path) for path in self._walk()):
-            raise TriageError(f"{root} is no operator repository: found no docs/aclnn*.md and no op_api/aclnn*.cpp")
+            raise TriageError(
+                f"{self.root} is no operator repository: found no docs/aclnn*.md and no op_api/aclnn*.cpp"
+            )
+
+    def require_code(self) -> None:
+        if not any(_is_page(path) or path.endswith(CPP_SUFFIXES) for path in self._walk()):
+            raise TriageError(f"{self.root} is no operator repository: found no C++ source and no docs/aclnn*.md")
 
     def _walk(self) -> Iterator[str]:
+        skipped = _NOT_SHIPPED if self._whole else _NOT_SHIPPED | _BELOW_THE_API
         for folder, folders, names in os.walk(self.root, onerror=self._skip_folder):
             prefix = folder[len(str(self.root)) :].replace(os.sep, "/").strip("/")
             deep = prefix.count("/") >= _DEEPEST
-            folders[:] = sorted(name for name in folders if not (deep or name in _SKIPPED or name.startswith(".")))
-            if not prefix and not self.experimental and EXPERIMENTAL in folders:
+            folders[:] = sorted(name for name in folders if not (deep or name in skipped or name.startswith(".")))
+            if not prefix and not (self.experimental or self._whole) and EXPERIMENTAL in folders:
                 folders.remove(EXPERIMENTAL)
             for name in sorted(names):
-                if name.endswith((".md", ".h", ".cpp", ".cc", ".hpp")):
+                if name.endswith((".md", *CPP_SUFFIXES)):
                     yield f"{prefix}/{name}" if prefix else name
 
     def _skip_folder(self, error: OSError) -> None:
@@ -75,6 +80,13 @@ class Checkout:
         for path in self._walk():
             paths[path.rpartition("/")[2]].append(path)
         return dict(paths)
+
+    @cached_property
+    def code_files(self) -> list[str]:
+        return sorted(path for name, paths in self._by_name.items() if not name.endswith(".md") for path in paths)
+
+    def named(self, name: str) -> list[str]:
+        return self._by_name.get(name, [])
 
     @cached_property
     def _own_files(self) -> list[str]:

@@ -25,6 +25,8 @@ _STATUS = re.compile(r"(?<!\d)[1-5]\d{5}(?!\d)")
 
 class Settler:
     def __init__(self, repos: Sequence[Path]) -> None:
+        for repo in repos:
+            Checkout(repo, whole=True).require_code()
         self._contract = cache(Contracts([Checkout(repo) for repo in repos]).read)
 
     def settle(self, api: str, message: str, soc: str | None, case_dtypes: str | None = None) -> Settlement | None:

@@ -8,7 +8,7 @@ from analyzer.records.base import Line, Record
 from analyzer.records.vocabulary import Lang
 
 # From the most telling to the least.
-Touch = Literal["line", "function", "file", "part", "part_include", "operator", "include"]
+Touch = Literal["line", "function", "file", "part", "part_include", "operator", "include", "support"]
 Bound = Literal["commits", "versions", "times"]
 
 
@@ -27,7 +27,7 @@ class Source(Line):
 class Untraced(Record):
     """Why a root line has no source, though checkouts were searched."""
 
-    fitting: int = Field(description="How many statements fit: 0, or more than 1")
+    fitting: Literal["none", "several"] = Field(description="How many statements could have printed it")
 
 
 class Suspect(Record):

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -14,6 +15,8 @@ from analyzer.contracts.code.syntax import Name, Node, Parameter, innermost, low
 
 _COMMENT_OR_LITERAL = re.compile(rb'"(?:[^"\\\n]|\\.)*"?|\'(?:[^\'\\\n]|\\.)\'|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)(\([^)]*\))?((?:[^\n\\]+|\\\n?)*)")
+_DEFINE_WITH_BODY = re.compile(rb"define[ \t]+\w+\b[ \t]*\S")  # most headers define only their guard
+_MACRO_WORD = re.compile(r'"(?:[^"\\]|\\.)*"|(?P<sign>#{0,2})(?P<name>\w+)')
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\n]+)')
 _PROTOTYPE = re.compile(rb"[\w>](?<!return)[\s*&]+(\w+)\s*\((?:[^;{}()]|\{\}|\(\))*\)[\s\w]*;")
 _LINKAGE = re.compile(rb'#ifdef __cplusplus\s*(?:extern "C"\s*\{|\})\s*#endif')
@@ -35,7 +38,7 @@ def _blank(match: re.Match[bytes]) -> bytes:
     return b"\n" * match[0].count(b"\n") or b" "
 
 
-def _parse(code: bytes) -> Tree:
+def parse(code: bytes) -> Tree:
     mark = syntax.RETURN_MARK.encode()
     code = _RETURN_ARGUMENT.sub(lambda match: b"," + match[1] + mark + (match[2] or b"="), code)
     code = _RANGE_TEST.sub(rb"(\1)", code)
@@ -86,16 +89,36 @@ class StructType:
 class Macro:
     parameters: list[str]
     code: bytes
+    is_called: bool = True
 
     @cached_property
     def _body(self) -> Node:
         code = re.sub(rb"##\s*(?=__VA_ARGS__)", b"", self.code)
         code = re.sub(rb'("(?:[^"\\]|\\.)*")|(?<!#)#(\w+)', lambda match: match[1] or b"_STR_(%s)" % match[2], code)
-        function = _parse(b"void f() {%s;}" % code).named_children[0]
+        function = parse(b"void f() {%s;}" % code).named_children[0]
         if function.has_error:
             return Node("unparsed", None, tuple(Node("name", Name("", name)) for name in self.parameters))
         steps = tuple(step for step in lower(function.child_by_field_name("body")).kids if step != syntax.NOTHING)
         return steps[0] if len(steps) == 1 else Node("sequence", None, steps)
+
+    def spelled_out(self, arguments: Sequence[str]) -> str:
+        """The text that the preprocessor puts in the place of a call."""
+        bound = dict(zip(self.parameters, arguments, strict=False))
+        if self.parameters[-1:] == ["..."]:
+            bound["__VA_ARGS__"] = ", ".join(arguments[len(self.parameters) - 1 :])
+
+        def substitute(match: re.Match[str]) -> str:
+            if (argument := bound.get(match["name"])) is None:
+                return match[0].removeprefix("##")
+            if match["sign"] == "#":
+                return '"' + re.sub(r'["\\]', r"\\\g<0>", " ".join(argument.split())) + '"'
+            return argument
+
+        return _MACRO_WORD.sub(substitute, self.text)
+
+    @cached_property
+    def text(self) -> str:
+        return re.sub(r"\s*##\s*", "##", self.code.decode("utf-8", "replace"))
 
     def expand(self, arguments: tuple[Node, ...], line: int) -> Node:
         bound = {name: arguments[index : index + 1] for index, name in enumerate(self.parameters)}
@@ -137,13 +160,23 @@ class SourceFile:
         return self._definitions.get(name, []) if name.encode() in self.code else []
 
     @cached_property
+    def macros(self) -> list[tuple[str, Macro]]:
+        found = []
+        for name, signature, body in _DEFINE.findall(self.code) if _DEFINE_WITH_BODY.search(self.data) else ():
+            names = re.findall(r"\w+|\.\.\.", signature.decode("utf-8", "replace"))
+            found.append((name.decode(), Macro(names, body.replace(b"\\\n", b" "), is_called=bool(signature))))
+        return found
+
+    @property
+    def without_macros(self) -> bytes:
+        return _LINKAGE.sub(_blank, _DEFINE.sub(_blank, self.code))
+
+    @cached_property
     def _definitions(self) -> dict[str, list[Definition]]:
         found: dict[str, list[Definition]] = defaultdict(list)
-        for name, signature, body in _DEFINE.findall(self.code):
-            names = re.findall(r"\w+|\.\.\.", signature.decode("utf-8", "replace"))
-            macro = Macro(names, body.replace(b"\\\n", b" "))
-            found[name.decode()].append(macro if signature else Constant(self, "", macro.expand((), 0)))
-        self._collect(_parse(_LINKAGE.sub(_blank, _DEFINE.sub(_blank, self.code))), "", found, None)
+        for name, macro in self.macros:
+            found[name].append(macro if macro.is_called else Constant(self, "", macro.expand((), 0)))
+        self._collect(parse(self.without_macros), "", found, None)
         return dict(found)
 
     def _collect(

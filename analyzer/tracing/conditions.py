@@ -1,0 +1,223 @@
+"""The condition under which a statement prints, with the logged values put in, and what would pass it."""
+
+import operator
+import re
+from collections.abc import Callable, Iterator
+
+from msgspec import Struct
+from tree_sitter import Node as Tree
+
+from analyzer.contracts.code.source import parse
+from analyzer.contracts.code.syntax import text
+from analyzer.tracing.spelling import expression
+from analyzer.tracing.statements import MARK, Statement
+
+_OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">", "&&": "||", "||": "&&"}
+_COMPARISONS: dict[str, Callable[[int, int], bool]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_HINT = re.compile(r"(?:un)?likely|__builtin_expect|static_cast<.*>", re.DOTALL)
+# Calls that turn a value into text for the log.
+_SHOWS = re.compile(r"(?i)(?:\w+::)*\w*(?:to_?(?:serial|ascend)?_?str(?:ing)?|2str(?:ing)?|DTypeStr)|(?:std::)?string")
+_TEXT_OF = re.compile(r"\.\s*(?:c_str|GetString)$")
+_STATUS = re.compile(r"SUCCESS|FAILED|STATUS_|\bE?OK\b")
+_INTEGER = re.compile(r"(-?\d{1,20})[uUlL]*")
+_OPAQUE = ("for_statement", "for_range_loop", "while_statement", "case_statement", "lambda_expression", "catch_clause")
+_LONGEST = 2000
+
+
+class Condition(Struct, frozen=True):
+    held: str
+    values: dict[str, str]
+    evaluated: str | None
+    passes_if: str | None
+
+
+def condition_of(statement: Statement) -> Condition | None:
+    """That of the innermost branch, where the statement lies directly in one."""
+    guard = _guard(statement)
+    if guard is None or len(guard) > _LONGEST or "_ANY_" in guard or not (tree := expression(guard)):
+        return None
+    tree = _bare(tree)
+    if tree.type in ("true", "false", "number_literal"):
+        return None
+    logged = _logged_values(statement)
+    constants = {
+        name: number[1]
+        for name in re.findall(r"\b(?:[A-Z][A-Z\d_]+|k[A-Z]\w+)\b", guard)
+        if (number := _INTEGER.fullmatch(_constant(name, statement)))
+    }
+    plain, valued = _Writer({}), _Writer(constants | logged)
+    held, evaluated = plain.holding(tree), valued.holding(_culprit(tree, valued))
+    # What was compared with stays a value; what the caller gave goes back to its name.
+    limits = constants | {name: logged[name] for name in _limits(tree) if name in logged}
+    passes_if = _Writer(limits).holding(tree, negated=True) if _shows_what_passes(tree) else None
+    return Condition(held, valued.used, evaluated if valued.used.keys() & logged.keys() else None, passes_if)
+
+
+def _constant(name: str, statement: Statement) -> str:
+    defined = statement.repository.macros(statement.path).get(name)
+    return (defined[0].text if defined else statement.repository.constant(name, statement.path) or "").strip("() ")
+
+
+def _guard(statement: Statement) -> str | None:
+    body, call = statement.block.body, statement.call
+    for code in (statement.expansion, body[: call.start] + statement.expansion + body[call.end :]):
+        root = parse(b"void f() {%s;}" % code.replace(MARK, f"{MARK}()").encode())
+        at = root.start_byte + (root.text or b"").find(MARK.encode())
+        node = root.descendant_for_byte_range(at, at + 1)
+        while node and (parent := node.parent):
+            if parent.type in (*_OPAQUE, "ERROR"):
+                return None
+            if parent.type == "if_statement" and (clause := parent.child_by_field_name("condition")):
+                if node == clause or clause.has_error:
+                    return None
+                test = text(clause.child_by_field_name("value"))
+                return " && ".join(f"!({each})" for each in _chain(parent)) if node.type == "else_clause" else test
+            node = parent
+    return None
+
+
+def _chain(branch: Tree) -> list[str]:
+    """The tests of an `if`, and of those whose `else` it is."""
+    earlier = branch.parent.parent if branch.parent and branch.parent.type == "else_clause" else None
+    return [*(_chain(earlier) if earlier else []), text(branch.child_by_field_name("condition"))]
+
+
+def _sign(tree: Tree) -> str:
+    sign = text(tree.child_by_field_name("operator"))
+    return {"and": "&&", "or": "||", "not": "!"}.get(sign, sign)
+
+
+def _called(tree: Tree) -> tuple[str, list[Tree]]:
+    if tree.type != "call_expression":
+        return "", []
+    return text(tree.named_children[0]), tree.named_children[1].named_children
+
+
+def _bare(tree: Tree) -> Tree:
+    """Without brackets, casts and branch hints."""
+    name, arguments = _called(tree)
+    if tree.type in ("parenthesized_expression", "cast_expression") and tree.named_children:
+        return _bare(tree.named_children[-1])
+    return _bare(arguments[0]) if arguments and _HINT.fullmatch(name) else tree
+
+
+def _key(tree: Tree) -> str:
+    return re.sub(r"\((\w+)\)(?=->|\.)", r"\1", " ".join(text(tree).split()))
+
+
+def _logged_values(statement: Statement) -> dict[str, str]:
+    values = {}
+    before = statement.block.body[: statement.call.start]
+    for hole, value in statement.fit.values:
+        tree = expression(hole.expression) if value and hole.expression else None
+        if not tree:
+            continue
+        name = _key(_shown(tree))
+        values[name] = value
+        # The test may use the expression that a local variable was set to, and never again.
+        settings = re.findall(rf"\b{name}\s*([-+*/%|&]?=(?!=)[^;]*|\+\+|--)", before) if name.isidentifier() else []
+        if len(settings) == 1 and settings[0][0] == "=" and (given := expression(settings[0][1:])):
+            given = _shown(given)
+            if given.type in ("call_expression", "identifier", "field_expression"):
+                values.setdefault(_key(given), value)
+    return values
+
+
+def _shown(tree: Tree) -> Tree:
+    tree = _bare(tree)
+    name, arguments = _called(tree)
+    if _TEXT_OF.search(name):
+        return _shown(tree.named_children[0].named_children[0])
+    return _shown(arguments[0]) if len(arguments) == 1 and _SHOWS.fullmatch(name) else tree
+
+
+def _tests(tree: Tree) -> Iterator[Tree]:
+    tree = _bare(tree)
+    if _sign(tree) in ("&&", "||", "!"):
+        for child in tree.named_children:
+            yield from _tests(child)
+    else:
+        yield tree
+
+
+def _is_list_test(tree: Tree) -> bool:
+    name, arguments = _called(tree)
+    return name.endswith("CheckType") and len(arguments) == 2
+
+
+def _limits(tree: Tree) -> list[str]:
+    return [_key(_bare(_called(test)[1][1])) for test in _tests(tree) if _is_list_test(test)]
+
+
+def _shows_what_passes(tree: Tree) -> bool:
+    """That a callee must succeed says nothing."""
+    tests = list(_tests(tree))
+    telling = [_is_list_test(test) or (_sign(test) in _COMPARISONS and not _STATUS.search(text(test))) for test in tests]
+    return any(telling)
+
+
+def _culprit(tree: Tree, writer: "_Writer") -> Tree:
+    """Of `a || b`, the side that the values show to be true."""
+    if _sign(tree) == "||":
+        for side in map(_bare, tree.named_children):
+            if writer.is_true(culprit := _culprit(side, writer)):
+                return culprit
+    return tree
+
+
+class _Writer:
+    """Writes a condition on one line, with negations moved inwards and known values in place."""
+
+    def __init__(self, values: dict[str, str]) -> None:
+        self._values = values
+        self.used: dict[str, str] = {}
+
+    def holding(self, tree: Tree, negated: bool = False, within: str = "") -> str:
+        tree = _bare(tree)
+        sign, sides = _sign(tree), tree.named_children
+        if sign == "!":
+            return self.holding(sides[0], not negated, within)
+        shown = _OPPOSITE.get(sign, sign) if negated else sign
+        if sign in ("&&", "||"):
+            both = f" {shown} ".join(self.holding(side, negated, shown) for side in sides)
+            return f"({both})" if within not in ("", shown) else both
+        if sign in _COMPARISONS:
+            return f" {shown} ".join(map(self._term, sides))
+        if _is_list_test(tree):
+            return (" not in " if negated else " in ").join(map(self._term, _called(tree)[1]))
+        term = self._term(tree)
+        return term if not negated else f"!({term})" if tree.type.startswith(("binary", "condition")) else f"!{term}"
+
+    def is_true(self, tree: Tree) -> bool:
+        if _sign(tree) not in _COMPARISONS:
+            return False
+        left, right = (_INTEGER.fullmatch(self._term(side)) for side in tree.named_children)
+        return bool(left and right and _COMPARISONS[_sign(tree)](int(left[1]), int(right[1])))
+
+    def _term(self, tree: Tree) -> str:
+        bare = _bare(tree)
+        if (key := _key(bare)) in self._values:
+            self.used[key] = self._values[key]
+            return self._values[key]
+        if bare != tree:
+            return f"({self._term(bare)})" if bare.type.startswith(("binary", "condition")) else self._term(bare)
+        if not tree.children or tree.type in ("string_literal", "char_literal", "qualified_identifier"):
+            return _key(tree)
+        if tree.type == "field_expression":  # `shape.GetDim(0)` with the shape's value in it would read as nonsense
+            return _key(tree)
+        written, position = "", tree.start_byte
+        for child in tree.children:
+            written += " " * (child.start_byte > position and not written.endswith("("))
+            if child.type == "argument_list":
+                written += f"({', '.join(map(self._term, child.named_children))})"
+            else:
+                written += self._term(child)
+            position = child.end_byte
+        return written

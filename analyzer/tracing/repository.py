@@ -1,0 +1,149 @@
+"""An operator repository as tracing needs it: its operators, what their files include, and their macros."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, cached_property
+from pathlib import Path
+
+from analyzer.contracts.checkout import CPP_SUFFIXES, EXPERIMENTAL, Checkout
+from analyzer.contracts.code.outline import Block, blocks
+from analyzer.contracts.code.program import ENTRY_SUFFIX, Program, prelude
+from analyzer.contracts.code.source import Macro, SourceFile
+from analyzer.records.paths import PATTERNS
+
+_OPERATOR_PART = re.compile(r"(?:^|/)(?:op_host|op_kernel|op_kernel_aicpu|op_api|op_graph|framework|tests|docs)/")
+_DECORATION = re.compile(r"^aclnn(?:inner)?(?:inplace)?|[^a-z\d]")
+_ROLE = re.compile(r"(?:_(?:tiling|infershape|infer|def|proto|kernel|data|key|apt|arch\d+))+$")
+_CONSTANT = re.compile(rb"const(?:expr)?\b[^;=(){}]{1,200}?\b(?P<name>\w+)(?:\[\])?\s*=\s*(?P<value>[^;]{1,2000});")
+
+Macros = dict[str, list[Macro]]
+
+
+def plain_name(name: str) -> str:
+    """aclnnAddRmsNorm, AddRmsNorm and add_rms_norm are one."""
+    return _DECORATION.sub("", name.lower())
+
+
+def operator_of(path: str) -> str:
+    """The operator's folder. Where all operators share one `op_host`, the name that its files start with."""
+    part = _OPERATOR_PART.search(path)
+    if part and not part.start():
+        return _ROLE.sub("", path.rpartition("/")[2].partition(".")[0].removeprefix("aclnn_"))
+    return path[: part.start()] if part else path.rpartition("/")[0]
+
+
+def is_experimental(path: str) -> bool:
+    return path.startswith(f"{EXPERIMENTAL}/")
+
+
+@cache
+def _toolkit() -> list[SourceFile]:
+    return [SourceFile("", (PATTERNS / "macros.h").read_bytes()), prelude()]
+
+
+class Repository:
+    def __init__(self, root: Path) -> None:
+        self.name = root.resolve().name
+        self.checkout = Checkout(root, whole=True)
+        self.program = Program(self.checkout)
+        self._blocks: dict[str, list[Block]] = {}
+        self._macros: dict[str, Macros] = {}
+        self._constants: dict[tuple[str, str, bytes], str | None] = {}
+
+    @cached_property
+    def files_by_operator(self) -> dict[str, list[str]]:
+        files = defaultdict(list)
+        for path in self.checkout.code_files:
+            files[operator_of(path)].append(path)
+        return dict(files)
+
+    @cached_property
+    def _operators_by_name(self) -> dict[str, list[str]]:
+        """By the folder's name, or else by that of a file in it: a project's folder need not be named for it."""
+        by_folder, by_file = defaultdict(list), defaultdict(list)
+        for operator, paths in self.files_by_operator.items():
+            by_folder[plain_name(operator.rpartition("/")[2])].append(operator)
+            for name in {path.rpartition("/")[2].partition(".")[0] for path in paths if "op_host/" in path}:
+                by_file[plain_name(_ROLE.sub("", name))].append(operator)
+        return by_file | by_folder
+
+    def operators_named(self, name: str) -> list[str]:
+        """A graph numbers its nodes, as in Add12 or Add_3, and a kernel's name goes on after its operator's."""
+        known = self._operators_by_name
+        guesses = [name, *(name[:-cut] for cut in range(1, 6) if name[-cut:].isdigit()), name.partition("_")[0]]
+        return next((list(dict.fromkeys(known[key])) for key in map(plain_name, guesses) if key and key in known), [])
+
+    def files_named(self, logged_path: str) -> list[str]:
+        """Those whose path agrees furthest with the logged one. Releases have changed `.cc` to `.cpp`."""
+        *folders, name = logged_path.split("/")
+        stem = name.rpartition(".")[0]
+        paths = self.checkout.named(name) or [
+            path for suffix in CPP_SUFFIXES if suffix[1] == "c" for path in self.checkout.named(stem + suffix)
+        ]
+        for depth, folder in enumerate(reversed(folders), 2):
+            agreeing = [path for path in paths if path.split("/")[-depth : 1 - depth] == [folder]]
+            if not agreeing:
+                break
+            paths = agreeing
+        return paths
+
+    def api_files(self, api: str) -> list[str]:
+        """Most are named for their API, which saves reading them all."""
+        entry = re.compile(rb"%s%s\s*\([^;{}]*\{" % (re.escape(api.encode()), ENTRY_SUFFIX.encode()))
+        for paths in (self._api_files.get(plain_name(api), []), self._all_api_files):
+            if found := [path for path in paths if entry.search(self.checkout.read(path))]:
+                return found
+        return []
+
+    @cached_property
+    def _all_api_files(self) -> list[str]:
+        return [path for paths in self._api_files.values() for path in paths]
+
+    @cached_property
+    def _api_files(self) -> dict[str, list[str]]:
+        files = defaultdict(list)
+        for path in self.checkout.code_files:
+            if path.endswith((".cpp", ".cc")) and ("op_api/" in path or "/aclnn" in f"/{path}"):
+                files[plain_name(path.rpartition("/")[2].partition(".")[0])].append(path)
+        return dict(files)
+
+    def with_includes(self, paths: Iterable[str]) -> list[str]:
+        """The files, the headers that they include, and the sources beside those headers that implement them."""
+        seen = [file.path for path in paths for file in self.program.visible(self.program.file(path))]
+        twins = [path.removesuffix(".h") + ".cpp" for path in dict.fromkeys(seen) if path.endswith(".h")]
+        seen += [twin for twin in twins if twin in self.checkout.named(twin.rpartition("/")[2])]
+        return list(dict.fromkeys(seen))
+
+    def blocks(self, path: str) -> list[Block]:
+        if path not in self._blocks:
+            self._blocks[path] = list(blocks(self.program.file(path).without_macros.decode("utf-8", "replace")))
+        return self._blocks[path]
+
+    def macros(self, path: str) -> Macros:
+        """Each macro's definitions, nearest first. There may be several: stubs for tests, or other releases."""
+        if path not in self._macros:
+            found = self._macros[path] = {}
+            for file in [*self.program.visible(self.program.file(path)), *_toolkit()]:
+                for name, macro in file.macros:
+                    found.setdefault(name, []).append(macro)
+        return self._macros[path]
+
+    def constant(self, name: str, path: str, starting: bytes = b"") -> str | None:
+        """The initialiser of the nearest constant of that name, unless that file has two that differ."""
+        key = name, path, starting
+        if key not in self._constants:
+            self._constants[key] = self._initialiser(name.encode(), path, starting)
+        return self._constants[key]
+
+    def _initialiser(self, name: bytes, path: str, starting: bytes) -> str | None:
+        for file in [*self.program.visible(self.program.file(path)), *_toolkit()]:
+            if name in file.data:
+                values = {
+                    found["value"]
+                    for found in _CONSTANT.finditer(file.code)
+                    if found["name"] == name and found["value"].startswith(starting)
+                }
+                if values:
+                    return values.pop().decode("utf-8", "replace").strip() if len(values) == 1 else None
+        return None

@@ -1,0 +1,194 @@
+"""Looks for a root line's statement where its hints point, then further afield, and chooses among those that fit."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+
+from msgspec import Struct
+
+from analyzer.contracts.code.outline import STRING
+from analyzer.contracts.code.program import ENTRY_SUFFIX
+from analyzer.tracing.repository import Repository, is_experimental, operator_of
+from analyzer.tracing.root_line import RootLine
+from analyzer.tracing.statements import Statement, statements_in
+
+# CANN's own header, which checkouts copy. The check that calls into it is what a reader wants.
+_TOOLKIT_HEADER = "op_error_check.h"
+_WORD = re.compile(r"\w+")
+# How many characters a statement must explain, by how well the hints place it.
+_IN_FUNCTION, _IN_FILE, _IN_OPERATOR, _ANYWHERE = 4, 8, 12, 20
+_MOST_FILES = 12
+_DRIFT = 40
+
+File = tuple[Repository, str]
+
+
+class Query(Struct, frozen=True):
+    text: str
+    message: str
+    api: str | None = None  # that failed
+    operator: str | None = None  # under test
+    settled_at: str | None = None  # `file:line`, where the API's contract has shown it
+
+
+class Search:
+    def __init__(self, query: Query, repositories: Sequence[Repository], index: "LiteralIndex") -> None:
+        self._query, self._repositories, self._index = query, repositories, index
+        self.root = RootLine(query.text, query.message)
+        if self.root.path.endswith(_TOOLKIT_HEADER):
+            self.root.path, self.root.function, self.root.line = "", "", None
+
+    def statements(self) -> list[Statement]:
+        """Those that nothing tells apart."""
+        found = next(filter(None, self._widening()), []) if self.root.core else []
+        for rule in self._preferences():
+            if len(found) > 1:
+                found = list(filter(rule, found)) or found
+        return self._by_line(found) if len(found) > 1 else found
+
+    def _widening(self) -> Iterator[list[Statement]]:
+        root = self.root
+        named = self._files(lambda repository: repository.files_named(root.path) if root.path else [])
+        if root.function:
+            yield self._best(named, _IN_FUNCTION, root.function)
+        yield self._best(named, _IN_FILE)
+        if root.path:  # the statement has moved, or its file has another name now
+            yield [each for each in self._anywhere() if self._has_moved(each, named)]
+            return
+        yield self._best(self._with_includes(self._api_files), _IN_OPERATOR)
+        yield self._best(self._with_includes(self._operator_files), _IN_OPERATOR)
+        yield [each for each in self._anywhere() if not self._is_another_apis(each)]
+
+    def _files(self, of: Callable[[Repository], Iterable[str]]) -> list[File]:
+        return [(repository, path) for repository in self._repositories for path in of(repository)]
+
+    def _with_includes(self, files: list[File]) -> list[File]:
+        return self._files(lambda each: each.with_includes(path for owner, path in files if owner is each))
+
+    @cached_property
+    def _api_files(self) -> list[File]:
+        api = self._query.api or next((name for name in self.root.operators if name.startswith("aclnn")), "")
+        api = api.partition("_")[0].removesuffix(ENTRY_SUFFIX)
+        return self._files(lambda repository: repository.api_files(api)) if api else []
+
+    @cached_property
+    def _operator_files(self) -> list[File]:
+        """Those of the operator that the line names, else of the one that was called."""
+
+        def files_of(names: Iterable[str | None]) -> list[File]:
+            return self._files(
+                lambda repository: (
+                    path
+                    for name in filter(None, names)
+                    for operator in repository.operators_named(name)
+                    for path in repository.files_by_operator[operator]
+                )
+            )
+
+        return (
+            files_of(self.root.operators)
+            or [(owner, each) for owner, path in self._api_files for each in owner.files_by_operator[operator_of(path)]]
+            or files_of([self._query.api or self._query.operator])
+        )
+
+    def _best(self, files: Iterable[File], least: int, function: str = "") -> list[Statement]:
+        found = [
+            statement
+            for repository, path in dict.fromkeys(files)
+            if not path.endswith(_TOOLKIT_HEADER)
+            for statement in statements_in(repository, path, self.root, function)
+            if statement.fit.fixed >= min(least, max(len(self.root.core), _IN_FUNCTION) if least < _ANYWHERE else least)
+        ]
+        strongest = max((statement.strength for statement in found), default=None)
+        return [statement for statement in found if statement.strength == strongest]
+
+    def _anywhere(self) -> list[Statement]:
+        files = self._index.files_with(self.root)
+        if self.root.function:
+            name = self.root.function.encode()
+            defining = [(repository, path) for repository, path in files if name in repository.checkout.read(path)]
+            if found := self._best(defining[:_MOST_FILES], _IN_OPERATOR, self.root.function):
+                return found
+        return self._best(files[:_MOST_FILES], _ANYWHERE)
+
+    def _has_moved(self, statement: Statement, named: list[File]) -> bool:
+        """Operators copy their checks from one another, so the same text in another operator proves nothing."""
+        own = {operator_of(path) for _, path in named or self._operator_files}
+        if own:
+            return operator_of(statement.path) in own
+        stem = self.root.path.rpartition("/")[2].partition(".")[0]
+        return operator_of(statement.path).rpartition("/")[2] in stem
+
+    def _is_another_apis(self, statement: Statement) -> bool:
+        return bool(self._query.api) and "/aclnn_" in f"/{statement.path}"
+
+    def _preferences(self) -> Iterator[Callable[[Statement], bool]]:
+        line, settled = self.root.line, self._query.settled_at
+        if settled and (number := settled.rpartition(":")[2]).isdigit():
+            yield lambda each: settled == f"{each.path}:{number}" and each.line <= int(number) <= each.last_line
+        if line:
+            yield lambda each: each.line <= line <= each.last_line
+        yield lambda each: (each.repository, each.path) in self._operator_files
+        yield lambda each: not is_experimental(each.path)  # no release is built with it
+        yield lambda each: (each.repository, each.path, each.block.name) in self._reached
+
+    @cached_property
+    def _reached(self) -> set[tuple[Repository, str, str]]:
+        """The functions that the API names, directly or through others. A file's own function hides a namesake."""
+        reached: set[tuple[Repository, str, str]] = set()
+        for repository, entry_file in self._api_files:
+            bodies: dict[str, dict[str, str]] = defaultdict(lambda: defaultdict(str))
+            for path in repository.with_includes([entry_file]):
+                for block in repository.blocks(path):
+                    bodies[block.name][path] += block.body
+            api = (self._query.api or self.root.operators[0]).partition("_")[0].removesuffix(ENTRY_SUFFIX)
+            waiting = [(api + ENTRY_SUFFIX, entry_file)]
+            for name, path in waiting:
+                if (repository, path, name) not in reached:
+                    reached.add((repository, path, name))
+                    for called in bodies.keys() & _WORD.findall(bodies[name].get(path, "")):
+                        waiting += [(called, each) for each in ([path] if path in bodies[called] else bodies[called])]
+        return reached
+
+    def _by_line(self, found: list[Statement]) -> list[Statement]:
+        """Line numbers drift, so the nearest counts only if the next is much further off."""
+        if not (line := self.root.line):
+            return found
+        distances = sorted((max(each.line - line, line - each.last_line), index) for index, each in enumerate(found))
+        (nearest, index), (second, _) = distances[:2]
+        return [found[index]] if nearest <= _DRIFT < second and second >= 2 * nearest else found
+
+
+class LiteralIndex:
+    """Which files hold which runs of words in their string literals. It is built when a line has no useful hint."""
+
+    _LITERAL = re.compile(STRING.encode())
+    _PHRASE = re.compile(rb"(?<![%\\\w])[^\"%\\\n]{10,}|(?<=%[sduf])[^\"%\\\n]{10,}|(?<=%[lz][du])[^\"%\\\n]{10,}")
+    _KEY = 8
+
+    def __init__(self, repositories: Sequence[Repository]) -> None:
+        self._repositories = repositories
+
+    @cached_property
+    def _phrases(self) -> dict[bytes, list[tuple[bytes, File]]]:
+        phrases = defaultdict(list)
+        for repository in self._repositories:
+            for path in repository.checkout.code_files:
+                file = repository, path
+                literals = b"".join(set(self._LITERAL.findall(repository.checkout.read(path))))
+                for phrase in set(self._PHRASE.findall(literals)):
+                    phrases[phrase[1 : self._KEY + 1]].append((phrase, file))
+        return phrases
+
+    def files_with(self, root: RootLine) -> list[File]:
+        """Those that share the most text with the line come first."""
+        text = root.text[root.starts[min(1, len(root.starts) - 1)] :].encode()
+        shared: Counter[File] = Counter()
+        for key in {text[at : at + self._KEY] for at in range(len(text))} & self._phrases.keys():
+            for phrase, file in self._phrases[key]:
+                if b" ".join(phrase.split()).rstrip(b" .") in text:
+                    shared[file] += len(phrase)
+        most = max(shared.values(), default=0)
+        ranked = sorted(shared, key=lambda file: (-shared[file], file[0].name, file[1]))
+        return [file for file in ranked if 2 * shared[file] > most]

@@ -1,0 +1,64 @@
+"""Gives each finding of a report the statement that printed its root line."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from analyzer.records.events import MAX_TEXT
+from analyzer.records.masking import mask_secrets
+from analyzer.records.provenance import Source, Untraced
+from analyzer.records.report import Finding, Report
+from analyzer.tracing.conditions import condition_of
+from analyzer.tracing.repository import Repository
+from analyzer.tracing.root_line import RootLine
+from analyzer.tracing.search import LiteralIndex, Query, Search
+from analyzer.tracing.statements import Statement
+
+# The test's own comparison, or a signal, gives these roots: no operator prints them.
+_NOT_PRINTED = ("precision_mismatch", "nondeterminism", "golden_error", "case_invalid")
+
+
+class Tracer:
+    def __init__(self, repos: Sequence[Path]) -> None:
+        self._repositories = [Repository(root) for root in dict.fromkeys(repo.resolve() for repo in repos)]
+        self._index = LiteralIndex(self._repositories)
+
+    def trace(self, query: Query) -> Source | Untraced:
+        found = Search(query, self._repositories, self._index).statements()
+        return _source(found[0]) if len(found) == 1 else Untraced(fitting="several" if found else "none")
+
+
+def add_sources(report: Report, repos: Sequence[Path]) -> None:
+    tracer = Tracer(repos)
+    traced: dict[tuple[object, ...], Source | Untraced] = {}
+    for case in report.cases:
+        for finding in filter(_may_be_printed, case.findings):
+            query = Query(finding.root.text, finding.message, finding.api, case.operator, finding.facts.get("printed_at"))
+            root = RootLine(query.text, query.message)
+            key = (root.core, root.path, root.function, root.line, query.api, query.operator, query.settled_at)
+            result = traced[key] = traced.get(key) or tracer.trace(query)
+            finding.source, finding.untraced = (result, None) if isinstance(result, Source) else (None, result)
+
+
+def _may_be_printed(finding: Finding) -> bool:
+    return bool(finding.evidence) and finding.cause not in _NOT_PRINTED
+
+
+def _source(statement: Statement) -> Source:
+    code = statement.block.body[statement.call.start : statement.call.end]
+    source = Source(
+        file=statement.path,
+        line=statement.line,
+        last_line=statement.last_line,
+        text=_quoted(" ".join(line.strip() for line in code.splitlines())),
+        repository=statement.repository.name,
+        function=statement.block.name or None,
+    )
+    if condition := condition_of(statement):
+        source.condition, source.values = _quoted(condition.held), condition.values
+        source.evaluated = condition.evaluated and _quoted(condition.evaluated)
+        source.passes_if = condition.passes_if and _quoted(condition.passes_if)
+    return source
+
+
+def _quoted(code: str) -> str:
+    return mask_secrets(code)[:MAX_TEXT]

@@ -1,0 +1,206 @@
+"""The statements of one file that could have printed a root line."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from msgspec import Struct
+
+from analyzer.contracts.code.outline import STRING, Block, Call, calls
+from analyzer.contracts.formats import PLACEHOLDER, Fit, Hole, Part, Template, formatted, joined
+from analyzer.tracing.repository import Macros, Repository
+from analyzer.tracing.root_line import RootLine
+from analyzer.tracing.spelling import Lookup, built_before, has_placeholders, literal_text, spelled
+
+MARK = "_PRINTS_HERE_"
+_STRING = re.compile(STRING)
+_BREAK = re.compile(rf"{PLACEHOLDER.pattern}|%$|\n")
+_MACRO_CALL = re.compile(r"\b(\w*[A-Z_]{4}\w*|\w*assert)\s*\(")
+_STREAM = re.compile(rf"\b(?:cerr|cout|clog|LOG\((?:ERROR|FATAL)\))\s*<<((?:{STRING}|[^;\"])*)")
+# These print their format whatever a checkout's stubs make of them.
+_PRIMITIVES = {"OP_LOGE", "OP_LOGE_WITHOUT_REPORT", "KERNEL_LOG_ERROR", "KERNEL_LOG", "D_OP_LOGE", "printf"}
+_PRINTS = re.compile(r"(?i)log|print|err|report|assert|fail|exception|throw")
+_NO_ERROR = re.compile(r"LOG_?(?:[DIW]|DEBUG|INFO|WARN|WARNING|EVENT)(?:_|$)|(?:DEBUG|INFO|WARN|WARNING)_LOG|^L\d_DFX")
+_KEYWORDS = {"if", "for", "while", "switch", "return", "constexpr"}
+_DEEPEST = 8
+_LEAST_PIECE = 3
+_LEAST_SHARED = 8
+_LEAST_PART = 24  # of a fit that leaves some of the message, or of the statement, over
+
+
+class Statement(Struct):
+    repository: Repository
+    path: str
+    block: Block
+    call: Call
+    fit: Fit
+    is_whole: bool  # it explains all of the message
+    printer: str
+    expansion: str  # the call with its macros written out, and MARK in the place of what prints
+
+    @property
+    def line(self) -> int:
+        return self.block.line + self.block.body.count("\n", 0, self.call.start)
+
+    @property
+    def last_line(self) -> int:
+        return self.block.line + self.block.body.count("\n", 0, self.call.end)
+
+    @property
+    def strength(self) -> tuple[int, bool, bool]:
+        return self.fit.fixed, self.is_whole, bool(_PRINTS.search(self.printer))
+
+
+@lru_cache(maxsize=1 << 14)
+def pieces_of(literal: str) -> tuple[str, ...]:
+    """What a string literal would leave in a message, whatever values it is given."""
+    pieces = (" ".join(piece.split()).rstrip(" .。") for piece in _BREAK.split(literal_text(literal)))
+    return tuple(piece for piece in pieces if len(piece) >= _LEAST_PIECE)
+
+
+@lru_cache(maxsize=1 << 12)
+def _pieces_in(code: str) -> frozenset[str]:
+    return frozenset(piece for literal in _STRING.findall(code) for piece in pieces_of(literal))
+
+
+@lru_cache(maxsize=1 << 12)
+def _macros_in(code: str) -> frozenset[str]:
+    return frozenset(_MACRO_CALL.findall(code))
+
+
+class _Sieve:
+    """Tells cheaply whether some code, or a macro that it calls, has text in common with the line."""
+
+    def __init__(self, root: RootLine, macros: Macros) -> None:
+        self._root, self._macros = root, macros
+        self._least = min(_LEAST_SHARED, len(root.core) // 2 + 1)
+        self._known: dict[str, frozenset[str]] = {}
+
+    def passes(self, code: str) -> bool:
+        return sum(map(len, self._shared(code))) >= self._least
+
+    def _shared(self, code: str) -> frozenset[str]:
+        text, core = self._root.text, self._root.core
+        shared = {piece for piece in _pieces_in(code) if piece in text or piece.startswith(core[-_LEAST_PART:])}
+        for name in _macros_in(code):
+            if name not in self._known:
+                self._known[name] = frozenset()  # a macro may name itself
+                definitions = () if name in _PRIMITIVES else self._macros.get(name, ())
+                self._known[name] = frozenset().union(*(self._shared(macro.text) for macro in definitions))
+            shared |= self._known[name]
+        return frozenset(shared)
+
+
+def statements_in(repository: Repository, path: str, root: RootLine, function: str = "") -> Iterator[Statement]:
+    """With `function`, only those in functions of that name."""
+    macros = repository.macros(path)
+    sieve = _Sieve(root, macros)
+    for block in repository.blocks(path):
+        if block.name == (function or block.name) and (function or sieve.passes(block.body)):
+            yield from _statements_of(block, repository, path, root, sieve)
+
+
+def _statements_of(
+    block: Block, repository: Repository, path: str, root: RootLine, sieve: _Sieve
+) -> Iterator[Statement]:
+    macros = repository.macros(path)
+    for call in _sites(block.body, macros):
+        code = block.body[call.start : call.end]
+        # A message that is built beforehand leaves no text in the statement.
+        if not (sieve.passes(code) or (_PRINTS.search(code) and max(map(len, _pieces_in(code)), default=0) < 8)):
+            continue
+
+        @cache
+        def lookup(name: str, before: str = block.body[: call.start]) -> str | None:
+            return built_before(name, before) or _constant(name, repository, path)
+
+        found = [
+            Statement(repository, path, block, call, *fit, printer.name, expansion)
+            for printer, expansion in _printers(call, code, macros)
+            for template in _templates(printer.arguments, lookup)
+            if (fit := _fit(template, root))
+        ]
+        if found:
+            yield max(found, key=lambda statement: statement.strength)
+
+
+def _constant(name: str, repository: Repository, path: str) -> str | None:
+    for macro in repository.macros(path).get(name, ()):
+        return macro.text.strip() if '"' in macro.text and not macro.is_called else None
+    return repository.constant(name, path, rb'"') if name.isupper() or re.match("k[A-Z]", name) else None
+
+
+@lru_cache(maxsize=1 << 10)
+def _calls(code: str) -> list[Call]:
+    streams = [Call("cerr", found.start(), found.end(), [f'"" << {found[1]}']) for found in _STREAM.finditer(code)]
+    return calls(code) + streams
+
+
+def _sites(code: str, macros: Macros) -> Iterator[Call]:
+    """Macro calls, and any other call that may print. A helper that is given the whole text counts as printing it."""
+    waiting = _calls(code)[::-1]
+    while waiting:
+        call = waiting.pop()
+        if _NO_ERROR.search(call.name):
+            continue
+        if call.name in macros or _PRINTS.search(call.name):
+            yield call
+            continue
+        if call.name not in _KEYWORDS and any(argument.startswith('"') for argument in call.arguments):
+            yield call
+        waiting += call.inner[::-1]
+
+
+def _printers(call: Call, code: str, macros: Macros, depth: int = 0) -> Iterator[tuple[Call, str]]:
+    """The calls that a call comes down to, each with the code around it."""
+    definitions = () if call.name in _PRIMITIVES or depth > _DEEPEST else macros.get(call.name, ())
+    if not definitions:
+        yield call, MARK
+    bodies = [
+        macro.spelled_out(call.arguments) if macro.is_called else macro.text + code[len(call.name) :]
+        for macro in definitions
+    ]
+    # What an unknown macro does with its arguments is unknown, but it does not silence them.
+    if not definitions and call.name not in _PRIMITIVES and depth <= _DEEPEST:
+        bodies = [argument for argument in call.arguments if _MACRO_CALL.match(argument)]
+    for body in dict.fromkeys(bodies):
+        for inner in _sites(body, macros):
+            for printer, expansion in _printers(inner, body[inner.start : inner.end], macros, depth + 1):
+                around = f"{{{body[: inner.start]}{expansion}{body[inner.end :]};}}"
+                yield printer, around if definitions else "{if (_ANY_) " + around + "}"
+
+
+def _templates(arguments: list[str], lookup: Lookup) -> Iterator[Template]:
+    """Any of the first arguments may be the format. What a variable holds is a guess, so it is also left open."""
+    known = [spelled(argument, lookup) for argument in arguments]
+    unknown = [spelled(argument, lambda _: None) for argument in arguments]
+    for values in [known] if known == unknown else [known, unknown]:
+        for index, form in enumerate(values[:4]):
+            if any(isinstance(part, str) for part in form):
+                parts = joined(formatted(form, values[index + 1 :]) if has_placeholders(form) else form)
+                yield from map(Template, [parts, *_lines(parts)])
+                if has_placeholders(form):
+                    break
+
+
+def _lines(parts: list[Part]) -> list[list[Part]]:
+    """A root is one physical line of what may be several."""
+    lines: list[list[Part]] = [[]]
+    for part in parts:
+        first, *others = [part] if isinstance(part, Hole) else part.split("\n")
+        lines[-1].append(first)
+        lines += [[other] for other in others]
+    return lines if len(lines) > 1 else []
+
+
+def _fit(template: Template, root: RootLine) -> tuple[Fit, bool] | None:
+    text = root.text
+    if not template.pieces or template.pieces[0].strip(" .")[:_LEAST_PART] not in text:
+        return None
+    if fit := next(filter(None, (template.fit(text, start) for start in root.starts)), None):
+        return fit, True
+    # The line may be cut short, or a macro that we do not know may have added to it.
+    first = template.parts[0]
+    start = text.find(first[:_LEAST_PART]) if isinstance(first, str) else root.starts[0]
+    fit = template.fit(text, start, to_the_end=False) or template.fit(text, start, may_be_cut=True)
+    return (fit, False) if fit and fit.fixed >= _LEAST_PART and 2 * (fit.end - start) >= len(root.core) else None
