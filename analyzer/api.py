@@ -60,6 +60,10 @@ def analyze(
             reasons = say("input.no_results")[lang]
         where = printable(", ".join(map(str, roots))) or "-"
         raise TriageError(say("input.nothing_read", where=where)[lang] + (f" ({reasons})" if reasons else ""))
+    if repos:
+        from analyzer.tracing.sources import add_sources
+
+        add_sources(report, repos)
     if surroundings:
         from analyzer.diagnosis.surroundings import add_surroundings
 

@@ -57,6 +57,10 @@ class Step(Struct, kw_only=True):
             from analyzer.history.recording import record_run
 
             report = record_run(self.db, report, self.paths)
+        if repos := [*self.ops_repos, *settings.ops_repos]:
+            from analyzer.commits.suspects import add_suspects
+
+            add_suspects(report, repos, has_history=self.db is not None)
         if self.baseline:
             report = compare(report, baseline)
         report.groups.sort(key=lambda group: group.state != "new")  # or a short report might leave it out

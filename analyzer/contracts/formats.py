@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 
 from msgspec import Struct
 
@@ -57,8 +56,11 @@ def formatted(form: Sequence[Part], arguments: Iterable[Sequence[Part]]) -> Iter
 
 def joined(parts: Iterable[Part]) -> list[Part]:
     merged: list[Part] = []
-    for is_text, run in groupby(filter(None, parts), lambda part: isinstance(part, str)):
-        merged += ["".join(map(str, run))] if is_text else run
+    for part in filter(None, parts):
+        if isinstance(part, str) and merged and isinstance(merged[-1], str):
+            merged[-1] += part
+        else:
+            merged.append(part)
     return merged
 
 

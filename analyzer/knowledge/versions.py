@@ -10,8 +10,12 @@ from analyzer.records.vocabulary import Lang
 
 _DATA = rtoml.load(PATTERNS / "versions.toml")
 
+COMMITS_FILE, COMMIT_MARKER = "commits.txt", "commit of "
 # Only a line that holds one of these, in any letter case, can show a version.
-VERSION_MARKERS: tuple[str, ...] = tuple(dict.fromkeys(marker for rule in _DATA["rule"] for marker in rule["markers"]))
+VERSION_MARKERS: tuple[str, ...] = (
+    *dict.fromkeys(marker for rule in _DATA["rule"] for marker in rule["markers"]),
+    COMMIT_MARKER,
+)
 _LONGEST_LINE = 4000
 
 
@@ -46,6 +50,12 @@ def versions_in(file: str, line: str) -> dict[str, str]:
         name = name.lower().replace("-", "_").replace(" ", "_")
         found.setdefault(_DATA["names"].get(name, name), match["version"])
     return {} if found and _compiled(_DATA["wish_lists"]).search(file) else found
+
+
+def commits_in(file: str, line: str) -> dict[str, str]:
+    """The commit that a line of `commits.txt` records, by the checkout's name."""
+    found = file.endswith(COMMITS_FILE) and regex.fullmatch(rf"{COMMIT_MARKER}(.+): ([0-9a-f]{{7,64}})", line.strip())
+    return {found[1]: found[2]} if found else {}
 
 
 def compatibility_notes(versions: dict[str, str]) -> dict[Lang, list[str]]:

@@ -47,6 +47,8 @@ class Window(Record):
 
     last_passed: str | None = Field(default=None, description="A run's name")
     first_failed: str | None = None
+    times: tuple[str, str] = Field(default=("", ""), description="When the two runs started")
+    recorded: tuple[dict[str, str], dict[str, str]] = Field(default=({}, {}), description="Their `Run.commits`")
     bounded_by: Bound | None = None
     start: str | None = Field(default=None, description="A commit, tag or time, by `bounded_by`")
     end: str | None = None

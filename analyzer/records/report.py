@@ -7,7 +7,7 @@ from pydantic import Field
 from analyzer.records.base import Line, Record
 from analyzer.records.commands import Rerun, TableCommand
 from analyzer.records.dumps import DumpAnalysis
-from analyzer.records.provenance import Source, Suspect, Window
+from analyzer.records.provenance import Source, Suspect, Untraced, Window
 from analyzer.records.vocabulary import Category, Cause, Lang, Mode, ModeStatus, Route, Status
 
 DriftKind = Literal[
@@ -84,6 +84,7 @@ class Finding(Record):
     surroundings: list[Line] = Field(default=[], description="The log lines around the evidence, when asked for")
     drift: list[Drift] = []
     source: Source | None = Field(default=None, description="With an operator repository: what printed the root")
+    untraced: Untraced | None = None
     dump: DumpAnalysis | None = None
     label: Label | None = None
 

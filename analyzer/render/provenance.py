@@ -4,10 +4,11 @@ from msgspec import Struct
 
 from analyzer.records.provenance import Suspect, Window
 from analyzer.records.report import Finding, Group
-from analyzer.records.vocabulary import Lang
+from analyzer.records.vocabulary import ARGUMENT_CAUSES, Lang
 from analyzer.records.wording import say
 
 SHORT_COMMIT = 10
+_REFUSALS = ARGUMENT_CAUSES | {"tiling_failed"}
 
 
 class Row(Struct, frozen=True):
@@ -23,7 +24,7 @@ class Row(Struct, frozen=True):
 
 
 def provenance_rows(finding: Finding | None, group: Group | None, lang: Lang, most: int = 3) -> list[Row]:
-    """Empty without `--ops-repo`. At most `most` suspects are listed."""
+    """At most `most` suspects are listed."""
     rows = _source(finding, lang) if finding else []
     if group and group.window:
         rows += _window(group.window, lang)
@@ -35,7 +36,10 @@ def provenance_rows(finding: Finding | None, group: Group | None, lang: Lang, mo
 
 def _source(finding: Finding, lang: Lang) -> list[tuple[str, str]]:
     if not (source := finding.source):
-        return []
+        # Most roots come from other layers, where it is no news that no operator printed them.
+        fitting = finding.untraced and finding.untraced.fitting
+        is_news = fitting == "several" or (fitting and finding.cause in _REFUSALS)
+        return [("source", say(f"provenance.source.{fitting}")[lang])] if is_news else []
     place = f"{source.file}:{source.line}"
     if source.function:
         place = say("provenance.source.place", place=place, function=source.function)[lang]
@@ -46,7 +50,7 @@ def _source(finding: Finding, lang: Lang) -> list[tuple[str, str]]:
 
 def _window(window: Window, lang: Lang) -> list[tuple[str, str]]:
     sentences = []
-    if window.last_passed and window.first_failed:
+    if window.last_passed and window.first_failed and (window.bounded_by or window.note):
         start, end = (window.start or "", window.end or "")
         if window.bounded_by == "commits":
             start, end = start[:SHORT_COMMIT], end[:SHORT_COMMIT]

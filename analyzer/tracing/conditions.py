@@ -159,7 +159,9 @@ def _limits(tree: Tree) -> list[str]:
 def _shows_what_passes(tree: Tree) -> bool:
     """That a callee must succeed says nothing."""
     tests = list(_tests(tree))
-    telling = [_is_list_test(test) or (_sign(test) in _COMPARISONS and not _STATUS.search(text(test))) for test in tests]
+    telling = [
+        _is_list_test(test) or (_sign(test) in _COMPARISONS and not _STATUS.search(text(test))) for test in tests
+    ]
     return any(telling)
 
 

@@ -14,6 +14,7 @@ from analyzer.records.paths import PATTERNS
 
 _OPERATOR_PART = re.compile(r"(?:^|/)(?:op_host|op_kernel|op_kernel_aicpu|op_api|op_graph|framework|tests|docs)/")
 _DECORATION = re.compile(r"^aclnn(?:inner)?(?:inplace)?|[^a-z\d]")
+_FOR_950 = re.compile(r"arch35|ascend950|ascend910_95|_apt\.")
 _ROLE = re.compile(r"(?:_(?:tiling|infershape|infer|def|proto|kernel|data|key|apt|arch\d+))+$")
 _CONSTANT = re.compile(rb"const(?:expr)?\b[^;=(){}]{1,200}?\b(?P<name>\w+)(?:\[\])?\s*=\s*(?P<value>[^;]{1,2000});")
 
@@ -35,6 +36,10 @@ def operator_of(path: str) -> str:
 
 def is_experimental(path: str) -> bool:
     return path.startswith(f"{EXPERIMENTAL}/")
+
+
+def is_only_for_950(path: str) -> bool:
+    return bool(_FOR_950.search(path))
 
 
 @cache
@@ -67,6 +72,11 @@ class Repository:
             for name in {path.rpartition("/")[2].partition(".")[0] for path in paths if "op_host/" in path}:
                 by_file[plain_name(_ROLE.sub("", name))].append(operator)
         return by_file | by_folder
+
+    def is_operator(self, folder: str) -> bool:
+        """Not shared code, which may have the same parts."""
+        is_shared = not {"common", "3rd", "utils"}.isdisjoint(folder.split("/"))
+        return not is_shared and any(map(_OPERATOR_PART.search, self.files_by_operator.get(folder, ())))
 
     def operators_named(self, name: str) -> list[str]:
         """A graph numbers its nodes, as in Add12 or Add_3, and a kernel's name goes on after its operator's."""

@@ -23,7 +23,7 @@ _LABEL = re.compile(
     rf"|{_CPP_PATH}(?::\d+)+:(?:[^`]{{0,300}}?:(?= Assertion `))?|error:"
     r"|static.assert(?:ion)? failed(?: due to requirement '.*?')?:?)\s*"
 )
-_BOUNDARY = re.compile(r'(?:[\]:]|\],|\.\d{3}|\]\d+) ?')
+_BOUNDARY = re.compile(r"(?:[\]:]|\],|\.\d{3}|\]\d+) ?")
 
 
 class RootLine:

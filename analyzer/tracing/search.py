@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from analyzer.contracts.code.outline import STRING
 from analyzer.contracts.code.program import ENTRY_SUFFIX
-from analyzer.tracing.repository import Repository, is_experimental, operator_of
+from analyzer.records.products import product_of
+from analyzer.tracing.repository import Repository, is_experimental, is_only_for_950, operator_of
 from analyzer.tracing.root_line import RootLine
 from analyzer.tracing.statements import Statement, statements_in
 
@@ -19,7 +20,7 @@ _WORD = re.compile(r"\w+")
 # How many characters a statement must explain, by how well the hints place it.
 _IN_FUNCTION, _IN_FILE, _IN_OPERATOR, _ANYWHERE = 4, 8, 12, 20
 _MOST_FILES = 12
-_DRIFT = 40
+_DRIFT, _MARGIN = 30, 10
 
 File = tuple[Repository, str]
 
@@ -29,6 +30,7 @@ class Query(Struct, frozen=True):
     message: str
     api: str | None = None  # that failed
     operator: str | None = None  # under test
+    soc: str | None = None
     settled_at: str | None = None  # `file:line`, where the API's contract has shown it
 
 
@@ -58,7 +60,7 @@ class Search:
             return
         yield self._best(self._with_includes(self._api_files), _IN_OPERATOR)
         yield self._best(self._with_includes(self._operator_files), _IN_OPERATOR)
-        yield [each for each in self._anywhere() if not self._is_another_apis(each)]
+        yield [each for each in self._anywhere() if not self._is_a_copy(each)]
 
     def _files(self, of: Callable[[Repository], Iterable[str]]) -> list[File]:
         return [(repository, path) for repository in self._repositories for path in of(repository)]
@@ -120,8 +122,13 @@ class Search:
         stem = self.root.path.rpartition("/")[2].partition(".")[0]
         return operator_of(statement.path).rpartition("/")[2] in stem
 
-    def _is_another_apis(self, statement: Statement) -> bool:
-        return bool(self._query.api) and "/aclnn_" in f"/{statement.path}"
+    def _is_a_copy(self, statement: Statement) -> bool:
+        """Whether it lies in an API that was not called, or in an operator that the called one does not use."""
+        if self._query.api and "/aclnn_" in f"/{statement.path}":
+            return True
+        operator = operator_of(statement.path)
+        used = {operator_of(path) for _, path in self._with_includes(self._operator_files)}
+        return bool(used) and operator not in used and statement.repository.is_operator(operator)
 
     def _preferences(self) -> Iterator[Callable[[Statement], bool]]:
         line, settled = self.root.line, self._query.settled_at
@@ -130,6 +137,8 @@ class Search:
         if line:
             yield lambda each: each.line <= line <= each.last_line
         yield lambda each: (each.repository, each.path) in self._operator_files
+        if product := product_of(self._query.soc or ""):
+            yield lambda each: is_only_for_950(each.path) == (product == "950")
         yield lambda each: not is_experimental(each.path)  # no release is built with it
         yield lambda each: (each.repository, each.path, each.block.name) in self._reached
 
@@ -152,12 +161,12 @@ class Search:
         return reached
 
     def _by_line(self, found: list[Statement]) -> list[Statement]:
-        """Line numbers drift, so the nearest counts only if the next is much further off."""
+        """Line numbers drift, so the nearest counts only if the next is clearly further off."""
         if not (line := self.root.line):
             return found
         distances = sorted((max(each.line - line, line - each.last_line), index) for index, each in enumerate(found))
         (nearest, index), (second, _) = distances[:2]
-        return [found[index]] if nearest <= _DRIFT < second and second >= 2 * nearest else found
+        return [found[index]] if nearest <= _DRIFT < second and second >= nearest + _MARGIN else found
 
 
 class LiteralIndex:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from analyzer.records.events import MAX_TEXT
+from analyzer.records.entries import MAX_TEXT
 from analyzer.records.masking import mask_secrets
 from analyzer.records.provenance import Source, Untraced
 from analyzer.records.report import Finding, Report
@@ -32,9 +32,10 @@ def add_sources(report: Report, repos: Sequence[Path]) -> None:
     traced: dict[tuple[object, ...], Source | Untraced] = {}
     for case in report.cases:
         for finding in filter(_may_be_printed, case.findings):
-            query = Query(finding.root.text, finding.message, finding.api, case.operator, finding.facts.get("printed_at"))
+            about = finding.api, case.operator, case.soc or report.run.soc, finding.facts.get("printed_at")
+            query = Query(finding.root.text, finding.message, *about)
             root = RootLine(query.text, query.message)
-            key = (root.core, root.path, root.function, root.line, query.api, query.operator, query.settled_at)
+            key = (root.core, root.path, root.function, root.line, *about)  # without the pid and the time
             result = traced[key] = traced.get(key) or tracer.trace(query)
             finding.source, finding.untraced = (result, None) if isinstance(result, Source) else (None, result)
 

@@ -1,0 +1,1 @@
+"""The commits that may have brought a problem."""
