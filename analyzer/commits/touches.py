@@ -70,9 +70,7 @@ class Scene:
         """0 for the likeliest part; past the end for any other."""
         parts = _PARTS.get(self._cause, ())
         inside = path.removeprefix(operator_of(path))
-        if (self._is_other_chip and is_only_for_950(inside)) or (
-            _SUPPORT.search(inside) and "tests" not in str(parts)
-        ):
+        if (self._is_other_chip and is_only_for_950(inside)) or (_SUPPORT.search(inside) and "tests" not in str(parts)):
             return _NO_PART
         return next((place for place, pattern in enumerate(parts) if re.search(pattern, inside)), _NO_PART)
 
