@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Hashable
+from functools import lru_cache
+from itertools import compress
 
 import stringzilla
 
@@ -12,7 +14,7 @@ MAX_REPEATS = 20  # of one message; more add nothing but memory
 FLOOD_LINES = 200  # errors of one process in half a second
 
 _HEX_DIGITS = b"0123456789abcdef"
-_CODE = lazy.pattern(rb"(?i)(?:code|result|errno|ret)[ is=:\[]{0,5}(-?\d+|0x\w+)|\b(E[0-9A-Z]\d{4})\b")
+_CODE = lazy.pattern(rb"(?:code|Code|result|errno|ret)[ is=:\[]{0,5}(-?(?:0x[\da-fA-F]+|\d+))|E([0-9A-Z]\d{4})\b")
 _ZERO = lazy.pattern(rb"(?<![\w.:-])0(?:\.0+)?(?![\w.:-])")
 # One pid, in one half of a second: ttk waits that long after a failure, so no such run spans two cases.
 _FLOOD = lazy.pattern(
@@ -68,14 +70,19 @@ def _first_of_each(flood: re.Match[bytes]) -> bytes:
         return flood[0]
     shapes = flood[0].translate(None, _HEX_DIGITS).split(b"\n")
     firsts = dict(zip(shapes[::-1], range(len(lines) - 1, -1, -1), strict=True))
-    # Searching every line for codes would be slow, and most have those of the first of their shape.
-    known = {shape: codes for shape, at in firsts.items() if (codes := [code[0] for code in _CODE.finditer(lines[at])])}
     kept, seen = [b""] * len(lines), set()
     for index in firsts.values():
         kept[index] = lines[index]
-    for index, shape in enumerate(shapes if known else ()):
-        if shape in known and not all(map(lines[index].__contains__, known[shape])):
-            key = shape, _codes(lines[index])
-            kept[index] = b"" if key in seen else lines[index]
+    # Searching every line for codes would be slow, and most have those of the first of their shape.
+    usual = {shape: codes for shape, at in firsts.items() if (codes := _code_phrases(lines[at].partition(b" [")[2]))}
+    for index in compress(range(len(lines)), map(usual.__contains__, shapes)):
+        line, shape = lines[index], shapes[index]
+        if not all(map(line.__contains__, usual[shape])) and (key := (shape, _codes(line))) not in seen:
             seen.add(key)
+            kept[index] = line
     return b"\n".join(kept)
+
+
+@lru_cache(maxsize=4096)
+def _code_phrases(message: bytes) -> list[bytes]:
+    return [code[0] for code in _CODE.finditer(message)]
