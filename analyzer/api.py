@@ -86,13 +86,17 @@ def diagnose(
 
         settler = Settler(ops_repos)
     read = read_inputs(files, ranker.library, progress)
-    run = run_of(read.files, read.binaries, soc)
-    tests = collect_tests(read.files, ranker.library, run)
+    run = run_of(read.files, len(read.binaries), soc)
+    tests = collect_tests(read.files, ranker.library, run, read.binaries)
     complete_run(run, read.files, tests)
     unread = [
         Unread(file=file.name, reason=translated(file.problem, "unread", lang)) for file in read.files if file.problem
     ]
     del read  # only the failures' entries are needed from here on
+    if dumped := [test for test in tests if any(comparison.dumps for _, comparison in test.comparisons())]:
+        from analyzer.dumps.cases import examine_dumps
+
+        examine_dumps(dumped, files)
     writer = CaseWriter(ranker, FindingWriter(lang, run.soc, settler), negative_cases)
     cases = [case for _, case in diagnose_all(tests, writer, lang)]
     return Report(lang=lang, run=run, cases=cases, groups=build_groups(cases), unread=unread)

@@ -9,6 +9,7 @@ from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.negative import ACCEPTED
 from analyzer.knowledge.operators import activity_of, shows_tracing
 from analyzer.ranking.diagnosis import Diagnosis
+from analyzer.diagnosis.precision import examination_of
 from analyzer.records import lazy
 from analyzer.records.vocabulary import ARGUMENT_CAUSES, CATEGORY_NAMES, Category, Cause
 from analyzer.records.wording import Text, say
@@ -146,6 +147,8 @@ def _wrong_result(at: Circumstances) -> Blame | None:
         return None
     if at.golden_replaced:
         return Blame(("golden", "operator"), None, [at.say("reason.golden_replaced")], is_own=True)
+    if against_golden := examination_of(at.diagnosis).against_golden:
+        return Blame(("golden", "operator"), None, [against_golden], is_own=True)
     if at.in_graph and at.test.modes.get("eager") == "passed":
         reasoning, advice = [at.say("reason.graph_values")], [at.say("advice.graph_path")]
         return Blame(("operator", "framework"), True, reasoning, advice, is_own=True)

@@ -7,6 +7,7 @@ from analyzer.diagnosis.blame import USUAL, Blame, assign_blame
 from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.evidence import evidence_of
 from analyzer.diagnosis.explanation import explain
+from analyzer.diagnosis.precision import examination_of
 from analyzer.knowledge.operators import operator_name
 from analyzer.ranking.diagnosis import Diagnosis
 from analyzer.records.entries import MAX_TEXT
@@ -61,6 +62,7 @@ class FindingWriter:
             signature=diagnosis.signature.id if diagnosis.signature else None,
             message=(diagnosis.root.message or diagnosis.root.text)[:MAX_TEXT],
             drift=drift,
+            dump=examination_of(diagnosis).analysis,
         )
 
     def _settle(self, at: Circumstances, api: str, blame: Blame, evidence: list[Evidence]) -> list[Drift]:

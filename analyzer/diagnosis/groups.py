@@ -28,8 +28,12 @@ def _importance(group: Group) -> tuple[bool, int]:
     return group.cause == "unknown", -len(group.cases) * (OPERATOR_WEIGHT if group.operator_at_fault else 1)
 
 
+def _fitness_as_example(finding: Finding) -> tuple[bool, float, bool]:
+    return finding.caused_by is not None, -finding.confidence, not (finding.dump and finding.operator_at_fault)
+
+
 def _group(members: list[tuple[Case, Finding]], passing: dict[str | None, Sample]) -> Group:
-    members = sorted(members, key=lambda member: (member[1].caused_by is not None, -member[1].confidence))
+    members = sorted(members, key=lambda member: _fitness_as_example(member[1]))
     lead = members[0][1]
     by_operator: dict[str, list[tuple[Case, Finding]]] = defaultdict(list)
     for case, finding in members:

@@ -1,4 +1,4 @@
-"""Says how values are wrong, from the metrics and the listed differences."""
+"""Says how values are wrong, from the dumps, or else from the metrics and the listed differences."""
 
 import math
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from analyzer.knowledge.operators import operator_name
 from analyzer.ranking.diagnosis import Depth, Diagnosis, certain
+from analyzer.records.dumps import Examination
 from analyzer.records.literals import literal
 from analyzer.records.tests import Comparison, Difference, Test
 from analyzer.records.wording import Text, say
@@ -56,10 +57,19 @@ def wrong_values(comparison: Comparison, test: Test) -> Diagnosis:
         advice=[say(f"precision.{kind}.advice", values), say("precision.common.dump")],
         context=[*comparison.context, *lines[1:3]],
     )
-    if not lines and kind != "size":
+    dumped = comparison.examination or Examination()
+    if dumped.analysis:
+        facts["pattern"], diagnosis.summary, diagnosis.advice = dumped.pattern, dumped.summary, list(dumped.advice)
+    elif not lines and kind != "size":
         diagnosis.missing.append(say("missing.differences"))
-    diagnosis.reasoning += _doubts(comparison)
+    diagnosis.missing += dumped.missing
+    diagnosis.reasoning += [*dumped.reasoning, *_doubts(comparison)]
     return diagnosis
+
+
+def examination_of(diagnosis: Diagnosis) -> Examination:
+    comparison = diagnosis.failure.comparison if diagnosis.failure else None
+    return (comparison and comparison.examination) or Examination()
 
 
 def _doubts(comparison: Comparison) -> Iterator[Text]:
@@ -71,13 +81,8 @@ def _doubts(comparison: Comparison) -> Iterator[Text]:
 
 
 def _as_numbers(listed: Difference) -> _Difference | None:
-    def number(text: str) -> complex:
-        return complex(text.startswith("True")) if text.startswith(("True", "False")) else complex(text.strip("()"))
-
-    try:
-        return _Difference(listed.index, number(listed.expected), number(listed.actual), "." not in listed.expected)
-    except ValueError:
-        return None
+    numbers = listed.numbers()
+    return _Difference(listed.index, *numbers, "." not in listed.expected) if numbers else None
 
 
 def _kind(differences: list[_Difference], metrics: list[dict[str, Any]], share: float | None, total: int | None) -> str:

@@ -1,6 +1,6 @@
 """From files to tests."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import rtoml
 
@@ -52,9 +52,9 @@ def read_inputs(files: list[File], library: Library, progress: Progress | None =
     return read_all(files, text_parser(library), advance)
 
 
-def collect_tests(files: list[InputFile], library: Library, run: Run) -> list[Test]:
+def collect_tests(files: list[InputFile], library: Library, run: Run, binaries: Sequence[str] = ()) -> list[Test]:
     """Each harness's tests, then a case for each log that none of them explains."""
-    inputs = Inputs(files, Plogs(files), library, run)
+    inputs = Inputs(files, Plogs(files), library, run, binaries=binaries)
     present = {name for file in files for name in file.parts}
     for name, harness in HARNESSES.items():
         inputs.earlier_tests += harness.load().tests(inputs) if name in present else []

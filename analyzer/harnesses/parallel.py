@@ -44,7 +44,7 @@ def read_all(files: list[File], parser: TextParser, advance: Advance) -> ReadFil
         advance(sum(file.size for file in batch))
         parts.append(part)
     read = sorted((file for part in parts for file in part.files), key=lambda file: file.name)
-    return ReadFiles(read, sum(part.binaries for part in parts))
+    return ReadFiles(read, sorted(name for part in parts for name in part.binaries))
 
 
 def _batches(files: list[File]) -> Iterator[list[File]]:

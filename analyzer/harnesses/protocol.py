@@ -1,6 +1,6 @@
 """What a harness implements, and what it is given."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import import_module
 from typing import Protocol, TypeVar
 
@@ -26,6 +26,7 @@ class Inputs(Struct):
     library: Library
     run: Run
     earlier_tests: list[Test] = []  # of the harnesses that came before
+    binaries: Sequence[str] = ()  # the names of the files that are not text
 
     def parts(self, harness: str, kind: type[Part]) -> list[tuple[InputFile, Part]]:
         return [(file, part) for file in self.files if isinstance(part := file.parts.get(harness), kind)]

@@ -27,20 +27,23 @@ LOOK_BACK = 4 << 20  # bytes before its first marker that a harness is shown
 
 class ReadFiles(Struct):
     files: list[InputFile] = []
-    binaries: int = 0
+    binaries: list[str] = []
 
 
 def read_files(
     files: list[File], parser: TextParser, advance: Callable[[int], None], elsewhere: Elsewhere | None = None
 ) -> ReadFiles:
     results: list[InputFile | None] = []
+    binaries = []
     for file in files:
         for stream in streams(file, advance):
             for earlier in results[len(results) - stream.taints :]:
                 if earlier and earlier.is_log and not earlier.parts:
                     earlier.problem = earlier.problem or "its archive is damaged"
             results.append(None if stream.kind == "binary" else read_stream(stream, parser, elsewhere))
-    return ReadFiles(list(filter(None, results)), results.count(None))
+            if not results[-1]:
+                binaries.append(stream.name)
+    return ReadFiles(list(filter(None, results)), binaries)
 
 
 def read_stream(stream: Stream, parser: TextParser, elsewhere: Elsewhere | None = None) -> InputFile | None:

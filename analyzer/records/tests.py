@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from analyzer.records.dumps import DumpFile, Examination, LoggedOutput
 from analyzer.records.entries import Entry
 from analyzer.records.vocabulary import MODES, Cause, Mode, ModeStatus, Route, Status
 from analyzer.records.wording import Text
@@ -34,6 +35,15 @@ class Difference(Struct):
     expected: str
     actual: str
 
+    def numbers(self) -> tuple[complex, complex] | None:
+        """Expected and actual."""
+        texts = [text.partition("(")[0] or text for text in (self.expected, self.actual)]
+        try:
+            expected, actual = (complex({"True": "1", "False": "0"}.get(text, text)) for text in texts)
+        except ValueError:
+            return None
+        return expected, actual
+
 
 class Comparison(Struct):
     """What a harness logged of values that differ from the golden."""
@@ -47,6 +57,10 @@ class Comparison(Struct):
     metrics: list[dict[str, Any]] = []  # for each failed output, its figures by name
     input_ranges: str = ""
     golden: str | None = None  # where it is not the API under test
+    outputs: list[LoggedOutput] = []
+    golden_dtypes: str = ""
+    dumps: list[DumpFile] = []  # that may be this comparison's, the likeliest first
+    examination: Examination | None = None
 
 
 class Declared(Struct):
@@ -125,3 +139,8 @@ class Test(Struct, eq=False):
     workers: tuple[str, ...] = ()  # the processes that ran it and go on to run other tests
     used_device: bool = False  # the device was in order when it ended
     memory_warning: Entry | None = None  # that the host was short of memory before it ended
+
+    def comparisons(self) -> list[tuple[Mode | None, Comparison]]:
+        return [
+            (each.step.mode, each.comparison) for each in (*self.failures, self.fallback) if each and each.comparison
+        ]

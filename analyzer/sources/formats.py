@@ -18,6 +18,8 @@ _MAGIC = re.compile(
     re.DOTALL,
 )
 _PACKED_SUFFIXES = (".gz", ".tgz", ".bz2", ".xz", ".zst", ".tar", ".zip", ".xlsx")
+_TENSOR_NAME = re.compile(r"(?:^|_)(?:input|output|golden|xpu)_(?:[\w.-]+_)?\d+(?:_\w+)?\.(?:bin|npy)$")
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _CONTROL = bytes(set(range(32)) - set(b"\t\n\r\x1b\x08\x0c\x07"))
 _NUL_RUN = re.compile(rb"\0{16,}")
 _WORD = re.compile(rb"[a-z]{5}|[A-Za-z]{3} [A-Za-z]{3}")
@@ -28,6 +30,16 @@ def format_of(head: bytes) -> str:
     if magic := _MAGIC.match(head):
         return str(magic.lastgroup)
     return "binary" if _is_binary(head) else "text"
+
+
+def without_compression(name: str) -> str:
+    return name.rpartition(".")[0] if name.endswith(COMPRESSED) else name
+
+
+def is_named_as_tensor(name: str) -> bool:
+    """A tensor's bytes can look like anything, so only its name tells."""
+    name = without_compression(name)
+    return name.endswith((".bin", ".npy")) and bool(_TENSOR_NAME.search(name.rpartition("/")[2][-255:]))
 
 
 def has_lost_its_start(name: str, head: bytes, format: str) -> bool:

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from analyzer.records.own_output import is_own_output, is_ticket
 from analyzer.sources import limits
-from analyzer.sources.formats import format_of, has_lost_its_start
+from analyzer.sources.formats import COMPRESSED, format_of, has_lost_its_start, is_named_as_tensor
 from analyzer.sources.layers import LAYERS, without_layer
 from analyzer.sources.reading import (
     CHUNK,
@@ -43,6 +43,7 @@ class Stream(Struct):
     read: Read = io.BytesIO().read
     problem: str | None = None
     taints: int = 0  # how many of the streams before this one may hold the damage that it reports
+    open_tensor: Callable[[], Read] | None = None
 
 
 def streams(file: File, advance: Callable[[int], None]) -> Iterator[Stream]:
@@ -101,6 +102,9 @@ class _Unpacker:
         self, name: str, inside: str, open_reader: Callable[[], Reader], depth: int, raw: IO[bytes] | None = None
     ) -> Iterator[Stream]:
         """`inside` goes before the names of members. `raw` is the file on disk, if no layer lies around it."""
+        if is_named_as_tensor(name):
+            yield Stream(name, "binary", open_tensor=lambda: self._tensor(name, open_reader()))
+            return
         count, format = 0, ""
         try:
             reader = open_reader()
@@ -118,6 +122,13 @@ class _Unpacker:
             # A tar has no checksum for a member; its compressor's, at the very end, covers them all.
             is_tainted = format == "tar" and not isinstance(error, CutOffError | LimitError)
             yield Stream(name, "unread", problem=str(error), taints=count if is_tainted else 0)
+
+    def _tensor(self, name: str, reader: Reader) -> Read:
+        if not name.endswith(COMPRESSED):
+            return reader.read
+        if (format := _peek(reader)[1]) not in LAYERS:
+            raise UnreadableError("it is damaged: it does not start as an archive does")
+        return without_layer(reader, format, self.meter).read
 
     def _contents(
         self, name: str, inside: str, reader: Reader, head: bytes, format: str, depth: int, raw: IO[bytes] | None

@@ -51,6 +51,7 @@ def read_log(spans: Iterator[Span], file: InputFile, parser: TextParser) -> Iter
 
 def tests(inputs: Inputs) -> list[Test]:
     from analyzer.harnesses.ttk.assembly import assemble
+    from analyzer.harnesses.ttk.dumps import with_dumps
     from analyzer.harnesses.ttk.tests import tests_of
 
-    return tests_of(assemble(inputs, inputs.parts(NAME, TtkFile)), inputs)
+    return with_dumps(tests_of(assemble(inputs, inputs.parts(NAME, TtkFile)), inputs), inputs.binaries)

@@ -16,7 +16,11 @@ def failed_outputs(text: str, modes: list[Mode]) -> dict[Mode, list[dict[str, An
         return {}
     by_mode = {"aclnn": metrics} if "aclnn" in modes else {str(k).removeprefix("graph_"): v for k, v in metrics.items()}
     return {
-        mode: [output for output in outputs.values() if isinstance(output, dict) and output.get("pass") is False]
+        mode: [
+            output | {"output": index}
+            for index, output in outputs.items()
+            if isinstance(output, dict) and output.get("pass") is False
+        ]
         for mode in MODES
         if isinstance(outputs := by_mode.get(mode), dict) and outputs
     }
