@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.negative import ACCEPTED
+from analyzer.diagnosis.precision import examination_of
 from analyzer.knowledge.operators import activity_of, shows_tracing
 from analyzer.ranking.diagnosis import Diagnosis
-from analyzer.diagnosis.precision import examination_of
 from analyzer.records import lazy
 from analyzer.records.vocabulary import ARGUMENT_CAUSES, CATEGORY_NAMES, Category, Cause
 from analyzer.records.wording import Text, say

@@ -50,7 +50,7 @@ def _examine_test(test: Test, dumps: Dumps) -> list[Examination | None]:
         for mode, comparison in test.comparisons():
             try:
                 chosen = choose(comparison, dumps, stack) if comparison.dumps else None
-                examination = chosen and _examine(chosen, mode, comparison, dumps)
+                examination = _examine(chosen, mode, comparison, dumps) if chosen else None
             except UnusableError as error:
                 chosen, examination = None, Examination(missing=[error.reason])
             examinations.append(examination)

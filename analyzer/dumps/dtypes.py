@@ -56,7 +56,7 @@ def _hifloat8() -> Array:
 _TABLES: dict[str, tuple[int, Callable[[], Array]]] = {
     "float16": (16, lambda: _codes("uint16").view(np.float16).astype(np.float32)),  # thrice as fast as numpy's cast
     "bfloat16": (16, lambda: (_codes("uint16").astype(np.uint32) << 16).view(np.float32)),
-    "float8_e5m2": (8, lambda: _table("float16")[::256].copy()),
+    "float8_e5m2": (8, lambda: (_codes("uint8").astype(np.uint16) << 8).view(np.float16).astype(np.float32)),
     "float8_e4m3fn": (8, lambda: _signed([*_small_float(4, 3, 7)[:-1], nan])),
     "float8_e8m0": (8, lambda: np.array([*(2.0**exponent for exponent in range(-127, 128)), nan], np.float32)),
     "hifloat8": (8, _hifloat8),

@@ -6,7 +6,6 @@ import numpy as np
 from msgspec import Struct
 
 from analyzer.dumps.describing import Description, describe_place, describe_range, describe_relation
-from analyzer.dumps.dtypes import is_whole
 from analyzer.dumps.places import Repeat, Stretch, find_place
 from analyzer.dumps.ranges import Range, find_range
 from analyzer.dumps.relations import Relation, find_relation
@@ -97,20 +96,17 @@ def _zeros(signs: Signs) -> Description | None:
     return _plain("all_zeros", "zeros") if is_zero else None
 
 
-def _tolerances(sample: Sample) -> tuple[float, float]:
-    """The usual error and a large one, in tolerances."""
-    allowed = sample.scan.rounding.around(sample.wrong.golden)
-    multiples = np.sort(np.nan_to_num(sample.wrong.error / allowed, nan=np.inf, posinf=np.inf))
-    return float(multiples[len(multiples) // 2]), float(multiples[len(multiples) * 99 // 100])
-
-
 def _marginal(signs: Signs) -> Description | None:
-    sample = signs.sample
-    usual, large = _tolerances(sample)
-    worst = float(np.max(sample.worst.error / sample.scan.rounding.around(sample.worst.golden)))
-    if is_whole(sample.output.dtype) or not (usual <= 3.5 and large <= 8 and worst <= 30):
-        return None
-    return _plain("marginal", largest=f"{sample.scan.largest_error:.3g}")
+    """Within a few tolerances, and, since an 8-bit float's tolerance is wide, well short of the value itself."""
+    wrong, worst, rounding = signs.sample.wrong, signs.sample.worst, signs.sample.scan.rounding
+    multiples = np.sort(wrong.error / rounding.around(wrong.golden))
+    is_marginal = (
+        multiples[len(wrong) // 2] <= 3.5
+        and multiples[len(wrong) * 99 // 100] <= 8
+        and np.max(worst.error / rounding.around(worst.golden)) <= 30
+        and np.median(wrong.error / np.maximum(np.abs(wrong.golden), 10 * rounding.absolute)) < 0.45
+    )
+    return _plain("marginal", largest=f"{signs.sample.scan.largest_error:.3g}") if is_marginal else None
 
 
 def _unexplained(signs: Signs) -> Description:

@@ -44,7 +44,7 @@ def find_place(wrong: Positions, shape: tuple[int, ...]) -> Stretch | Repeat | N
     stretch = _stretch(kept, size, rate)
     if stretch and stretch.stop - stretch.start < _MOST_ROWS * size and not _spans_gaps(kept, stretch):
         return stretch
-    rows = {length: 2 for length in row_lengths(shape)}
+    rows = dict.fromkeys(row_lengths(shape), 2)
     periods = dict.fromkeys(_repeating_distances(wrong.earliest, kept), 3) | rows
     repeats = [_repeat(kept, size, rate, period, least) for period, least in periods.items() if 1 < period <= size / 2]
     return min(filter(None, [stretch, *repeats]), key=lambda place: place.surprise, default=None)

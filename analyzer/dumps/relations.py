@@ -79,7 +79,7 @@ def _scalings(sample: Sample) -> Iterator[Relation]:
     worst = sample.worst
     is_large = np.abs(worst.golden) >= np.median(np.abs(worst.golden))  # where rounding distorts the ratio least
     factor = _middle(worst.output[is_large] / worst.golden[is_large])
-    if factor and len(np.unique(worst.output)) > 1 + is_whole(sample.output.dtype) or factor and _is_flat(sample):
+    if (factor and len(np.unique(worst.output)) > 1 + is_whole(sample.output.dtype)) or (factor and _is_flat(sample)):
         # Whole numbers are rounded after scaling.
         slack = float(is_whole(sample.output.dtype) and abs(factor) < 1 and len(np.unique(worst.output)) > 4)
         values = {"factor": f"{factor:.4g}", "inverse": f"{1 / factor:.4g}"}

@@ -1,4 +1,4 @@
-"""Plants a defect of a known pattern in a correct output: `python -m tests.dumps.planting [SEED [EACH]]` scores them."""
+"""Plants defects of known patterns in correct outputs: `python -m tests.dumps.planting [SEED [EACH]]` scores them."""
 
 import math
 import sys

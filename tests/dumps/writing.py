@@ -1,4 +1,4 @@
-"""Writes a ttk run from tensors: their dumps, and the comparison that ttk would log. It shares no code with the reader."""
+"""Writes a ttk run from tensors: their dumps, and what ttk would log of them. It shares no code with the reader."""
 
 from dataclasses import dataclass, field
 

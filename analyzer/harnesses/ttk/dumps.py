@@ -5,7 +5,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 from msgspec.structs import replace
@@ -96,7 +96,8 @@ def _nearest_first(dumps: list[DumpFile], comparison: Comparison) -> list[DumpFi
 
     def distance(dump: DumpFile) -> tuple[int, int]:
         folders = dump.folder.split("/")
-        return -len(commonprefix([log, folders])), -len(set(log) & set(folders))
+        shared_start = list(takewhile(lambda pair: pair[0] == pair[1], zip(log, folders, strict=False)))
+        return -len(shared_start), -len(set(log) & set(folders))
 
     nearest = min(map(distance, dumps), default=None)
     return sorted((dump for dump in dumps if comparison.differences or distance(dump) == nearest), key=distance)
