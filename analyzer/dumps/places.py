@@ -134,7 +134,8 @@ def _repeat(kept: Array, size: int, rate: float, period: int, least_rows: int) -
     surprise = _surprise(size, len(kept), region, inside) + (2 * len(runs) + 1) * math.log(period)
     if inside < (1 - STRAYS) * len(kept) or surprise > UNLIKELY:
         return None
-    first, last, hit = int(rows[0]), int(rows[-1]), 1 + np.count_nonzero(np.diff(rows))
+    rows = _frequent(rows)[0]
+    first, last, hit = int(rows[0]), int(rows[-1]), len(rows)
     spanned = last - first + 1
     density = inside / (spanned * width)
     if hit < (least_rows if spanned >= _MOST_ROWS * (size // period) else 6) or density < DENSE * rate:
@@ -146,11 +147,16 @@ def _repeat(kept: Array, size: int, rate: float, period: int, least_rows: int) -
     return Repeat(period, [(start, stop) for start, stop in runs.tolist()], (first, last), inside / len(kept), surprise)
 
 
+def _frequent(values: Array) -> tuple[Array, float]:
+    """The distinct values but for the strays among them, and how often one usually occurs."""
+    seen, counts = np.unique(values, return_counts=True)
+    usual = float(np.median(np.repeat(counts, counts)))
+    return seen[counts > usual / 6], usual
+
+
 def _runs(places: Array) -> Array:
     """The places that are wrong again and again, with the holes that chance leaves among them filled."""
-    seen, counts = np.unique(places, return_counts=True)
-    usual = float(np.median(np.repeat(counts, counts)))
-    seen = seen[counts > usual / 6]
+    seen, usual = _frequent(places)
     hole = 0 if usual >= 8 else int(12 / usual if usual > 1 else 12 * np.median(np.diff(seen, prepend=seen[0] - 1)))
     breaks = np.flatnonzero(np.diff(seen) > hole + 1)
     return np.stack([seen[np.append(0, breaks + 1)], seen[np.append(breaks, -1)] + 1], axis=1)

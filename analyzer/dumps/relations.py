@@ -79,9 +79,10 @@ def _scalings(sample: Sample) -> Iterator[Relation]:
     worst = sample.worst
     is_large = np.abs(worst.golden) >= np.median(np.abs(worst.golden))  # where rounding distorts the ratio least
     factor = _middle(worst.output[is_large] / worst.golden[is_large])
-    if (factor and len(np.unique(worst.output)) > 1 + is_whole(sample.output.dtype)) or (factor and _is_flat(sample)):
+    distinct = len(np.unique(worst.output))
+    if factor and (distinct > 2 or _is_flat(sample)):
         # Whole numbers are rounded after scaling.
-        slack = float(is_whole(sample.output.dtype) and abs(factor) < 1 and len(np.unique(worst.output)) > 4)
+        slack = 1.25 * (is_whole(sample.output.dtype) and factor != round(factor.real) and distinct > 4)
         values = {"factor": f"{factor:.4g}", "inverse": f"{1 / factor:.4g}"}
         yield Relation("scaled", values, lambda positions: (factor * sample.golden.take(positions), True), slack)
 
