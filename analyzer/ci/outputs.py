@@ -1,7 +1,7 @@
 """Writes the report folder and the tickets, never over an input or someone else's file."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from hashlib import sha256
 from pathlib import Path
 
@@ -87,7 +87,9 @@ def _list_line(name: str, data: bytes) -> str:
     return f"{sha256(data).hexdigest()}  {name}"
 
 
-def write_tickets(report: Report, folder: Path, lang: Lang, inputs: Sequence[Path] = ()) -> None:
+def write_tickets(
+    report: Report, folder: Path, lang: Lang, inputs: Sequence[Path] = (), only: Container[str] | None = None
+) -> None:
     """Afterwards the folder holds this run's tickets only: an earlier run's would be filed again."""
     from analyzer.render.ticket_files import ticket_files
 
@@ -97,7 +99,7 @@ def write_tickets(report: Report, folder: Path, lang: Lang, inputs: Sequence[Pat
         ours = {*earlier, folder / FOLDER_MARK, folder / _SHARED_LIST}
         others = {name: file for name, file in _contents(folder).items() if file not in ours}
         shared = bool(others)
-        files = {name: encoded(content) for name, content in ticket_files(report, lang, marked=shared).items()}
+        files = {name: encoded(content) for name, content in ticket_files(report, lang, shared, only).items()}
         _refuse_foreign(file for name, file in others.items() if name in files)
         named = {path.resolve() for path in inputs}
         for file in earlier:

@@ -29,6 +29,12 @@ def show(
     ] = None,
     full: Annotated[bool, typer.Option("--full", help="Every listed problem in full.")] = False,
     format: Annotated[Format, typer.Option("--format", help="What to print.")] = Format.text,
+    db: Annotated[
+        Path | None, typer.Option("--db", metavar="FILE", help="Apply this history's latest labels and links.")
+    ] = None,
+    tickets: Annotated[
+        Path | None, typer.Option("--tickets", metavar="DIR", help="Also write the chosen problems' tickets here.")
+    ] = None,
     output: options.OutputOption = None,
     lang: options.LangOption = None,
 ) -> None:
@@ -39,23 +45,31 @@ def show(
 
     file = file / "report.json" if file.is_dir() else file
     data = _read(file)
-    if output and output.exists() and file.exists() and output.samefile(file):
-        raise TriageError(f"{output} is the report itself; give --output another name")
+    if output:
+        from analyzer.ci.outputs import check_output
+
+        check_output(output, filter(None, [file, db]))
     assignees = [*(assignee or ()), *filter(None, [person])]
     filters = selection.Filters(owner or (), cause or (), operator or (), assignees, state or ())
     if what is not None and filters:
         raise TriageError("give either a problem or case, or filters")
     view = "problems" if full else "agenda" if person else "list"
-    is_list = view == "list" and what is None and format is Format.text
+    is_list = view == "list" and what is None and format is Format.text and not tickets
     report = (read_outline if is_list else read_report)(data, str(file))
     report_lang, ticket_lang = options.chosen_langs(lang, None)
+    if db:
+        from analyzer.history.relabelling import with_labels_of
 
+        report = with_labels_of(db, report)
+
+    whole, groups = report, report.groups
     if what is not None:
         is_case = any(case.name == what for case in report.cases)
         if not is_case and (group := selection.problem_named(report, what)):
             report, view = selection.with_problems(report, [group]), "problems"
         else:
             report, view = selection.with_case(report, what, "problem or case"), "cases"
+        groups = report.groups
     elif filters:
         groups, gone = selection.filtered(report, filters)
         if not (groups or gone):
@@ -65,6 +79,10 @@ def show(
         else:
             report = selection.with_problems(report, groups, gone)
     emit(rendered(report, format, report_lang, ticket_lang, output, view), output)
+    if tickets:
+        from analyzer.ci.outputs import write_tickets
+
+        write_tickets(whole, tickets, ticket_lang, [file], only={group.fingerprint for group in groups})
 
 
 def _read(file: Path) -> bytes:

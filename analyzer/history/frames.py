@@ -87,12 +87,18 @@ class History:
         return findings.assign(fingerprint=findings["fingerprint"].where(is_current, newest["fingerprint"]))
 
     def _labelled(self, findings: pd.DataFrame) -> pd.DataFrame:
-        keys = ["fingerprint", "trace"]
-        distinct = findings[keys].drop_duplicates().to_numpy().tolist() if self.labels.by_fingerprint else []
-        rows = [(*key, label.cause, label.category) for key in distinct if (label := self.labels.of(*key))]
+        labels, keys = self.labels, ["scope", "fingerprint", "trace"]
+        if not (labels.by_fingerprint or labels.limited_runs):
+            return findings
+        scoped = findings.assign(scope=findings["run"].where(findings["run"].isin(labels.limited_runs), 0))[keys]
+        rows = [
+            (scope, *key, label.cause, label.category)
+            for scope, *key in scoped.drop_duplicates().to_numpy().tolist()
+            if (label := labels.for_run(scope).of(*key))
+        ]
         if not rows:
             return findings
-        given = findings[keys].merge(pd.DataFrame(rows, columns=[*keys, "cause", "category"]), how="left", on=keys)
+        given = scoped.merge(pd.DataFrame(rows, columns=[*keys, "cause", "category"]), how="left", on=keys)
         for name in ("cause", "category"):
             findings[name] = findings[name].where(given[name].isna(), given[name])
         return findings

@@ -80,8 +80,9 @@ def groups(history: History) -> pd.DataFrame:
     operators = most_frequent(findings[own], "fingerprint", "operator")
     table["operators"] = [operators.get(fingerprint, []) for fingerprint in table.index]
     labels = [history.labels.any_on(fingerprint) for fingerprint in table.index]
-    for name, field in (("labelled_by", "author"), ("link", "link"), ("note", "note")):
-        table[name] = [label and getattr(label, field) for label in labels]
+    for name, field in (("labelled_by", "author"), ("note", "note")):
+        table[name] = [getattr(label, field, None) for label in labels]
+    table["link"] = [history.labels.link_of(fingerprint) for fingerprint in table.index]
     table = table.assign(urgency=table["standing"].map(STANDINGS.index)).reset_index()
     ranked = table.sort_values(
         ["urgency", "last", "first", "count", "fingerprint"], ascending=[True, False, False, False, True]

@@ -13,7 +13,7 @@ from analyzer.history.direction import totals
 from analyzer.history.frames import GOOD, History, covers
 from analyzer.history.labels import full_fingerprint
 from analyzer.history.packing import mode_names, stored_report
-from analyzer.history.recording import with_labels
+from analyzer.history.relabelling import with_labels
 from analyzer.history.words import term
 from analyzer.records.errors import TriageError
 from analyzer.records.report import Case
@@ -79,7 +79,7 @@ def latest_examples(history: History, fingerprint: str | None = None) -> dict[st
     examples = {}
     for _, of_run in hits.drop_duplicates("fingerprint").groupby("run"):
         run = history.runs.iloc[of_run["order"].iloc[0]]
-        report = with_labels(stored_report(history.store, int(run["run"])), history.labels)
+        report = with_labels(stored_report(history.store, int(run["run"])), history.labels, int(run["run"]))
         cases = {(case.title, case.route or ""): case for case in report.cases}
         for problem, name, route, position in of_run[["fingerprint", "case", "route", "position"]].to_numpy():
             case = cases[name, route]
@@ -190,8 +190,8 @@ def changes_in_brief(changes: pd.DataFrame, lang: Lang) -> pd.DataFrame:
 
 
 def labels(history: History) -> pd.DataFrame:
-    columns = "fingerprint, cause, category, author, time, undone, link, note"
-    return history.select(f"SELECT {columns} FROM labels ORDER BY id")
+    columns = "fingerprint, cause, category, runs.name AS run, author, labels.time, undone, link, note"
+    return history.select(f"SELECT {columns} FROM labels LEFT JOIN runs ON runs.id = labels.run ORDER BY labels.id")
 
 
 def trends(history: History, by: str) -> pd.DataFrame:

@@ -59,6 +59,7 @@ class Label(Record):
     time: str = ""
     link: str | None = None
     note: str | None = None
+    is_verdict: bool = Field(default=True, description="False where it gives only a link or a note")
 
 
 class Finding(Record):
@@ -190,6 +191,11 @@ class Run(Record):
     bytes: int = 0
     digest: str = Field(default="", description="Equal for two analyses of the same run, whatever the knowledge")
     knowledge: str = Field(default="", description="A digest of the signatures and the model that gave the verdicts")
+
+    @property
+    def identity(self) -> str:
+        """Equal wherever the run is analysed. Logs that hold no time can be equal on two nights; then names tell."""
+        return f"{self.digest} {self.started or self.inputs}"
 
 
 class Assignee(Record, extra="forbid"):

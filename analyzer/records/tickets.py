@@ -37,4 +37,5 @@ class TicketRun(Record):
     started: str | None = None
     soc: str | None = None
     lang: Lang = "zh"
+    problems: list[str] = Field(default=[], description="Every fingerprint, also those left without a ticket")
     passed: dict[str, list[str]] = Field(default={}, description="Case names, by the modes in which they passed")

@@ -27,7 +27,7 @@ def _headed(report: Report, words: Words, screen: Screen) -> Page:
 
 def _line(problem: Problem) -> str:
     group, finding, words = problem.group, problem.finding, problem.words
-    certainty = words["show.labelled"] if finding.label else f"{finding.confidence:.0%}"
+    certainty = words["show.labelled"] if finding.label and finding.label.is_verdict else f"{finding.confidence:.0%}"
     fields = [
         group.fingerprint,
         words["known"] if group.known_issue else group.state and words[f"show.{group.state}"],

@@ -199,7 +199,7 @@ def blame(finding: Finding, words: Words) -> str:
 
 
 def certainty(finding: Finding, words: Words) -> str:
-    if finding.label:
+    if finding.label and finding.label.is_verdict:
         return words("labelled", author=finding.label.author or "?")
     return words("n_confidence", p=f"{finding.confidence:.0%}")
 

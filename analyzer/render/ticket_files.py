@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections import defaultdict
+from collections.abc import Container
 from hashlib import sha256
 
 from analyzer.records.own_output import MARK
@@ -44,12 +45,16 @@ def attachments(ticket: Ticket, marked: bool = False) -> dict[str, str]:
     return files
 
 
-def ticket_files(report: Report, lang: Lang, marked: bool = False) -> dict[str, str]:
-    """By their paths in the folder."""
+def ticket_files(
+    report: Report, lang: Lang, marked: bool = False, only: Container[str] | None = None
+) -> dict[str, str]:
+    """By their paths in the folder. `only` holds the fingerprints of the tickets to write."""
     writer = TicketWriter(report, lang)
     files: dict[str, str] = {}
     index = []
     for ticket in plan_tickets(report):
+        if only is not None and ticket.group.fingerprint not in only:
+            continue
         attached = {ticket.folder + name: content for name, content in attachments(ticket, marked).items()}
         entry = IndexEntry(
             fingerprint=ticket.group.fingerprint,
@@ -78,10 +83,11 @@ def _run(report: Report, lang: Lang) -> TicketRun:
         if case.status in ("passed", "expected_failure", "failed"):
             modes: list[str] = [mode for mode, status in case.modes.items() if status == "passed"]
             passed[" ".join(modes if case.status == "failed" else [WHOLE_CASE, *modes])].append(case.name)
-    # Logs that hold no time can be equal on two nights; then only their names tell.
-    identity = sha256(f"{run.digest} {run.started or run.inputs}".encode(errors="replace")).hexdigest()[:16]
-    name = Words(lang).some(run.inputs, 3)
-    return TicketRun(id=identity, name=name, started=run.started, soc=run.soc, lang=lang, passed=passed)
+    identity = sha256(run.identity.encode(errors="replace")).hexdigest()[:16]
+    name, problems = Words(lang).some(run.inputs, 3), [group.fingerprint for group in report.groups]
+    return TicketRun(
+        id=identity, name=name, started=run.started, soc=run.soc, lang=lang, problems=problems, passed=passed
+    )
 
 
 def _rerun_files(report: Report, marked: bool) -> dict[str, str]:

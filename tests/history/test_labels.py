@@ -2,6 +2,8 @@ import pytest
 
 from analyzer.history.labels import labelled_messages
 from analyzer.records.errors import TriageError
+from analyzer.records.wording import say
+from analyzer.render.formats import render
 from tests.history.helpers import add, ask, cli, finding
 
 MESSAGE = "RuntimeError: the frobnicator jammed at 0x7f31 after 12 turns"
@@ -26,7 +28,9 @@ def test_a_label_is_the_verdict_of_later_runs(labelled):
     report = add(labelled, 2, {"z": finding("old", MESSAGE)})
     [group], [found] = report.groups, report.cases[0].findings
     assert (group.cause, group.operator_at_fault, group.known_issue) == ("op_missing", True, "https://example.com/1")
-    assert (found.category, found.label.author, found.advice) == ("operator", "example", [])
+    assert (found.category, found.label.author) == ("operator", "example")
+    assert found.advice[0] == say("label.advice.operator")["en"]
+    assert "operator package" in found.advice[1]
     assert "example" in found.worded("zh").reasoning[0]
     assert labelled_messages(labelled) == [(MESSAGE, "op_missing")]
     assert ask(labelled, "unknown") == []
@@ -102,3 +106,51 @@ def test_changed_is_about_the_last_reanalysis_only(labelled):
     assert reanalyse("k3") == []
     [row] = ask(labelled, "changed", "--all")
     assert (row["knowledge_before"], row["knowledge_after"], row["labelled_by"]) == ("k1", "k2", "example")
+
+
+def test_the_advice_follows_the_owner(db):
+    rejected = {
+        "cause": "dtype_unsupported",
+        "category": "caller",
+        "advice": ["Cast it.", say("advice.ops_repo")["en"]],
+    }
+
+    def advice(category):
+        label(db, "bool", "--category", category)
+        [found] = add(db, 1, {"a": finding("bool", **rejected)}).cases[0].findings
+        assert found.translation.advice[0] == say(f"label.advice.{category}")["zh"]
+        return found.advice
+
+    add(db, 1, {"a": finding("bool", **rejected)})
+    assert advice("documentation") == [say("label.advice.documentation")["en"]]
+    assert advice("caller") == [say("label.advice.caller")["en"], "Cast it."]
+
+
+def test_a_label_can_be_limited_to_one_run(db, tmp_path):
+    def owner(day):
+        return add(db, day, {"a": finding("slow", cause="timeout", category="operator")}).groups[0].category
+
+    saved = tmp_path / "report.json"
+    owner(1)
+    saved.write_text(add(db, 2, {"a": finding("slow", cause="timeout", category="operator")}).model_dump_json())
+    add(db, 3, {"a": "passed"})
+    said = label(db, "slow", "--category", "hardware", "--cause", "device_unavailable", "--run", "day2", "--lang", "zh")
+    assert said == "slow 已由 example 标注（仅限运行 day2）：根因为设备不可用，责任方为硬件问题\n"
+    label(db, "slow", "--link", "https://example.com/1")
+    assert [owner(1), owner(2), owner(4)] == ["operator", "hardware", "operator"]
+    assert [row["category"] for row in ask(db, "case", "a")] == ["operator", "hardware", None, "operator"]
+    assert [row["run"] for row in ask(db, "labels")] == ["day2", None]
+    assert "| hardware |" in cli("show", saved, "--db", db)
+    assert labelled_messages(db) == []
+    with pytest.raises(TriageError, match="does not have the problem"):
+        label(db, "slow", "--category", "hardware", "--run", "day3")
+    label(db, "slow", "--undo", "--run", "day2")
+    assert owner(2) == "operator"
+    with pytest.raises(TriageError, match="no label"):
+        label(db, "slow", "--undo", "--run", "day2")
+
+
+def test_a_link_alone_is_not_shown_as_a_verdict(db):
+    add(db, 1, {"a": finding("old")})
+    label(db, "old", "--link", "https://example.com/1")
+    assert "confidence 50%" in render(add(db, 2, {"a": finding("old")}), "text", "en")
