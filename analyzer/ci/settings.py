@@ -35,6 +35,13 @@ class TicketFields(_Table):
     attachment_link: str = Field("", serialization_alias="附件下载链接")
 
 
+class PublishSettings(_Table):
+    repo: str | None = None
+    api_url: str = "https://api.gitcode.com/api/v5"
+    max_new: int = Field(default=20, ge=0)
+    accounts: dict[str, str] = {}  # the GitCode user name of each developer who goes by another
+
+
 class Settings(_Table):
     lang: Lang | None = None
     soc: str | None = None
@@ -44,6 +51,7 @@ class Settings(_Table):
     negative_cases: list[str] = []
     ticket: TicketFields | None = None
     owners: Owners | None = None
+    publish: PublishSettings | None = None
     known_issues: dict[str, Annotated[str, Field(min_length=1)]] = {}
 
     def applied_to(self, report: Report) -> Report:
@@ -63,11 +71,20 @@ class Settings(_Table):
         return report
 
 
+_PUBLISH_KEYS = ("publish.repo", "publish.api_url", "publish.max_new")
+_TABLES = (Settings, TicketFields, PublishSettings, Owners, Assignee)
 _VARIABLES = {
     _PREFIX + key.replace(".", "_").upper(): key
-    for key in ("lang", "soc", "command", *_LISTS, *(f"ticket.{name}" for name in TicketFields.model_fields))
+    for key in (
+        "lang",
+        "soc",
+        "command",
+        *_LISTS,
+        *(f"ticket.{name}" for name in TicketFields.model_fields),
+        *_PUBLISH_KEYS,
+    )
 }
-_KEYS = [*CATEGORIES, *(key for table in (Settings, TicketFields, Owners, Assignee) for key in table.model_fields)]
+_KEYS = [*CATEGORIES, *(key for table in _TABLES for key in table.model_fields)]
 
 
 def settings_file(option: Path | None) -> Path | None:

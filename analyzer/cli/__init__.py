@@ -17,6 +17,7 @@ _COMMANDS = {
     "analyze": "analyze",
     "run": "run",
     "show": "show",
+    "publish": "publish",
     "explain": "explain",
     "audit": "contracts",
     "contract": "contracts",

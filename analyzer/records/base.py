@@ -1,6 +1,6 @@
 """What the parts of a report are built from."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 
 class Record(BaseModel):
@@ -12,3 +12,11 @@ class Line(Record):
     file: str
     line: int = Field(description="Counts from 1")
     text: str
+
+
+def reason_of(error: Exception) -> str:
+    """In a few words, why a document is not the record that it should be."""
+    if not isinstance(error, ValidationError):
+        return f"{error!s:.200}"
+    first = error.errors()[0]
+    return ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))[:200]

@@ -31,6 +31,15 @@ def clip_bytes(text: str, limit: int) -> str:
     return text if len(data) <= limit else data[: limit - len("…".encode())].decode(errors="ignore") + "…"
 
 
+def within(pieces: list[str], budget: int) -> list[str]:
+    """The first pieces that fit in so many bytes, with two between them."""
+    for count, piece in enumerate(pieces):
+        budget -= len(piece.encode(errors="replace")) + 2
+        if budget < 0:
+            return pieces[:count]
+    return pieces
+
+
 def is_formula(cell: str) -> bool:
     return cell.lstrip().startswith(("=", "+", "-", "@", "＝", "＋", "－", "＠")) and not _NUMBER.fullmatch(cell)
 

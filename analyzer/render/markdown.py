@@ -4,7 +4,7 @@ from analyzer.records.own_output import MARK, TEXT_TITLE
 from analyzer.records.report import Report
 from analyzer.records.vocabulary import Lang
 from analyzer.render import dump_line, overview
-from analyzer.render.inert import clip
+from analyzer.render.inert import clip, within
 from analyzer.render.markup import code, fenced, prose, table
 from analyzer.render.overview import Problem
 from analyzer.render.provenance import provenance_rows
@@ -19,16 +19,8 @@ _LIST_BYTES = 4_000
 _CLOSING_BYTES = 600
 
 
-def _within(pieces: list[str], budget: int) -> list[str]:
-    for count, piece in enumerate(pieces):
-        budget -= len(piece.encode(errors="replace")) + 2
-        if budget < 0:
-            return pieces[:count]
-    return pieces
-
-
 def _listing(title: str, items: list[str], words: Words) -> list[str]:
-    shown = _within([f"- {code(clip(item, 300))}" for item in items[:10]], _LIST_BYTES)
+    shown = within([f"- {code(clip(item, 300))}" for item in items[:10]], _LIST_BYTES)
     if len(shown) < len(items):
         shown.append("- " + words("more", n=len(items) - len(shown)))
     return [f"**{title}**", "\n".join(shown)] if items else []
@@ -87,7 +79,7 @@ def render(report: Report, lang: Lang) -> str:
     head += _listing(words("n_unread", n=len(unread)), unread, words)
 
     rows = [_table_row(problem) for problem in problems[:50]]
-    rows = rows[: len(_within([" | ".join(row) for row in rows], _TABLE_BYTES))]
+    rows = rows[: len(within([" | ".join(row) for row in rows], _TABLE_BYTES))]
     if rows:
         labels = (words[key].capitalize() for key in ("cause", "problem", "owner", "cases", "operators"))
         head.append(table(["#", *labels], rows, numbers=(0, 4)))
@@ -96,7 +88,7 @@ def render(report: Report, lang: Lang) -> str:
 
     tail = [part for title, items in appendices(report, words) for part in _listing(title, items, words)]
     room = LIMIT - _CLOSING_BYTES - len("\n\n".join(head + tail).encode(errors="replace"))
-    details = _within([_details(problem, reproducer.command(problem.case)) for problem in problems[: len(rows)]], room)
+    details = within([_details(problem, reproducer.command(problem.case)) for problem in problems[: len(rows)]], room)
     if len(details) < len(rows):
         details.append(words("details_left_out", n=len(rows) - len(details)))
     return "\n\n".join(head + details + tail)

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import msgspec
-from pydantic import ValidationError
 
+from analyzer.records.base import reason_of
 from analyzer.records.errors import TriageError
 from analyzer.records.report import Report
 from analyzer.records.vocabulary import Status
@@ -93,8 +93,4 @@ def _refusing(name: str) -> Iterator[None]:
     try:
         yield
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
-        reason = str(error)
-        if isinstance(error, ValidationError):
-            first = error.errors()[0]
-            reason = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
-        raise TriageError(f"{name} is not a report from `analyze --format json` ({reason:.200})") from None
+        raise TriageError(f"{name} is not a report from `analyze --format json` ({reason_of(error)})") from None

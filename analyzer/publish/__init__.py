@@ -1,0 +1,1 @@
+"""Files a folder of tickets on GitCode."""
