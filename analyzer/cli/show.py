@@ -28,6 +28,7 @@ def show(
         str | None, typer.Option("--for", metavar="NAME", help="This person's problems, with what to do next.")
     ] = None,
     full: Annotated[bool, typer.Option("--full", help="Every listed problem in full.")] = False,
+    reruns: Annotated[bool, typer.Option("--reruns", help="The cases that only need a rerun, as commands.")] = False,
     format: Annotated[Format, typer.Option("--format", help="What to print.")] = Format.text,
     db: Annotated[
         Path | None, typer.Option("--db", metavar="FILE", help="Apply this history's latest labels and links.")
@@ -53,7 +54,9 @@ def show(
     filters = selection.Filters(owner or (), cause or (), operator or (), assignees, state or ())
     if what is not None and filters:
         raise TriageError("give either a problem or case, or filters")
-    view = "problems" if full else "agenda" if person else "list"
+    if reruns and (what is not None or filters or format is not Format.text):
+        raise TriageError("--reruns takes no problem, case, filter or format")
+    view = "reruns" if reruns else "problems" if full else "agenda" if person else "list"
     is_list = view == "list" and what is None and format is Format.text and not tickets
     report = (read_outline if is_list else read_report)(data, str(file))
     report_lang, ticket_lang = options.chosen_langs(lang, None)
@@ -64,7 +67,7 @@ def show(
 
     whole, groups = report, report.groups
     if what is not None:
-        is_case = any(case.name == what for case in report.cases)
+        is_case = any(what in (case.name, case.title) for case in report.cases)
         if not is_case and (group := selection.problem_named(report, what)):
             report, view = selection.with_problems(report, [group]), "problems"
         else:

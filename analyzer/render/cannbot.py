@@ -56,9 +56,10 @@ class TicketWriter:
                 given("case_link"),
                 field("cases", self._case_names(ticket)),
                 field("code", prose(ticket.code)),
+                *([field("exit_status", str(status))] if (status := self._report.run.exit_status) else []),
                 field("reproduce", verbatim(self._reproducer.command(case, ticket.table(case)) or "")),
                 field("symptom"),
-                words("ticket.case_heading", name=prose(case.name)),
+                words("ticket.case_heading", name=prose(case.title)),
                 fenced(
                     list(dict.fromkeys(line.text.strip() for line in ticket_analysis.error_records(ticket.finding)))
                 ),
@@ -103,7 +104,7 @@ class TicketWriter:
         return f"{label}:{value}" if self._lang == "zh" else f"{label}: {value}".rstrip()
 
     def _case_names(self, ticket: Ticket) -> str:
-        names = prose(",".join(case.name for case in ticket.cases[:NAMED_CASES]))
+        names = prose(",".join(dict.fromkeys(case.name for case in ticket.cases[:NAMED_CASES])))
         if not ticket.name_list:
             return names
         return self._words("ticket.more_cases", names=names, n=len(ticket.members), file=prose(ticket.name_list))
@@ -120,7 +121,7 @@ class TicketWriter:
             return []
         rows = [
             [
-                prose(clip(words.some([case.name for case in cases], 1), 120)),
+                prose(clip(words.some([case.title for case in cases], 1), 120)),
                 *(code(clip(value, 120)) if value else "" for value in (cases[0].dtypes, cases[0].shapes)),
             ]
             for _, cases in sorted(turns, key=lambda item: item[0])[:_INPUT_ROWS]

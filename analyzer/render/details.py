@@ -11,7 +11,8 @@ from analyzer.render.inert import clip, plain
 from analyzer.render.overview import Problem
 from analyzer.render.provenance import provenance_rows
 from analyzer.render.reproduce import Reproducer
-from analyzer.render.terminal import BOLD, PLAIN_SCREEN, UNWRAPPED, Page, Screen
+from analyzer.render.run_summary import reruns
+from analyzer.render.terminal import BOLD, PLAIN_SCREEN, UNWRAPPED, YELLOW, Page, Screen
 from analyzer.render.words import Words, dotted
 
 _LABELS = 13
@@ -23,6 +24,14 @@ def add_dump(page: Page, finding: Finding) -> None:
     if finding.dump:
         page.add(dump_line.caption(finding.dump, page.words.lang), lead="   ", most=None)
         page.add_whole(dump_line.blocks(finding.dump), "   ")
+
+
+def add_reruns(page: Page, report: Report) -> None:
+    if rerun := reruns(report, page.words):
+        page.add()
+        page.add(rerun[0], YELLOW)
+        for command in rerun[1]:
+            page.add_whole(command, " $ ")
 
 
 def _add_evidence(page: Page, finding: Finding, with_neighbours: bool) -> None:
@@ -64,7 +73,7 @@ def describe_case(
 ) -> str:
     """Unwrapped text is for a CI server's page, which gets no neighbouring lines."""
     page, groups = Page(words, screen), groups or {}
-    page.add(dotted([case.name, case.api, words[case.status]]), BOLD, lead=words["case"] + words["colon"], most=None)
+    page.add(dotted([case.title, case.api, words[case.status]]), BOLD, lead=words["case"] + words["colon"], most=None)
     _add_inputs(page, case, command)
     for number, finding in enumerate(case.findings, 1):
         page.add()
@@ -89,7 +98,7 @@ def _describe_problem(problem: Problem, command: str | None, screen: Screen) -> 
     ]
     page.rows([row for row in rows if row[1]], None, _LABELS)
     page.add()
-    page.add(dotted([case.name, case.api]), BOLD, lead=words["show.example"] + words["colon"], most=None)
+    page.add(dotted([case.title, case.api]), BOLD, lead=words["show.example"] + words["colon"], most=None)
     _add_inputs(page, case, command)
     page.add()
     _add_finding(page, problem.finding, group, with_neighbours=True)

@@ -13,7 +13,7 @@ from analyzer.render.reproduce import Reproducer
 COLUMNS = (
     *("case", "operator", "tested_api", "status", "modes", "cause", "category", "operator_at_fault", "confidence"),
     *("api", "codes", "summary", "file", "line", "root", "caused_by", "fingerprint", "state", "known_issue"),
-    *("assignee", "reasoning", "next_step", "command", "chip", "flaky", "last_passed", "source", "suspects"),
+    *("assignee", "reasoning", "next_step", "command", "chip", "flaky", "last_passed", "source", "suspects", "variant"),
 )
 _SUSPECTS = 3
 _CELL_LIMIT = 32_000  # Excel's is 32,767
@@ -66,6 +66,7 @@ def render(report: Report, lang: Lang) -> str:
                 reasoning=" ".join(wording.reasoning + gaps(wording)),
                 next_step=" ".join(wording.advice),
                 command=command,
+                variant=case.variant,
                 chip=case.soc or report.run.soc,
                 flaky="true" if case.flaky else "",
                 last_passed=group and group.last_passed,

@@ -26,6 +26,7 @@ _VIEWS = {
     "cases": ("details", "render_cases"),
     "problems": ("details", "render_problems"),
     "list": ("listing", "render_list"),
+    "reruns": ("listing", "render_reruns"),
     "agenda": ("listing", "render_agenda"),
 }
 

@@ -34,10 +34,10 @@ def _add_failure(test: Element, case: Case, command: str | None, groups: dict[st
 def _test_id(case: Case) -> tuple[str, str]:
     """A test keeps the id that its harness gives it, so that a CI server's history of it goes on."""
     if case.test_name:
-        return case.classname or "", case.test_name
+        return case.classname or "", case.test_name + case.title.removeprefix(case.name)
     # Jenkins reads the last dot of a class name as the end of its package.
     subject = (case.operator or case.api or "cases").replace(".", "_")
-    return f"{case.route or 'log'}.{subject}", case.name
+    return f"{case.route or 'log'}.{subject}", case.title
 
 
 def _counts(element: Element, unnamed: dict[Status, int]) -> dict[str, str]:
@@ -53,6 +53,8 @@ def render(report: Report, lang: Lang) -> str:
     groups = {group.fingerprint: group for group in report.groups}
     root = Element("testsuites", name="cann-triage")
     suite = SubElement(root, "testsuite", name="cann-triage")
+    if report.run.exit_status is not None:
+        SubElement(SubElement(suite, "properties"), "property", name="exit_status", value=str(report.run.exit_status))
     for case in report.cases:
         classname, name = map(plain, _test_id(case))
         test = SubElement(suite, "testcase", classname=classname, name=name)

@@ -20,6 +20,8 @@ def _headed(report: Report, words: Words, screen: Screen) -> Page:
     page = Page(words, screen)
     page.add(dotted([TEXT_TITLE[words.lang], overview.describe_run(report, words)]), BOLD, most=1)
     page.add(dotted([counts(report, words), overview.problem_totals(report, words)]))
+    if report.reruns:
+        page.add(words("show.reruns", n=sum(len(each.cases) for each in report.reruns)) + words["show.see_reruns"])
     unread = overview.unread_files(report)
     page.listing(words("n_unread", n=len(unread)), unread)
     return page
@@ -63,6 +65,16 @@ def render_list(report: Report, lang: Lang, screen: Screen) -> str:
         page.add(words["show.columns"])
     page.lines += map(_line, problems)
     page.lines += (_gone_line(group, words) for group in report.gone)
+    return str(page)
+
+
+def render_reruns(report: Report, lang: Lang, screen: Screen) -> str:
+    """Each command whole, however long; without one, the names."""
+    words = Words(lang)
+    page = Page(words, screen)
+    page.add(dotted([TEXT_TITLE[lang], words("show.reruns", n=sum(len(each.cases) for each in report.reruns))]), BOLD)
+    for rerun in report.reruns:
+        page.add_whole(rerun.command or ",".join(rerun.cases), " $ " if rerun.command else " - ")
     return str(page)
 
 

@@ -9,7 +9,7 @@ from analyzer.render.markup import code, fenced, prose, table
 from analyzer.render.overview import Problem
 from analyzer.render.provenance import provenance_rows
 from analyzer.render.reproduce import Reproducer
-from analyzer.render.run_summary import appendices, headlines
+from analyzer.render.run_summary import appendices, headlines, reruns
 from analyzer.render.words import Words, dotted
 
 # A GitHub comment takes 65,536 characters and a step summary 1 MiB; counting bytes satisfies both.
@@ -74,7 +74,7 @@ def render(report: Report, lang: Lang) -> str:
     words, reproducer = Words(lang), Reproducer(report.run)
     problems = overview.problems(report, words)
     title = dotted([TEXT_TITLE[lang], prose(clip(overview.describe_run(report, words), 200))])
-    head = [f"<!-- {MARK} -->", f"## {title}", *headlines(report, words)]
+    head = [f"<!-- {MARK} -->", f"## {title}", *map(prose, headlines(report, words))]
     unread = overview.unread_files(report)
     head += _listing(words("n_unread", n=len(unread)), unread, words)
 
@@ -87,6 +87,8 @@ def render(report: Report, lang: Lang) -> str:
         head.append(overview.left_out(rest, words))
 
     tail = [part for title, items in appendices(report, words) for part in _listing(title, items, words)]
+    if rerun := reruns(report, words):
+        tail = [f"**{rerun[0]}**", *(fenced([command]) for command in rerun[1]), *tail]
     room = LIMIT - _CLOSING_BYTES - len("\n\n".join(head + tail).encode(errors="replace"))
     details = within([_details(problem, reproducer.command(problem.case)) for problem in problems[: len(rows)]], room)
     if len(details) < len(rows):

@@ -75,7 +75,7 @@ def with_problems(report: Report, groups: list[Group], gone: Sequence[Group] = (
 
 
 def with_case(report: Report, name: str, sought: str = "case") -> Report:
-    cases = [case for case in report.cases if case.name == name]
+    cases = [case for case in report.cases if name in (case.name, case.title)]
     if not cases:
         from difflib import get_close_matches
 
@@ -84,7 +84,9 @@ def with_case(report: Report, name: str, sought: str = "case") -> Report:
         raise TriageError(f"no {sought} is named {name!r}" + (f"; the nearest are {near}" if near else ""))
     fingerprints = {finding.fingerprint for case in cases for finding in case.findings}
     groups = [
-        group.model_copy(update={"cases": [name]}) for group in report.groups if group.fingerprint in fingerprints
+        group.model_copy(update={"cases": [cases[0].name]})
+        for group in report.groups
+        if group.fingerprint in fingerprints
     ]
     return _narrowed(report, cases, groups, ())
 
@@ -100,4 +102,4 @@ def problem_named(report: Report, start: str) -> Group | None:
 
 def _narrowed(report: Report, cases: list[Case], groups: list[Group], gone: Sequence[Group]) -> Report:
     run = report.run.model_copy(update={"unnamed": {}})
-    return report.model_copy(update={"run": run, "cases": cases, "groups": groups, "gone": list(gone)})
+    return report.model_copy(update={"run": run, "cases": cases, "groups": groups, "gone": list(gone), "reruns": []})

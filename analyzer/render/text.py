@@ -6,7 +6,7 @@ from analyzer.records.own_output import TEXT_TITLE
 from analyzer.records.report import Report
 from analyzer.records.vocabulary import Lang
 from analyzer.render import overview
-from analyzer.render.details import add_dump
+from analyzer.render.details import add_dump, add_reruns
 from analyzer.render.inert import clip
 from analyzer.render.overview import Problem
 from analyzer.render.provenance import provenance_rows
@@ -71,6 +71,7 @@ def render(report: Report, lang: Lang, screen: Screen = PLAIN_SCREEN) -> str:
     page.listing(words("n_unread", n=len(unread)), unread)
     problems = overview.problems(report, words)
     _add_problems(page, problems)
+    add_reruns(page, report)
     for title, items in appendices(report, words):
         page.listing(title, items)
     if problems:

@@ -64,7 +64,7 @@ def ticket_files(
             assignee=writer.assignee(ticket),
             state=ticket.state,
             link=ticket.group.known_issue,
-            cases={case.name: list(finding.modes) for case, finding in ticket.members},
+            cases={case.title: list(finding.modes) for case, finding in ticket.members},
             last_passed=ticket.group.last_passed,
         )
         index.append(entry)
@@ -82,7 +82,7 @@ def _run(report: Report, lang: Lang) -> TicketRun:
     for case in report.cases:
         if case.status in ("passed", "expected_failure", "failed"):
             modes: list[str] = [mode for mode, status in case.modes.items() if status == "passed"]
-            passed[" ".join(modes if case.status == "failed" else [WHOLE_CASE, *modes])].append(case.name)
+            passed[" ".join(modes if case.status == "failed" else [WHOLE_CASE, *modes])].append(case.title)
     identity = sha256(run.identity.encode(errors="replace")).hexdigest()[:16]
     name, problems = Words(lang).some(run.inputs, 3), [group.fingerprint for group in report.groups]
     return TicketRun(

@@ -75,8 +75,8 @@ def needs_only_rerun(case: Case) -> bool:
 
 def plan_tickets(report: Report) -> list[Ticket]:
     """Those still to be filed come first, in the order of the problems."""
-    members = {(case.name, finding.fingerprint): (case, finding) for case in report.cases for finding in case.findings}
-    tickets = [_ticket(group, [members[name, group.fingerprint] for name in group.cases]) for group in report.groups]
+    members = report.members()
+    tickets = [_ticket(group, members[group.fingerprint]) for group in report.groups]
     taken: Counter[str] = Counter()
     for ticket in tickets:
         _name(ticket, report.run.ticket, taken)
@@ -86,7 +86,7 @@ def plan_tickets(report: Report) -> list[Ticket]:
 def _ticket(group: Group, members: list[Member]) -> Ticket:
     """A cascade's victims are only named: they have not shown the problem themselves."""
     own = [(case, finding) for case, finding in members if not finding.caused_by]
-    victims = [case.name for case, finding in members if finding.caused_by and own]
+    victims = [case.title for case, finding in members if finding.caused_by and own]
     own = own or members
     shown = min(own, key=lambda member: (member[0].status != "failed", not has_row(member[0])))
     return Ticket(group, *shown, own, victims)

@@ -111,7 +111,7 @@ def test_a_ttk_run_leaves_tickets_with_its_true_command_and_versions(start, tmp_
     assert list(kept(tmp_path).glob("*_result.csv"))
     report = json.loads((tmp_path / "triage/report.json").read_bytes())
     assert [case["name"] for case in report["cases"]] == ["aclnnReal_L1_003"]
-    (ticket,) = (file.read_text("utf-8") for file in (tmp_path / "triage/tickets").glob("问题单_*"))
+    (ticket,) = (file.read_text("utf-8") for file in (tmp_path / "triage/tickets").glob("问题单_*EZ1001.txt"))
     assert "--compare close --token '***'" in ticket
     assert "\ncann版本:9.1.0\n" in ticket
 

@@ -1,6 +1,7 @@
 """Reports built by hand, so that a renderer's test does not depend on the diagnosis."""
 
 from analyzer.records.base import Line
+from analyzer.records.commands import Rerun
 from analyzer.records.report import Case, Evidence, Finding, Group, Reading, Report, Run, Separator, Unread
 
 
@@ -71,5 +72,7 @@ def saturated(text):
     result.run.version_notes = both
     result.groups[0].known_issue = text
     result.groups[0].separators = [Separator(feature="dtype", operator=text, text={"en": text, "zh": text})]
+    result.reruns = [Rerun(cases=[text], command=text)]
+    result.run.rerun_of = text
     result.gone = [result.groups[0].model_copy(update={"fingerprint": "f0"})]
     return result

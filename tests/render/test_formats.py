@@ -4,8 +4,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from analyzer.records.report import Evidence, Unread, Wording
-from analyzer.render.formats import render
+from analyzer.records.commands import Rerun
+from analyzer.records.provenance import Source, Suspect, Window
+from analyzer.records.report import Evidence, Run, Unread, Wording
+from analyzer.render.formats import render, render_text
+from analyzer.render.terminal import Screen
+from tests.dumps.example import EXAMPLE
 from tests.render.reports import case, finding, report
 
 UNREAD = [Unread(file="cut.log.gz", reason="ends early")]
@@ -92,3 +96,50 @@ def test_csv_has_a_row_for_each_finding_and_tells_excel_its_encoding():
     assert data.startswith(b"\xef\xbb\xbf")
     rows = list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"))))
     assert [(row["case"], row["fingerprint"]) for row in rows] == [("用例", "f1"), ("用例", "f2")]
+
+
+def test_junit_keeps_a_tests_own_id_and_counts_the_passes_that_a_log_only_totals():
+    ids = {"classname": "tests.test_add.TestAdd", "test_name": "test_half[2.5]", "route": None}
+    flaky = case("again", finding(), status="passed", flaky=True)
+    run = report(case("tests/test_add.py::TestAdd::test_half[2.5]", finding(), **ids), flaky)
+    run.run = Run(unnamed={"passed": 40, "skipped": 2}, exit_status=1)
+    (suite,) = ElementTree.fromstring(render(run, "junit", "en").encode())
+    assert (suite.get("tests"), suite.get("failures"), suite.get("skipped")) == ("44", "1", "2")
+    assert suite.find("properties/property").attrib == {"name": "exit_status", "value": "1"}
+    first, second = suite.findall("testcase")
+    assert first.attrib == {"classname": "tests.test_add.TestAdd", "name": "test_half[2.5]"}
+    assert "Problem f1 happened" in second.find("system-out").text
+
+
+@pytest.mark.parametrize("name", ["text", "markdown"])
+def test_the_run_as_a_whole(name):
+    outlived = case("serve.log", notes={"en": ["It outlived an error."]})
+    run = report(outlived, case("again", finding(), status="passed", flaky=True))
+    run.run = Run(unnamed={"passed": 40}, exit_status=0, earlier_cases=7)
+    run.reruns = [Rerun(cases=["a", "b"], command="ttk -t a,b"), Rerun(cases=["c"], command="x" * 3000)]
+    content = render(run, name, "en")
+    for said in ("42 passed", "exit status 0", "outlived", "when run again", "7 cases", "rerun: 3 cases", "ttk -t a,b"):
+        assert said in content
+    assert "xxx" not in content
+    assert "No failure" not in content
+
+
+@pytest.mark.parametrize("name", ["text", "markdown", "cannbot", "junit"])
+def test_the_source_the_suspects_and_the_dump_are_shown(name):
+    source = Source(file="math/add.cpp", line=61, text="OP_LOGE()")
+    run = report(case("a", finding(source=source, dump=EXAMPLE)))
+    run.groups[0].window = Window(suspects=1)
+    run.groups[0].suspects = [Suspect(commit="c0ffee", author="Example", subject="Narrow the list", touches="file")]
+    content = render(run, name, "en", "en")
+    for said in ("math/add.cpp:61", "Narrow the list", "█"):
+        assert said in content
+
+
+def test_text_wraps_by_columns_and_keeps_a_path_whole():
+    path = "/very" + "/long" * 30
+    advice = ["请检查" * 60 + "。", f"Look in {path} first."]
+    lines = render_text(report(case("a", finding(advice=advice))), "cases", "zh", Screen(60)).splitlines()
+    chinese = [line for line in lines if "检查" in line]
+    assert {len(line.encode("gbk")) for line in chinese[:-1]} == {60}
+    assert "".join(chinese).replace(" ", "") == "下一步" + advice[0]
+    assert path in [line.strip() for line in lines]

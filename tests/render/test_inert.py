@@ -55,7 +55,7 @@ def test_no_escape_or_workflow_command_gets_through(name, payload):
 @each_payload
 def test_nor_through_the_view_of_one_case_or_the_ticket_files(payload):
     assert_prints_harmlessly(render_text(saturated(payload), "cases", "zh", Screen()))
-    for view in ("problems", "list", "agenda"):
+    for view in ("problems", "list", "agenda", "reruns"):
         assert_prints_harmlessly(render_text(saturated(payload), view, "en", Screen()))
     for name, content in ticket_files(saturated(payload), "zh").items():
         # A table is for ttk, which must find the case under its own name.
