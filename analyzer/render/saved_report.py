@@ -12,6 +12,7 @@ from analyzer.records.base import reason_of
 from analyzer.records.errors import TriageError
 from analyzer.records.report import Report
 from analyzer.records.vocabulary import Status
+from analyzer.records.wording import LANGS
 
 SCHEMA_VERSION = Report.model_fields["schema_version"].default
 
@@ -83,6 +84,8 @@ def _checked(report: Report, whole: bool) -> Report:
         names = group.cases if whole else group.cases[:1]
         if not names or not all((name, group.fingerprint) in found for name in names):
             raise ValueError(f"the cases of problem {group.fingerprint} are missing")
+        if any(len(separator.text) < len(LANGS) for separator in group.separators):
+            raise ValueError(f"a sentence of problem {group.fingerprint} lacks a language")
     if not all(finding.evidence for case in report.cases for finding in case.findings):
         raise ValueError("a finding has no evidence")
     return report

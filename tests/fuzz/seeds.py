@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tests.fuzz import saved_reports
 from tests.fuzz.targets import NEXT_FILE
 from tests.inputs import packing, texts
 from tests.ttk_builder import Case, Crashes, Run, TimesOut, failures, nightly
@@ -73,4 +74,4 @@ def _tables():
     yield packing.workbook(rows)
 
 
-SEEDS = {"logs": _logs, "ttk": _ttk, "tables": _tables, "contracts": _contracts}
+SEEDS = {"logs": _logs, "ttk": _ttk, "tables": _tables, "contracts": _contracts, "reports": saved_reports.seeds}

@@ -13,6 +13,7 @@ from analyzer.records.entries import MAX_TEXT
 from analyzer.records.errors import TriageError
 from analyzer.signatures.library import load_library
 from analyzer.sources.walking import list_files
+from tests.fuzz.saved_reports import reports
 
 NEXT_FILE = b"\n@@@\n"  # one input can fill several files
 TTK_FILES = ("console.log", "cases_result.csv", "log/e2e/a/ttk.log", "plog/plog-41001_20261111010000051.log")
@@ -69,4 +70,4 @@ def contracts(data):
         audit([Path(folder)]).model_dump_json()
 
 
-TARGETS = {target.__name__: target for target in (logs, ttk, tables, contracts)}
+TARGETS = {target.__name__: target for target in (logs, ttk, tables, contracts, reports)}
