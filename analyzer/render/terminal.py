@@ -55,7 +55,7 @@ class Page:
             lead = " " * cell_len(lead)
 
     def add_whole(self, text: str, lead: str) -> None:
-        """On one line, to be copied. `lead` holds more than spaces, lest the line start with a workflow command."""
+        """On one line, to be copied. Log text needs a visible `lead`, or it could open a workflow command."""
         self.lines.append(lead + plain(text))
 
     def rows(self, rows: Iterable[Row], most: int | None, labels: int = 9) -> None:

@@ -5,7 +5,7 @@ import shlex
 from analyzer.records.own_output import TEXT_TITLE
 from analyzer.records.report import Report
 from analyzer.records.vocabulary import Lang
-from analyzer.render import overview
+from analyzer.render import dump_line, overview
 from analyzer.render.details import add_dump, add_reruns
 from analyzer.render.inert import clip
 from analyzer.render.overview import Problem
@@ -37,6 +37,8 @@ def _add_problem(page: Page, problem: Problem, explained: bool) -> None:
         rows += [("missing", sentence) for sentence in overview.gaps(wording)[:2]]
         page.rows([*rows, *(("next", sentence) for sentence in problem.steps[:3])], 3)
     else:
+        if problem.finding.dump:
+            page.add_whole(dump_line.blocks(problem.finding.dump), page.lead(""))
         remarks = dict(problem.remarks())
         page.rows([("cases", dotted([problem.scope(1), remarks.pop("pattern", None)])), *remarks.items()], 1)
         page.rows([("next", sentence) for sentence in problem.steps[:1]], 2)

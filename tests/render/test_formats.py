@@ -135,6 +135,11 @@ def test_the_source_the_suspects_and_the_dump_are_shown(name):
         assert said in content
 
 
+def test_the_terminal_shows_where_an_output_is_wrong_among_many_problems_too():
+    run = report(*(case(f"a{n}", finding(f"f{n}", dump=EXAMPLE)) for n in range(5)))
+    assert sum("█" in line for line in render(run, "text", "en").splitlines()) == 5
+
+
 def test_text_wraps_by_columns_and_keeps_a_path_whole():
     path = "/very" + "/long" * 30
     advice = ["请检查" * 60 + "。", f"Look in {path} first."]
