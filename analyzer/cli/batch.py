@@ -55,6 +55,7 @@ def batch(
         ops_repos=tuple(folder.absolute() for folder in [*(ops_repo or []), *settings.ops_repos]),
         soc=soc or settings.soc,
         negative_cases=tuple(settings.negative_cases),
+        lang=words.lang,
     )
     with _progress(words) as progress:
         summary = update_history(root, db, recipe, _workers(scheduler, workers), progress)

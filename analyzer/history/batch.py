@@ -15,6 +15,8 @@ from analyzer.history.store import open_store, transaction
 from analyzer.records.errors import TriageError
 from analyzer.records.masking import mask_secrets
 from analyzer.records.own_output import FOLDER_MARK
+from analyzer.records.vocabulary import Lang
+from analyzer.records.wording import say
 from analyzer.sources.walking import printable
 
 ARCHIVES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".gz", ".bz2", ".xz", ".zst", ".7z", ".rar")
@@ -43,7 +45,7 @@ def update_history(
 ) -> Summary:
     """Each run is committed as it arrives, so an interrupted batch resumes where it stopped."""
     summary = Summary()
-    paths = _runs_in(root, db, summary)
+    paths = _runs_in(root, db, summary, recipe.lang)
     knowledge = recipe.knowledge()
     with open_store(db, create=True) as store:
         planned = (_plan(store, Job(path, list_files([path.resolve()]), recipe, knowledge), summary) for path in paths)
@@ -63,12 +65,12 @@ def update_history(
     return summary
 
 
-def _runs_in(root: Path, db: Path, summary: Summary) -> list[Path]:
+def _runs_in(root: Path, db: Path, summary: Summary, lang: Lang) -> list[Path]:
     try:
         # Links last, so that `latest` is not taken for one more run.
         children = sorted(os.scandir(root.absolute()), key=lambda child: (child.is_symlink(), child.name))
     except OSError as error:
-        raise TriageError(f"{root}: {error.strerror}; ROOT is a folder that holds runs") from None
+        raise TriageError(say("batch.bad_root", root=str(root), why=str(error.strerror))[lang]) from None
     runs: dict[str, Path] = {}
     store = os.path.realpath(db)
     for child in children:
@@ -80,7 +82,7 @@ def _runs_in(root: Path, db: Path, summary: Summary) -> list[Path]:
         else:
             summary.not_runs.append(child.name)
     if not runs and not db.exists():
-        raise TriageError(f"{root} holds no folder or archive; to add a single run, use `analyze PATH --db FILE`")
+        raise TriageError(say("batch.empty_root", root=str(root))[lang])
     return list(runs.values())
 
 

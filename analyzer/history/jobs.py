@@ -9,6 +9,8 @@ from analyzer.history.entry import Entry, Knowledge, entry_of
 from analyzer.history.listing import Listing, list_files
 from analyzer.records.errors import TriageError
 from analyzer.records.products import require_product
+from analyzer.records.vocabulary import Lang
+from analyzer.records.wording import say
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Recipe:
     ops_repos: tuple[Path, ...] = ()
     soc: str | None = None
     negative_cases: tuple[str, ...] = ()
+    lang: Lang = "en"  # no part of the knowledge: a finding keeps its sentences in both languages
 
     def knowledge(self) -> Knowledge:
         from analyzer.api import knowledge_digest
@@ -28,7 +31,7 @@ class Recipe:
         if self.soc:
             require_product(self.soc)
         if missing := [folder for folder in self.ops_repos if not folder.is_dir()]:
-            raise TriageError(f"{missing[0]}: no such folder")
+            raise TriageError(say("batch.no_folder", folder=str(missing[0]))[self.lang])
         repos = self.ops_repos and list_files(self.ops_repos).digest
         options = {"soc": self.soc, "negative_cases": sorted(self.negative_cases), "ops_repos": repos}
         given = {name: value for name, value in options.items() if value}
@@ -62,15 +65,16 @@ def perform(job: Job) -> Result:
             ops_repos=recipe.ops_repos,
             soc=recipe.soc,
             negative_cases=recipe.negative_cases,
+            lang=recipe.lang,
         )
         if report.run.knowledge != job.knowledge.digest:
-            return Broken(job.path.name, "the signatures or the model changed during the batch")
+            return Broken(job.path.name, say("batch.knowledge_changed")[recipe.lang])
         return entry_of(report, [job.path], job.knowledge.options, job.listing)
     except TriageError as error:
         return Broken(job.path.name, str(error))
     except Exception as error:  # one run that trips the analyzer must not cost the other 364
-        return Broken(job.path.name, f"the analysis failed: {type(error).__name__}: {error}")
+        return Broken(job.path.name, say("batch.crashed", error=f"{type(error).__name__}: {error}")[recipe.lang])
 
 
 def died_on(job: Job) -> Broken:
-    return Broken(job.path.name, "the process that analysed it died each time (out of memory?)")
+    return Broken(job.path.name, say("batch.died")[job.recipe.lang])
