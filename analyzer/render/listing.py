@@ -19,7 +19,7 @@ _STEPS = 2
 def _headed(report: Report, words: Words, screen: Screen) -> Page:
     page = Page(words, screen)
     page.add(dotted([TEXT_TITLE[words.lang], overview.describe_run(report, words)]), BOLD, most=1)
-    page.add(dotted([counts(report, words), overview.problem_totals(report, words)]))
+    page.add(dotted([counts(report, words), words("show.listed", problems=overview.problem_totals(report, words))]))
     if report.reruns:
         page.add(words("show.reruns", n=sum(len(each.cases) for each in report.reruns)) + words["show.see_reruns"])
     unread = overview.unread_files(report)
