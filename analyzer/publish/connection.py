@@ -133,7 +133,7 @@ class Connection:
         except (ValueError, RecursionError):
             value = None
         if 200 <= status < 300:
-            if value is None:
+            if value is None and body:
                 raise UncertainError(f"{what}: the reply is not JSON; is this the API's address?", may_still_run=True)
             return value
         if 300 <= status < 400:

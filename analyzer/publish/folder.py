@@ -30,9 +30,7 @@ class TicketFolder:
             raise TriageError(f"there is no {INDEX_FILE} in {folder}; `analyze --tickets DIR` writes such a folder")
         self.entries = self._parsed(INDEX_FILE, list[IndexEntry])
         self.run = self._parsed(RUN_FILE, TicketRun)
-        self._texts = {
-            name: decoded(self._read(name)) for entry in self.entries for name in [entry.file, *entry.attachments]
-        }
+        self._texts = {name: self._text(name) for entry in self.entries for name in [entry.file, *entry.attachments]}
         self._words = Words(self.run.lang)
 
     def _read(self, name: str) -> bytes:
@@ -42,6 +40,12 @@ class TicketFolder:
             return (self._folder / name).read_bytes()
         except (OSError, ValueError) as error:
             raise TriageError(f"cannot read {self._folder / name}: {getattr(error, 'strerror', error)}") from None
+
+    def _text(self, name: str) -> str:
+        text = decoded(self._read(name))
+        if not text.strip() or "\0" in text:
+            raise TriageError(f"{self._folder / name} is empty, or is not text; save it as UTF-8")
+        return "\n".join(text.splitlines())
 
     def _parsed(self, name: str, kind: type[_Parsed]) -> _Parsed:
         try:

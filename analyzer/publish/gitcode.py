@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from itertools import count, takewhile
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 import msgspec
 
@@ -64,20 +65,25 @@ class Repository:
     def open_issue(self, title: str, body: str, assignee: str | None) -> Issue:
         content = {"repo": self._repo, "title": title[:TITLE_LIMIT], "body": body}
         content |= {"assignee": assignee} if assignee else {}
-        reply = self._connection.send("POST", f"/repos/{self._owner}/issues", content)
-        try:
-            return msgspec.convert(reply.value, Issue, strict=False)
-        except msgspec.ValidationError as error:
-            raise UncertainError(f"the reply does not describe an issue ({error})", may_still_run=True) from None
+        return self._create(f"/repos/{self._owner}/issues", content, Issue)
 
-    def comment(self, issue: Issue, body: str) -> object:
-        return self._connection.send("POST", f"/repos/{self.name}/issues/{issue.number}/comments", {"body": body})
+    def comment(self, issue: Issue, body: str) -> Comment:
+        return self._create(f"/repos/{self.name}/issues/{issue.number}/comments", {"body": body}, Comment)
+
+    def withdraw(self, comment: Comment) -> None:
+        self._connection.send("DELETE", f"/repos/{self.name}/issues/comments/{quote(str(comment.id), safe='')}")
 
     def set_state(self, issue: Issue, state: str) -> None:
         """`close` or `reopen`. Doing either twice does no harm."""
         path, content = f"/repos/{self._owner}/issues/{issue.number}", {"repo": self._repo, "title": issue.title}
         once(lambda: self._connection.send("PATCH", path, content | {"state": state}), lambda: None)
         issue.state = "closed" if state == "close" else "open"
+
+    def _create(self, path: str, content: dict[str, str], kind: type[_Item]) -> _Item:
+        try:
+            return msgspec.convert(self._connection.send("POST", path, content).value, kind, strict=False)
+        except msgspec.ValidationError as error:
+            raise UncertainError(f"POST {path}: not the reply expected ({error})", may_still_run=True) from None
 
     def _pages(self, path: str, kind: type[_Item], size: int, **query: str) -> Iterator[_Item]:
         seen: set[int | str] = set()

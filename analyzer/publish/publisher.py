@@ -2,15 +2,16 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from itertools import takewhile
 from typing import Literal
 
 from msgspec import Struct
 
-from analyzer.publish.connection import RefusedError
+from analyzer.publish.connection import RefusedError, UncertainError
 from analyzer.publish.folder import TicketFolder
-from analyzer.publish.gitcode import Issue, Repository, once
+from analyzer.publish.gitcode import Comment, Issue, Repository, once
 from analyzer.publish.notes import Event, Note, Passes, digest, fingerprint_in, note_for, note_in
 from analyzer.records.tickets import IndexEntry
 
@@ -47,7 +48,7 @@ class Publisher:
         self._by_link: dict[str, Issue] = {}
         self._newest = 0
         self._opened = 0  # for this run, by whichever attempt
-        self._overtaken = False
+        self._overtaken = self._has_commented = False
 
     def publish(self) -> Iterator[Outcome]:
         """New issues come first: they matter most, should the rest be cut short."""
@@ -122,8 +123,9 @@ class Publisher:
         outcome.link = first.html_url
         if first.number != issue.number:  # two machines filed it in the same instant; the later gives way
             repository.set_state(issue, "close")
-            once(partial(repository.comment, issue, self._folder.duplicate_body(first.number)), lambda: True)
-            outcome.action, outcome.unassigned = "up_to_date", False
+            with suppress(UncertainError):
+                repository.comment(issue, self._folder.duplicate_body(first.number))
+            outcome.action, outcome.assignee, outcome.unassigned = "up_to_date", None, False
             time.sleep(_GIVE_WAY_SECONDS)
 
     def _notes(self, issue: Issue) -> list[Note]:
@@ -182,6 +184,16 @@ class Publisher:
                 yield Outcome(fingerprint, "refused", issue.title, error=str(error))
 
     def _comment(self, issue: Issue, entry: IndexEntry | None, note: Note) -> None:
-        if self._writer:
-            body = self._folder.comment_body(entry, note)
-            once(partial(self._writer.comment, issue, body), lambda: self._is_told(self._notes(issue)) or None)
+        if not (repository := self._writer):
+            return
+
+        def first_of_this_run() -> Comment | None:
+            notes = ((comment, note_in(comment.body)) for comment in repository.comments(issue))
+            return next((comment for comment, other in notes if other and other.run == note.run), None)
+
+        ours = once(partial(repository.comment, issue, self._folder.comment_body(entry, note)), first_of_this_run)
+        # Two machines that start together meet at their first comment. From then on, one stays behind.
+        if not self._has_commented and (first := first_of_this_run()) and str(first.id) != str(ours.id):
+            repository.withdraw(ours)
+            self._overtaken = True
+        self._has_commented = True

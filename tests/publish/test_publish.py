@@ -1,6 +1,7 @@
 import json
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -281,6 +282,15 @@ def test_a_damaged_folder_is_refused_before_anything_is_filed(tracker, publish, 
     assert (publish(folder, "--yes")[0], tracker.requests) == (2, [])
 
 
+@pytest.mark.parametrize(("encoding", "status"), [("gbk", 0), ("utf-8-sig", 0), ("utf-16", 2)])
+def test_a_ticket_edited_on_windows_is_posted_as_it_reads_or_not_at_all(tracker, publish, encoding, status):
+    (ticket,) = night(1, "a").glob("问题单_*")
+    text = ticket.read_text("utf-8")
+    ticket.write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert publish(ticket.parent, "--yes")[0] == status
+    assert [issue["body"][: len(text)] for issue in tracker.issues] == ([] if status else [text])
+
+
 def machine(tracker, folder):
     repository = Repository(Connection(tracker.url, TOKEN, 20, print), REPO)
     return Publisher(TicketFolder(folder), repository, True, 20, {}).publish()
@@ -293,14 +303,15 @@ def test_a_second_machine_sees_what_the_first_files_meanwhile(tracker, waits):
     assert (len(tracker.issues), len(tracker.writes())) == (4, 4)
 
 
-def test_of_two_issues_filed_in_the_same_instant_the_later_is_closed(tracker, waits):
-    folder, together = night(1, "a"), threading.Barrier(2, timeout=20)
+def in_the_same_instant(tracker, folder):
+    together = threading.Barrier(2, timeout=20)
     tracker.before = on("POST", lambda: together.wait() and None, times=2)
-    threads = [threading.Thread(target=list, args=[machine(tracker, folder)]) for _ in range(2)]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    list(machine(tracker, night(2, "a")))
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(list, [machine(tracker, folder), machine(tracker, folder)]))
+
+
+def test_of_two_issues_or_comments_sent_in_the_same_instant_the_later_gives_way(tracker, waits):
+    in_the_same_instant(tracker, night(1, "a"))
+    in_the_same_instant(tracker, night(2, "a"))
     assert [issue["state"] for issue in tracker.issues] == ["open", "closed"]
     assert (events(tracker), "#1" in tracker.said(2)[0]) == (["still_fails"], True)

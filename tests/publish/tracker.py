@@ -10,6 +10,7 @@ import re
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 from urllib.parse import parse_qsl, urlsplit
 
 TOKEN = "k3Zq9XbVw2LmT8yHn5RcPd7s"
@@ -34,6 +35,7 @@ class Tracker(ThreadingHTTPServer):
         self.issues, self.comments, self.requests = [], {}, []
         self.members, self.most_per_page, self.counts_pages = {"zhang", "li"}, 100, True
         self.before = self.after = lambda method, path: None
+        self._ids = count(1)
         self.lock = threading.Lock()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -70,7 +72,7 @@ class Tracker(ThreadingHTTPServer):
             comments = self.comments[int(found[1])]
             if method == "GET":
                 return self._page(comments, query)
-            comments.append({"id": sum(map(len, self.comments.values())) + 1, "body": content["body"]})
+            comments.append({"id": next(self._ids), "body": content["body"]})
             return 200, comments[-1], {}
         if (found := re.fullmatch(rf"/repos/{OWNER}/issues/(\d+)", path)) and (method, content.get("repo")) == (
             "PATCH",
@@ -81,6 +83,10 @@ class Tracker(ThreadingHTTPServer):
             issue = self.issues[int(found[1]) - 1]
             issue["state"] = "closed" if content["state"] == "close" else "open"
             return 200, issue, {}
+        if method == "DELETE" and (found := re.fullmatch(rf"/repos/{REPO}/issues/comments/(\d+)", path)):
+            for comments in self.comments.values():
+                comments[:] = [comment for comment in comments if comment["id"] != int(found[1])]
+            return 204, b"", {}
         return error(404, "Not Found")
 
     def _page(self, items, query):
@@ -110,7 +116,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(data)
 
-    do_GET = do_POST = do_PATCH = _serve
+    do_GET = do_POST = do_PATCH = do_DELETE = _serve
 
     def log_message(self, *_):
         pass
