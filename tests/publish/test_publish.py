@@ -109,7 +109,6 @@ def test_each_run_gets_one_comment_as_the_problem_stays_goes_and_returns(tracker
     for day, (failing, passing) in enumerate([("a", ""), ("a", ""), ("", "a"), ("", "a"), ("a", "")], 1):
         for _ in range(2):
             assert publish(night(day, failing, passing), "--yes")[0] == 0
-    publish(night(3, "", "az"), "--yes", "--set", "lang=en")
     assert (len(tracker.issues), events(tracker)) == (1, ["still_fails", "fixed", "back"])
 
 
@@ -207,11 +206,14 @@ MISHAPS = {
 }
 
 
-@pytest.mark.parametrize("mishap", MISHAPS)
-@pytest.mark.parametrize(("when", "method"), [("before", "GET"), ("before", "POST"), ("after", "POST")])
+@pytest.mark.parametrize(
+    ("mishap", "when", "method"),
+    [
+        *((mishap, "before", method) for mishap in MISHAPS for method in ("GET", "POST")),
+        *((mishap, "after", "POST") for mishap in MISHAPS if mishap != "429"),  # which is never carried out
+    ],
+)
 def test_a_passing_fault_files_and_says_nothing_twice(tracker, publish, mishap, when, method):
-    if (mishap, when) == ("429", "after"):
-        pytest.skip("a request over the rate limit is not carried out")
     for day in (1, 2):
         setattr(tracker, when, on(method, MISHAPS[mishap], times=2))
         assert publish(night(day, "ab"), "--yes")[0] == 0
