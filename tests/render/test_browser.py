@@ -119,17 +119,18 @@ def test_the_search_covers_what_the_cards_show(page, typed, found):
 
 def test_counts_charts_and_the_gone_list_follow_the_filters(page):
     page.open(night())
-    assert page.texts(".tile b") == ["3", "1,154", "153", "1,001"]
+    assert page.texts(".tile b") == ["3", "1", "1,154", "153", "1,001"]
     assert [line.endswith("ran this time") for line in page.texts("#gone li")] == [False, False]
     page.click(".bars a", "framework")
     assert (problems(page), page.find("#owner").get_property("value")) == (["f2"], "framework")
-    assert page.texts(".tile b") == ["1 / 3", "2 / 1,154", "2 / 153", "0 / 1,001"]
+    assert page.texts(".tile b") == ["1 / 3", "0 / 1", "2 / 1,154", "2 / 153", "0 / 1,001"]
     assert page.texts("[data-chart=cause] a:not(.none)") == ["unsupported in graph mode 2"]
     assert [line.split(" · ")[0] for line in page.texts("#gone li")] == ["timeout"]
     assert page.click(".tile.failed").texts("#cases td.name") == ["mul_1", "mul_2"]
     page.click(".bars a", "framework").click(".tabs a", "Problems").choose("assignee", "li")
     assert (problems(page), page.texts("#gone")) == (["f2", "f3"], [])
-    page.click("#clear").choose("state", "gone")
+    assert problems(page.click("#clear").click(".tile.new")) == ["f3"]
+    page.choose("state", "gone")
     assert (problems(page), len(page.texts("#gone li"))) == ([], 2)
 
 

@@ -128,20 +128,26 @@ function drawChart(chart) {
   });
 }
 
-function countsOf(found, problemCount, unnamed) {
-  const counts = { problems: problemCount, cases: found.length + sum(Object.values(unnamed)), ...unnamed };
+function countsOf(found, left, unnamed) {
+  const fresh = left.filter((problem) => problem.state.includes("new"));
+  const counts = { problems: left.length, new: fresh.length, cases: found.length + sum(Object.values(unnamed)), ...unnamed };
   for (const { status } of found) counts[status] = (counts[status] ?? 0) + 1;
   return counts;
 }
 
-const totals = countsOf(cases, problems.length, index.unnamed);
+const totals = countsOf(cases, problems, index.unnamed);
 
 function drawCounts(found) {
-  const counts = isFiltered() ? countsOf(found, matches.size, {}) : totals;
+  const counts = isFiltered() ? countsOf(found, [...matches.keys()], {}) : totals;
   for (const tile of $$(".tile")) {
     const key = tile.dataset.count;
     $("b", tile).replaceChildren(number(counts[key] ?? 0), isFiltered() ? element("small", {}, " / " + number(totals[key])) : "");
-    leading(tile, { view: key === "problems" ? "" : "cases", status: key in words ? key : "" }, key === state.status);
+    const changes = {
+      problems: { view: "", status: "" },
+      new: { view: "", status: "", state: state.state === "new" ? "" : "new" },
+      cases: { view: "cases", status: "" },
+    }[key] ?? { view: "cases", status: key };
+    leading(tile, changes, key === state.status || key === state.state);
   }
   countInTab("", matches.size);
   countInTab("cases", state.status ? listed.length : counts.cases);
