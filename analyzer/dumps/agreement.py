@@ -89,7 +89,7 @@ def _relative_error_agrees(output: Tensor, golden: Tensor, figures: dict[str, An
     floors, largest = np.array([[_FLOOR], [_FLOORS.get(output.dtype, _FLOOR)]]), np.zeros(2)
     for start in range(0, golden.size, STEP):
         expected = widened(golden.read(start, start + STEP))
-        errors = np.abs(output.read(start, start + STEP)[: len(expected)] - expected) / (np.abs(expected) + floors)
+        errors = np.abs(output.read(start, start + STEP) - expected) / (np.abs(expected) + floors)
         largest = np.maximum(largest, errors.max(axis=1, where=np.isfinite(errors), initial=0))
     if not np.isclose(largest, logged, rtol=1e-3, atol=0).any():
         raise UnusableError("other_error", output.name, own=f"{largest[1]:.4g}", logged=f"{logged:.4g}")

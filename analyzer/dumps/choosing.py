@@ -30,13 +30,14 @@ def choose(comparison: Comparison, dumps: Dumps, stack: ExitStack) -> Chosen:
     for logged, output_file, golden_file in islice(_pairs(comparison), MAX_PAIRS):
         with ExitStack() as opened:
             try:
-                output, golden = _alike(dumps.open(output_file, opened), dumps.open(golden_file, opened))
+                output, golden = _alike(dumps.open(output_file, opened), dumps.open(golden_file, opened), logged)
                 scan = scan_if_agreeing(output, golden, logged, comparison.differences)
             except UnusableError as error:
                 refusals.append(error)
                 continue
             stack.push(opened.pop_all())
-        shapes = (golden.shape, logged.shape, output.shape, (golden.size,))
+        named = [file.shape for file in comparison.dumps if file.role == "third_party" and file.index == logged.index]
+        shapes = (golden.shape, output.shape, *named, logged.shape, (golden.size,))
         shape = max((each for each in shapes if each and math.prod(each) == golden.size), key=lambda s: len(s) > 1)
         return Chosen(Sample(output, golden, shape, scan), logged.index, output_file.folder)
     has_output = any(file.role == "output" for file in comparison.dumps)
@@ -55,11 +56,14 @@ def _pairs(comparison: Comparison) -> Iterator[tuple[LoggedOutput, DumpFile, Dum
                 yield from ((logged, output, golden) for golden in slots.get((folder, "golden", logged.index), ()))
 
 
-def _alike(output: Tensor, golden: Tensor) -> tuple[Tensor, Tensor]:
+def _alike(output: Tensor, golden: Tensor, logged: LoggedOutput) -> tuple[Tensor, Tensor]:
+    sizes = (output.size, golden.size, math.prod(logged.shape or [0]))
+    for tensor in (output, golden):
+        if tensor.bits == 4 and tensor.size - 1 in sizes and tensor.size % 2 == 0:
+            tensor.size -= 1  # it was padded to a whole byte
     if golden.dtype == "complex64" and output.dtype in ("complex32", "float16") and output.size == 2 * golden.size:
         output = Paired(output)
-    is_padded = output.bits == 4 and output.size == golden.size + 1  # to a whole byte
-    if not golden.size or (output.size != golden.size and not is_padded):
+    if not golden.size or output.size != golden.size:
         raise UnusableError("sizes", output.name, output=f"{output.size:,}", golden=f"{golden.size:,}")
     return output, golden
 
