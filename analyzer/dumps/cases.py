@@ -89,13 +89,16 @@ def _examine(chosen: Chosen, mode: Mode | None, comparison: Comparison, dumps: D
         plot=plot_of(sample),
     )
     has_several = any(file.role == "output" and file.index for file in comparison.dumps)
-    summary = say("dump.common.of_output", index=chosen.index, summary=pattern.summary) if has_several else None
-    examination = Examination(analysis, pattern.name, summary or pattern.summary, pattern.details, [], [pattern.advice])
+    summary = (
+        say("dump.common.of_output", index=chosen.index, summary=pattern.summary) if has_several else pattern.summary
+    )
+    examination = Examination(analysis, pattern.name, summary, pattern.details, [], [pattern.advice])
     if "golden" in sides:
         examination.reasoning.append(say("dump.third_party.golden"))
     elif "output" in sides or is_not_finite:
         doubt = "third_party" if "output" in sides else "not_finite"
         examination.against_golden, examination.advice = say(f"dump.{doubt}.doubt"), [say(f"dump.{doubt}.advice")]
+        examination.summary = say("dump.common.golden_first", summary=summary)
     elif sides:
         examination.reasoning.append(say("dump.third_party.neither"))
     return examination

@@ -63,7 +63,7 @@ def _relation_everywhere(signs: Signs) -> Description | None:
     """A factor or offset that rounding could explain is only remarked on."""
     if not signs.relation or not signs.relation.is_everywhere:
         return None
-    return None if signs.relation.kind in ("scaled", "offset") and _marginal(signs) else _relation(signs)
+    return None if signs.relation.may_be_rounding and _marginal(signs) else _relation(signs)
 
 
 def _range(signs: Signs) -> Description | None:

@@ -44,9 +44,9 @@ def find_place(wrong: Positions, shape: tuple[int, ...]) -> Stretch | Repeat | N
     stretch = _stretch(kept, size, rate)
     if stretch and stretch.stop - stretch.start < _MOST_ROWS * size and not _spans_gaps(kept, stretch):
         return stretch
-    rows = dict.fromkeys(row_lengths(shape), 2)
-    periods = dict.fromkeys(_repeating_distances(wrong.earliest, kept), 3) | rows
-    repeats = [_repeat(kept, size, rate, period, least) for period, least in periods.items() if 1 < period <= size / 2]
+    rows = row_lengths(shape)
+    periods = dict.fromkeys([*rows, *_repeating_distances(wrong.earliest, kept)])
+    repeats = [_repeat(kept, size, rate, period, period in rows) for period in periods if 1 < period <= size / 2]
     return min(filter(None, [stretch, *repeats]), key=lambda place: place.surprise, default=None)
 
 
@@ -85,10 +85,10 @@ def _stretch(kept: Array, size: int, rate: float) -> Stretch | None:
         return None
     slack = 0 if length == len(held) == 1 else _longest_hole(len(held) / (length + 1), 1)
     surprise = _surprise(size, len(kept), length, len(held))
-    # A small output cannot be as sure, and its solid end is worth naming even so.
-    is_solid_end = stop == size and length == len(kept) and surprise < math.log(0.02)
     surprise += math.log(size - length + 1) if stop + slack < size and start else 0
-    if surprise + math.log(length) > UNLIKELY and not is_solid_end:
+    # A few elements cannot be as sure, and a run without holes is worth naming even so.
+    is_solid = length == len(kept) and surprise < math.log(0.02 if stop == size else 0.001)
+    if surprise + math.log(length) > UNLIKELY and not is_solid:
         return None
     return Stretch(start, size if stop + slack >= size else stop, slack, len(held) / len(kept), surprise)
 
@@ -122,7 +122,7 @@ def _repeating_distances(earliest: Array, kept: Array) -> Iterator[int]:
         yield from (distance // parts for parts in range(2, 9) if distance % parts == 0)
 
 
-def _repeat(kept: Array, size: int, rate: float, period: int, least_rows: int) -> Repeat | None:
+def _repeat(kept: Array, size: int, rate: float, period: int, is_row: bool) -> Repeat | None:
     rows, places = np.divmod(kept, period)
     runs = _runs(places)
     width = int((runs[:, 1] - runs[:, 0]).sum())
@@ -131,14 +131,18 @@ def _repeat(kept: Array, size: int, rate: float, period: int, least_rows: int) -
     is_inside = np.searchsorted(runs.ravel(), places, side="right") % 2 == 1
     inside, rows = int(is_inside.sum()), rows[is_inside]
     region = size // period * width + int(np.diff(runs.clip(max=size % period)).sum())
-    surprise = _surprise(size, len(kept), region, inside) + (2 * len(runs) + 1) * math.log(period)
+    # Each number that was free to fit the errors makes the fit less surprising.
+    choices = np.count_nonzero(runs[:, 0] * (period - runs[:, 1])) + (not is_row)
+    surprise = _surprise(size, len(kept), region, inside) + choices * math.log(period)
+    surprise += 2 * float(np.log1p(np.diff(runs)).sum())
     if inside < (1 - STRAYS) * len(kept) or surprise > UNLIKELY:
         return None
     rows = _frequent(rows)[0]
     first, last, hit = int(rows[0]), int(rows[-1]), len(rows)
     spanned = last - first + 1
     density = inside / (spanned * width)
-    if hit < (least_rows if spanned >= _MOST_ROWS * (size // period) else 6) or density < DENSE * rate:
+    least_rows = 6 if spanned < _MOST_ROWS * (size // period) else 2 if is_row else 3
+    if hit < least_rows or density < DENSE * rate:
         return None
     if hit < _MOST_ROWS * spanned * (1 - (1 - density) ** width):
         return None

@@ -82,6 +82,8 @@ def _range_of(index: int, tensor: Tensor, wrong: Positions, elements: Elements, 
         chance = math.lgamma(past + 1) - math.lgamma(max(past - wrong.count, 0) + 1)
         chance -= math.lgamma(sample.size + 1) - math.lgamma(sample.size - wrong.count + 1)
         if wrong.count >= _MOSTLY * past and past < 0.99 * sample.size and chance < math.log(1e-5):
+            if side in ("above", "below") and nearest <= 0 < edge:
+                return Range(index, "positive" if side == "above" else "negative", 0, None)
             sign = -1 if side in ("below", "small") else 1
             limit = _limit_between(nearest, edge) if side != "small" else None
             return Range(index, side, float(sign * (_LIMITS[limit] if limit else edge)) + 0.0, limit)

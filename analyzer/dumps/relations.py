@@ -22,6 +22,7 @@ class Relation(Struct):
     # The output that it predicts at some positions, and for which of them it predicts one.
     predict: Callable[[Array], tuple[Array, Array | bool]]
     slack: float = 0
+    may_be_rounding: bool = False
     is_everywhere: bool = False  # it holds of the right elements too, so it is the whole fault
 
 
@@ -35,7 +36,7 @@ def find_relation(sample: Sample, inputs: dict[int, Tensor]) -> Relation | None:
                 guess.is_everywhere = _holds_elsewhere(guess, sample)
                 if guess.is_everywhere:
                     return guess
-                partial = partial or guess
+                partial = partial or (guess if len(sample.worst) >= 8 else None)
     return partial
 
 
@@ -84,7 +85,13 @@ def _scalings(sample: Sample) -> Iterator[Relation]:
         # Whole numbers are rounded after scaling.
         slack = 1.25 * (is_whole(sample.output.dtype) and factor != round(factor.real) and distinct > 4)
         values = {"factor": f"{factor:.4g}", "inverse": f"{1 / factor:.4g}"}
-        yield Relation("scaled", values, lambda positions: (factor * sample.golden.take(positions), True), slack)
+        yield Relation(
+            "scaled",
+            values,
+            lambda positions: (factor * sample.golden.take(positions), True),
+            slack,
+            abs(factor - 1) < 0.06,
+        )
 
 
 def _is_flat(sample: Sample) -> bool:
@@ -96,7 +103,7 @@ def _offsets(sample: Sample) -> Iterator[Relation]:
     offset = _middle(sample.worst.output - sample.worst.golden)
     if offset and len(np.unique(sample.worst.golden)) > 2:
         values = {"offset": f"{offset:+.4g}"}
-        yield Relation("offset", values, lambda positions: (offset + sample.golden.take(positions), True))
+        yield Relation("offset", values, lambda positions: (offset + sample.golden.take(positions), True), 0, True)
 
 
 def _transpositions(sample: Sample) -> Iterator[Relation]:

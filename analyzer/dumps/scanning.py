@@ -60,6 +60,9 @@ class Scan:
         self.edges = np.linspace(0, golden.size, min(STRETCHES, golden.size) + 1).round().astype(np.int64)
         self.wrong_before = np.zeros_like(self.edges)
         self.rounding = tolerance.at_least(usual_tolerance(output.dtype))
+        # An 8-bit float's tolerance is so wide that four times it would pass a zero.
+        relative = min(GROSS * self.rounding.relative, self.rounding.relative + 0.3)
+        self._noise = Tolerance(relative, GROSS * self.rounding.absolute)
         self.tolerance, self._limit, self._dtype = tolerance, limit, output.dtype
         for start in range(0, golden.size, STEP):
             stop = min(start + STEP, golden.size)
@@ -80,7 +83,7 @@ class Scan:
     def _compare(self, output: Array, golden: Array) -> tuple[Array, Array]:
         error, allowed = np.abs(output - golden), self.tolerance.around(golden)
         largest = error.max()
-        if is_special := not np.isfinite(largest):
+        if not np.isfinite(largest):
             special = ~np.isfinite(error)
             largest = error.max(where=~special, initial=0)
             overflows = (np.abs(golden) >= _overflow_of(self._dtype)) & (output == golden * np.inf)
@@ -95,8 +98,6 @@ class Scan:
             is_wrong |= error > self._limit
             self.only_past_limit += int(np.count_nonzero(is_wrong) - before)
         wrong = np.flatnonzero(is_wrong)
-        if not len(wrong) or (largest <= GROSS * self.rounding.absolute and not is_special):
-            return wrong, wrong[:0]
-        if self.rounding != self.tolerance:
-            allowed = self.rounding.around(golden)
-        return wrong, np.flatnonzero(is_wrong & (error > GROSS * allowed))
+        if len(wrong) < len(error) // 8:
+            return wrong, wrong[error[wrong] > self._noise.around(golden[wrong])]
+        return wrong, np.flatnonzero(is_wrong & (error > self._noise.around(golden)))

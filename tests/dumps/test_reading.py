@@ -135,18 +135,11 @@ def test_a_tensor_may_start_like_anything(start, tmp_path):
     assert place(finding_in(archive)) == place(finding_in(tmp_path / "run")) == ("tail", 9950, 9999)
 
 
-@pytest.mark.parametrize("parts", [{"console", "logs", "results"}, {"results"}])
-def test_each_chip_has_its_own_dumps(parts, tmp_path):
-    for number, soc in enumerate(["Ascend910B3", "Ascend910_9391"]):
-        write_run(
-            tmp_path / soc,
-            with_block(start=100 + 400 * number),
-            parts=parts | {"console"},
-            soc=soc,
-            pid=5000 + 99 * number,
-        )
-    found = {case.soc: case.findings[0].dump.first for case in analyze(tmp_path).cases}
-    assert found == {"Ascend910B3": 100, "Ascend910_9391": 500}
+@pytest.mark.parametrize("parts", [{"logs"}, {"results"}])
+def test_the_nearest_of_two_dumps_with_equal_figures(parts, tmp_path):
+    write_run(tmp_path / "a", with_block(start=100), parts=set())
+    write_run(tmp_path / "b", with_block(), parts=parts, metrics=False)
+    assert place(finding_in(tmp_path)) == BLOCK
 
 
 def test_a_case_name_that_no_folder_can_have(tmp_path):

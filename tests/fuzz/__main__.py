@@ -17,7 +17,7 @@ with atheris.instrument_imports(include=["analyzer"]):
     from importlib import import_module
     from pkgutil import walk_packages
 
-    for package in ("logs", "harnesses", "ranking", "diagnosis", "contracts", "render"):
+    for package in ("logs", "harnesses", "ranking", "diagnosis", "contracts", "render", "dumps"):
         for module in walk_packages(import_module(f"analyzer.{package}").__path__, f"analyzer.{package}."):
             import_module(module.name)
     from tests.fuzz.targets import TARGETS

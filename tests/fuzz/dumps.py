@@ -7,6 +7,13 @@ import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
+from analyzer.render.dump_figures import figures
+from analyzer.render.dump_line import blocks
+from tests.dumps.planting import PLANTERS, planted
+from tests.dumps.writing import write_run
+
 NEXT_TENSOR = b"\n@@@\n"
 
 
@@ -23,8 +30,6 @@ def files_in(data):
 
 
 def check(report):
-    from analyzer.render.dump_figures import figures
-    from analyzer.render.dump_line import blocks
 
     for case in report.cases:
         for dump in (finding.dump for finding in case.findings if finding.dump):
@@ -34,10 +39,6 @@ def check(report):
 
 
 def seeds():
-    import numpy as np
-
-    from tests.dumps.planting import PLANTERS, planted
-    from tests.dumps.writing import write_run
 
     for pattern in PLANTERS:
         small = [each for seed in range(40) if (each := planted(pattern, seed)).golden.size < 400]

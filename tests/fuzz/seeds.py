@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tests.fuzz import saved_reports
+from tests.fuzz import dumps, saved_reports
 from tests.fuzz.targets import NEXT_FILE
 from tests.inputs import packing, texts
 from tests.ttk_builder import Case, Crashes, Run, TimesOut, failures, nightly
@@ -74,4 +74,11 @@ def _tables():
     yield packing.workbook(rows)
 
 
-SEEDS = {"logs": _logs, "ttk": _ttk, "tables": _tables, "contracts": _contracts, "reports": saved_reports.seeds}
+SEEDS = {
+    "logs": _logs,
+    "ttk": _ttk,
+    "tables": _tables,
+    "contracts": _contracts,
+    "reports": saved_reports.seeds,
+    "dumps": dumps.seeds,
+}

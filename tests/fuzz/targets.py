@@ -13,6 +13,7 @@ from analyzer.records.entries import MAX_TEXT
 from analyzer.records.errors import TriageError
 from analyzer.signatures.library import load_library
 from analyzer.sources.walking import list_files
+from tests.fuzz import dumps as tensors
 from tests.fuzz.saved_reports import reports
 
 NEXT_FILE = b"\n@@@\n"  # one input can fill several files
@@ -50,6 +51,7 @@ def _diagnose(names, data):
             assert 0 <= finding.confidence <= 1
             assert [line.role for line in finding.evidence].count("root") == 1
             assert all(line.line >= 1 and len(line.text) <= MAX_TEXT for line in finding.evidence)
+    return report
 
 
 def logs(data):
@@ -64,10 +66,15 @@ def tables(data):
     _diagnose(("cases_result.csv", "cases.csv"), data)
 
 
+def dumps(data):
+    files = tensors.files_in(data)
+    tensors.check(_diagnose(list(files), NEXT_FILE.join(files.values())))
+
+
 def contracts(data):
     with TemporaryDirectory() as folder, suppress(TriageError):
         _fill(folder, REPOSITORY_FILES, data)
         audit([Path(folder)]).model_dump_json()
 
 
-TARGETS = {target.__name__: target for target in (logs, ttk, tables, contracts, reports)}
+TARGETS = {target.__name__: target for target in (logs, ttk, tables, contracts, reports, dumps)}

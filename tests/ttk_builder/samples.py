@@ -35,5 +35,8 @@ def small_nightly():
 
 
 def write_samples(root):
+    from tests.dumps.sample import write_sample
+
+    write_sample(root / "dumps")
     write(complex32_copy(), root / "complex32-copy", PARTS - {"plogs"})
     write(small_nightly(), root / "nightly")
