@@ -86,6 +86,8 @@ def _checked(report: Report, whole: bool) -> Report:
             raise ValueError(f"the cases of problem {group.fingerprint} are missing")
         if any(len(separator.text) < len(LANGS) for separator in group.separators):
             raise ValueError(f"a sentence of problem {group.fingerprint} lacks a language")
+    if len({group.fingerprint for group in report.groups}) < len(report.groups):
+        raise ValueError("a problem is listed twice")
     if not all(finding.evidence for case in report.cases for finding in case.findings):
         raise ValueError("a finding has no evidence")
     return report
