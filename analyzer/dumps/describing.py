@@ -36,8 +36,8 @@ def describe_relation(relation: Relation) -> Description:
 
 
 def describe_range(found: Range) -> Description:
-    values = {"input": found.input, "value": f"{found.value:.4g}" if abs(found.value) < 1e3 else f"{found.value:,.6g}"}
-    where = say(f"dump.input_range.{found.side}", values)  # type: ignore[arg-type]
+    value = format(found.value, ",.0f" if 1e3 <= abs(found.value) < 1e12 else ".4g")
+    where = say(f"dump.input_range.{found.side}", input=found.input, value=value)
     limit = say(f"dump.limit.{found.limit}") if found.limit else ""
     advice = say("dump.input_range.overflow_advice" if limit else "dump.input_range.advice", where=where)
     return Description("input_range", say("dump.input_range.summary", where=where, limit=limit), advice)

@@ -21,6 +21,7 @@ class Signs(Struct):
     place: Stretch | Repeat | None
     relation: Relation | None
     range: Range | None
+    builds_up: bool
 
 
 class Pattern(Struct):
@@ -36,7 +37,9 @@ def find_pattern(sample: Sample, inputs: dict[int, Tensor]) -> Pattern:
     place = find_place(scan.wrong, sample.shape)
     if sample.worst is not sample.wrong and (not place or place.inside < 1):
         place = find_place(scan.gross, sample.shape) or place
-    signs = Signs(sample, place, find_relation(sample, inputs), find_range(sample, inputs))
+    builds_up = isinstance(place, Stretch) and _builds_up(place, sample)
+    place = None if builds_up else place
+    signs = Signs(sample, place, find_relation(sample, inputs), find_range(sample, inputs), builds_up)
     lead = next(filter(None, (rule(signs) for rule in _RULES)))
     is_whole_fault = lead in (_all_zeros(signs), _relation_everywhere(signs))
     others = [] if is_whole_fault else [_place(signs), _not_finite(signs) or _zeros(signs) or _relation(signs)]
@@ -44,10 +47,22 @@ def find_pattern(sample: Sample, inputs: dict[int, Tensor]) -> Pattern:
     return Pattern(lead.pattern, lead.sentence, details, lead.advice, place.period if type(place) is Repeat else None)
 
 
+def _builds_up(place: Stretch, sample: Sample) -> bool:
+    """The error creeps past the tolerance and grows on, so where the stretch begins means nothing."""
+    wrong = sample.wrong
+    is_inside = (wrong.positions >= place.start) & (wrong.positions < place.stop)
+    multiples = (wrong.error / sample.scan.rounding.around(wrong.golden))[is_inside]
+    return len(multiples) >= 200 and bool(np.median(multiples[:30]) <= 2 and np.median(multiples[-100:]) >= 8)
+
+
+def _drift(signs: Signs) -> Description | None:
+    return _plain("undetermined", "drift") if signs.builds_up else None
+
+
 def _plain(pattern: str, key: str = "", **values: str) -> Description:
     """Some patterns also show in a log, and have their advice from there."""
     key = key or pattern
-    topic = "dump" if key in ("zeros", "undetermined") else "precision"
+    topic = "dump" if key in ("zeros", "drift", "undetermined") else "precision"
     return Description(pattern, say(f"dump.{key}.summary", values), say(f"{topic}.{key}.advice"))
 
 
@@ -126,5 +141,6 @@ _RULES: tuple[Callable[[Signs], Description | None], ...] = (
     _zeros,
     _marginal,
     _relation,
+    _drift,
     _unexplained,
 )

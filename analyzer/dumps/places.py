@@ -79,9 +79,7 @@ def _stretch(kept: Array, size: int, rate: float) -> Stretch | None:
     length = stop - start
     if len(held) < (1 - STRAYS) * len(kept) or len(held) < DENSE * rate * length or size - length < size // 100:
         return None
-    # Errors that build up along the output are no stretch.
-    quarters = np.histogram(held, 4, (start, stop))[0]
-    if len(held) >= 40 and quarters.min() < quarters.max() / 3:
+    if _is_uneven(held, start, stop):
         return None
     slack = 0 if length == len(held) == 1 else _longest_hole(len(held) / (length + 1), 1)
     surprise = _surprise(size, len(kept), length, len(held))
@@ -91,6 +89,12 @@ def _stretch(kept: Array, size: int, rate: float) -> Stretch | None:
     if surprise + math.log(length) > UNLIKELY and not is_solid:
         return None
     return Stretch(start, size if stop + slack >= size else stop, slack, len(held) / len(kept), surprise)
+
+
+def _is_uneven(values: Array, start: int, stop: int) -> bool:
+    """Errors that thin out toward one end have no edge there."""
+    quarters = np.histogram(values, 4, (start, stop))[0]
+    return len(values) >= 40 and stop - start >= 8 and bool(quarters.min() < quarters.max() / 3)
 
 
 def _spans_gaps(kept: Array, stretch: Stretch) -> bool:
@@ -126,7 +130,8 @@ def _repeat(kept: Array, size: int, rate: float, period: int, is_row: bool) -> R
     rows, places = np.divmod(kept, period)
     runs = _runs(places)
     width = int((runs[:, 1] - runs[:, 0]).sum())
-    if width > 0.99 * period:
+    # Many runs that leave little between them are a wrong output with a few lucky places.
+    if width > (0.99 if len(runs) == 1 else 0.7) * period:
         return None
     is_inside = np.searchsorted(runs.ravel(), places, side="right") % 2 == 1
     inside, rows = int(is_inside.sum()), rows[is_inside]
@@ -137,14 +142,14 @@ def _repeat(kept: Array, size: int, rate: float, period: int, is_row: bool) -> R
     surprise += 2 * float(np.log1p(np.diff(runs)).sum())
     if inside < (1 - STRAYS) * len(kept) or surprise > UNLIKELY:
         return None
-    rows = _frequent(rows)[0]
-    first, last, hit = int(rows[0]), int(rows[-1]), len(rows)
+    frequent = _frequent(rows)[0]
+    first, last, hit = int(frequent[0]), int(frequent[-1]), len(frequent)
     spanned = last - first + 1
-    density = inside / (spanned * width)
+    density = min(inside / (spanned * width), 1)
     least_rows = 6 if spanned < _MOST_ROWS * (size // period) else 2 if is_row else 3
     if hit < least_rows or density < DENSE * rate:
         return None
-    if hit < _MOST_ROWS * spanned * (1 - (1 - density) ** width):
+    if hit < _MOST_ROWS * spanned * (1 - (1 - density) ** width) or _is_uneven(rows, first, last + 1):
         return None
     if hit < 6 and len(np.unique(places)) > 0.9 * len(places) and rate == 1:  # the rows share no place
         return None

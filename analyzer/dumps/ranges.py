@@ -34,6 +34,7 @@ _LIMITS = {
     "int32": 2.0**31,
 }
 _MOSTLY = 0.6  # of the elements past the value are wrong
+_MOST = 0.85  # of the inputs; a wrong formula is also right near zero
 _CONTRAST = 4  # how much worse than the right elements: a steady error also fails only where the tolerance is tight
 
 
@@ -86,6 +87,8 @@ def _range_of(index: int, tensor: Tensor, wrong: Positions, elements: Elements, 
                 return Range(index, "positive" if side == "above" else "negative", 0, None)
             sign = -1 if side in ("below", "small") else 1
             limit = _limit_between(nearest, edge) if side != "small" else None
+            if past > _MOST * sample.size and not limit:
+                continue
             return Range(index, side, float(sign * (_LIMITS[limit] if limit else edge)) + 0.0, limit)
     return None
 

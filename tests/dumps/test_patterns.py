@@ -78,6 +78,28 @@ def test_sorted_inputs_do_not_turn_a_tail_into_a_range(tmp_path):
     assert examined(tmp_path, np.where(x < 0.9, x + 1, 7), x + 1.0, [x]).facts["pattern"] == "tail"
 
 
+def test_an_error_that_builds_up_is_no_tail(tmp_path):
+    x = np.abs(X).ravel()
+    finding = examined(tmp_path, np.cumsum(x), np.cumsum(x.astype(np.float32)), [x])
+    assert finding.facts["pattern"] == "undetermined" and "builds up" in finding.summary
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        GOLDEN + np.random.default_rng(1).normal(0, 0.1, 96),  # a bias is dropped
+        np.tanh(1.5 * X) * np.abs(X) + 2,  # another formula, which agrees at zero
+    ],
+)
+def test_lucky_places_make_no_pattern(output, tmp_path):
+    assert examined(tmp_path, output).facts["pattern"] in ("gross", "undetermined")
+
+
+def test_a_missing_causal_mask_is_no_repeat(tmp_path):
+    square = GOLDEN[:, :40]
+    assert examined(tmp_path, square, np.tril(square), [X[:, :40]]).facts["pattern"] == "gross"
+
+
 def test_where_nothing_fits_it_says_so(tmp_path):
     finding = examined(tmp_path, np.sin(3 * X))
     assert finding.facts["pattern"] == "gross" and "no pattern" in finding.summary

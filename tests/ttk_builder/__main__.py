@@ -12,6 +12,6 @@ arguments = parser.parse_args()
 if arguments.folder:
     write(nightly(arguments.cases), arguments.folder)
 else:
-    for name in ("complex32-copy", "nightly"):
+    for name in ("complex32-copy", "nightly", "dumps"):
         shutil.rmtree(SAMPLES / name, ignore_errors=True)
     write_samples(SAMPLES)
