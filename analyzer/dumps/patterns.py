@@ -35,9 +35,9 @@ class Pattern(Struct):
 def find_pattern(sample: Sample, inputs: dict[int, Tensor]) -> Pattern:
     scan = sample.scan
     place = find_place(scan.wrong, sample.shape)
+    builds_up = isinstance(place, Stretch) and _builds_up(place, sample)
     if sample.worst is not sample.wrong and (not place or place.inside < 1):
         place = find_place(scan.gross, sample.shape) or place
-    builds_up = isinstance(place, Stretch) and _builds_up(place, sample)
     place = None if builds_up else place
     signs = Signs(sample, place, find_relation(sample, inputs), find_range(sample, inputs), builds_up)
     lead = next(filter(None, (rule(signs) for rule in _RULES)))
@@ -52,7 +52,7 @@ def _builds_up(place: Stretch, sample: Sample) -> bool:
     wrong = sample.wrong
     is_inside = (wrong.positions >= place.start) & (wrong.positions < place.stop)
     multiples = (wrong.error / sample.scan.rounding.around(wrong.golden))[is_inside]
-    return len(multiples) >= 200 and bool(np.median(multiples[:30]) <= 2 and np.median(multiples[-100:]) >= 8)
+    return len(multiples) >= 200 and bool(np.median(multiples[:30]) <= min(1.5, np.median(multiples[-100:]) / 1.5))
 
 
 def _drift(signs: Signs) -> Description | None:

@@ -78,10 +78,10 @@ def test_sorted_inputs_do_not_turn_a_tail_into_a_range(tmp_path):
     assert examined(tmp_path, np.where(x < 0.9, x + 1, 7), x + 1.0, [x]).facts["pattern"] == "tail"
 
 
-def test_an_error_that_builds_up_is_no_tail(tmp_path):
-    x = np.abs(X).ravel()
-    finding = examined(tmp_path, np.cumsum(x), np.cumsum(x.astype(np.float32)), [x])
-    assert finding.facts["pattern"] == "undetermined" and "builds up" in finding.summary
+@pytest.mark.parametrize(("low", "words"), [(0, "just over the tolerance"), (3, "builds up")])
+def test_an_error_that_builds_up_is_no_tail(low, words, tmp_path):
+    x = np.maximum(np.abs(X), low).ravel()
+    assert words in examined(tmp_path, np.cumsum(x), np.cumsum(x.astype(np.float32)), [x]).summary
 
 
 @pytest.mark.parametrize(
