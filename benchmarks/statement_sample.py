@@ -43,6 +43,7 @@ TOKEN = re.compile(rf"{STRING}|'(?:[^'\\\n]|\\.)'|//[^\n]*|/\*[\s\S]*?\*/|<<|[\s
 COMMENT = re.compile(rf"({STRING}|'(?:[^'\\\n]|\\.)')|//[^\n]*|/\*[\s\S]*?\*/")
 DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)[ \t]*(\w*)(?:.*\\\n)*.*", re.MULTILINE)
 CONVERSION = re.compile(r"%%|%[-+#0]*\d*(?:\.\d+)?[hlzjt]*([a-zA-Z])")
+CONSTANT = re.compile(rf"const\w* (?:std::string|char\s*\*)\s*[A-Z_\d]+\s*=\s*{STRING};")
 STAMP = "2026-03-04-01:02:03.456.789"
 
 
@@ -99,7 +100,7 @@ class Sampler:
                 first = code.count("\n", 0, call.start()) + 1
                 yield first, first + code.count("\n", call.start(), end)
 
-    def expanded(self, file):
+    def headers(self, file):
         headers = [file]
         for current in headers:
             for name in re.findall(r'#\s*include\s*"([^"]+)"', code_of(current)):
@@ -107,8 +108,11 @@ class Sampler:
                 found = [each for each in self.by_name[Path(name).name] if str(each).endswith(tail)]
                 nearest = max(found, key=lambda each: len(os.path.commonpath([each, current])), default=file)
                 headers += [nearest] * (nearest not in headers)
+        return headers
+
+    def expanded(self, file):
         toolkit = [*(self.opbase / name for name in OPBASE_HEADERS), *self.by_name["op_error_check.h"][:1]]
-        head = [line for header in [*toolkit, *reversed(headers)] for line in defines(header)]
+        head = [line for header in [*toolkit, *reversed(self.headers(file))] for line in defines(header)]
         head += [f"#define {name} {body}" for name, body in SINKS.items()]
         source = "\n".join([*head, "#line 1", DIRECTIVE.sub(newlines, code_of(file))])
         command = ["cpp", "-P", "-w", "-x", "c++", "-"]
@@ -143,7 +147,8 @@ class Sampler:
         is_api = "op_api" in path.parts
         at.api = self.api_reaching(file, around[0]) if is_api else None
         arguments, position = prints[kind]
-        values = Values(text[max(0, position - 3000) : position], self.random, at.operator)
+        constants = [line for header in self.headers(file)[::-1] for line in CONSTANT.findall(code_of(header))]
+        values = Values("\n".join([*constants, text[max(0, position - 3000) : position]]), self.random, at.operator)
         at.message = "".join(map(values.text, arguments[1:])) if kind == "torch" else values.printed(arguments[1:])
         at.message = at.message.strip().partition("\n")[0][:900]
         at.logs = {"plog": self.plog(kind, at, arguments[0], is_api), "block": None}
@@ -178,17 +183,18 @@ class Sampler:
         return f"{head}[OPS_BASE][{function}][7] OpName:[{at.operator}] {at.message}"
 
     def api_reaching(self, file, function):
-        """An API of the same file whose calls lead to the function; for an operator's other files, any of its APIs."""
-        lines, callers = code_of(file).split("\n"), [function]
-        for called in callers:
-            for start, end, name in self.functions(file):
-                if name not in callers and re.search(rf"\b{re.escape(called)}\b", "\n".join(lines[start:end])):
-                    callers.append(name)
-        apis = [name for name in callers if name.endswith("GetWorkspaceSize")]
-        if not apis:
-            siblings = [file] if file.name.startswith("aclnn") else sorted(file.parent.glob("aclnn*.cpp"))
-            using = [each for each in siblings if function in code_of(each)] or siblings
-            apis = [name for each in using for *_, name in self.functions(each) if name.endswith("GetWorkspaceSize")]
+        """An API of the same folder whose calls lead to the function. A file's own function hides a namesake."""
+        folder = [each for each in sorted(file.parent.iterdir()) if each.suffix in (".cpp", ".h")]
+        callers = [(file, function)]
+        for home, called in callers:
+            for other in (each for each in folder if called in code_of(each)):
+                lines, functions = code_of(other).split("\n"), self.functions(other)
+                if other != home and any(name == called for *_, name in functions):
+                    continue
+                for start, end, name in functions:
+                    if (other, name) not in callers and re.search(rf"\b{re.escape(called)}\b", "\n".join(lines[start:end])):
+                        callers.append((other, name))
+        apis = [name for _, name in callers if re.fullmatch(r"aclnn\w+GetWorkspaceSize", name)]
         return self.random.choice(apis).removesuffix("GetWorkspaceSize") if apis else None
 
 

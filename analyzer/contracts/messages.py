@@ -6,36 +6,24 @@ from dataclasses import dataclass
 
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code.diagram import Value, both, leaves, restrict, transform
+from analyzer.contracts.code.outline import STRING
 from analyzer.contracts.code.reading import CodeContract
 from analyzer.contracts.code.trace import Check
 from analyzer.contracts.code.values import NULL, Items, Symbol, Unknown, options
 from analyzer.contracts.dtypes import DTYPES, dtypes_in, words
+from analyzer.contracts.formats import Fit, Hole, Template, formatted, squeezed
 from analyzer.records.products import Product
 
-_PLACEHOLDER = re.compile(r"%[-+ #0-9.]*(?:hh|h|ll|l|z|j|t)?[sdiufgxXcpe]")
-_LITERAL = re.compile(r'(?:"(?:[^"\\\n]|\\.)*"\s*)+')
+_LITERAL = re.compile(rf"(?:{STRING}\s*)+")
 _LEAST_TEXT = 8
 
 
-def _squeezed(text: str) -> str:
-    return re.sub(r"\s+", " ", text)
-
-
-def fill_ins(template: str, message: str) -> list[str] | None:
-    """What stands in the message for each placeholder of a printf template, if the message is from it."""
-    pieces = _PLACEHOLDER.split(_squeezed(template).strip().rstrip("."))
-    if sum(map(len, pieces)) < _LEAST_TEXT:
+def _fit(form: str, message: str, least: int) -> Fit | None:
+    """The message may have a prefix and a suffix that the format lacks."""
+    template, message = Template([Hole(), *formatted([form], ())]), squeezed(message)
+    if sum(map(len, template.pieces)) < least or max(template.pieces, key=len).strip() not in message:
         return None
-    message = _squeezed(message)
-    found, position = [], 0
-    for index, piece in enumerate(pieces):
-        last = index == len(pieces) - 1
-        start = len(message) if last and not piece else message.find(piece, position)
-        if start < 0:
-            return None
-        found.append(message[position:start])
-        position = start + len(piece)
-    return found[1:]
+    return template.fit(message, to_the_end=False)
 
 
 def _named(value: Value) -> frozenset[str] | None:
@@ -90,23 +78,22 @@ def matches(code: CodeContract, message: str) -> Iterator[Match]:
     """In the order that the checks run; only those with the most text in common with the message."""
     found = []
     for check in code.trace.checks:
-        if check.template and not check.warning and (texts := fill_ins(check.template, message)) is not None:
-            fixed_text = len(_PLACEHOLDER.sub("", check.template))
+        if check.template and not check.warning and (fit := _fit(check.template, message, _LEAST_TEXT)):
+            texts = [text for _, text in fit.values[1:]]
             printed = [
                 (_list_behind(check, value, text), text) for value, text in zip(check.arguments, texts, strict=False)
             ]
-            found.append((fixed_text, Match(check, printed)))
+            found.append((fit.fixed, Match(check, printed)))
     longest = max((length for length, _ in found), default=0)
     return (match for length, match in found if length >= longest - 2)
 
 
-def printing_line(code: CodeContract, message: str) -> Place | None:
-    """A string that the message is from, in code beside the API's that was not followed."""
+def printing_lines(code: CodeContract, message: str) -> Iterator[Place]:
+    """The strings that the message may be from, in code beside the API's that was not followed."""
     checkout = code.place.checkout
     for path in sorted({*checkout.beside(code.place.file), *filter(None, code.trace.files)}):
         text = checkout.text(path)
         for literal in _LITERAL.finditer(text):
-            template = re.sub(r'"\s*"', "", literal[0].strip())[1:-1]
-            if len(_PLACEHOLDER.sub("", template)) > 2 * _LEAST_TEXT and fill_ins(template, message) is not None:
-                return Place(checkout, path, text.count("\n", 0, literal.start()) + 1)
-    return None
+            form = re.sub(r'"\s*"', "", literal[0].strip())[1:-1]
+            if len(form) > 2 * _LEAST_TEXT and _fit(form, message, 2 * _LEAST_TEXT + 1):
+                yield Place(checkout, path, text.count("\n", 0, literal.start()) + 1)

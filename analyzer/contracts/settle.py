@@ -14,7 +14,7 @@ from analyzer.contracts.contract import Contract, Contracts
 from analyzer.contracts.dtypes import dtype_named, ordered, words
 from analyzer.contracts.judge_dtypes import DtypeJudge
 from analyzer.contracts.judge_shapes import judge_other
-from analyzer.contracts.messages import Match, matches, printing_line
+from analyzer.contracts.messages import Match, matches, printing_lines
 from analyzer.contracts.settlement import Settlement, settlement_of
 from analyzer.contracts.verdict import Verdict, where
 from analyzer.records.products import PRODUCTS, Product, product_of
@@ -84,6 +84,8 @@ class _Rejection:
         narrowed = [(match, both(calls, self._case_guard(code))) for match, calls in fitting]
         narrowed = [(match, calls) for match, calls in narrowed if calls != 0] or fitting
         first, *others = [self._judge(code, product, match, calls) for match, calls in narrowed[:8]]
+        if len({match.check.place for match, _ in narrowed}) > 1:
+            first.facts.pop("printed_at", None)
         if any(other.decided and other.category != first.category for other in others):
             return Verdict(places=first.places, facts=first.facts).because("several_checks")
         return first
@@ -122,10 +124,11 @@ class _Rejection:
     def _without_check(self, code: CodeContract, product: Product) -> Verdict:
         api = self.contract.api
         if not _WRAPPER.search(self.message):
-            place = printing_line(code, self.message)
-            if place is None:
+            places = list(printing_lines(code, self.message))
+            if not places:
                 return Verdict().because("no_line", api=api)
-            verdict = Verdict(places=[place], facts={"printed_at": where(place)})
+            place = places[0]
+            verdict = Verdict(places=[place], facts={} if places[1:] else {"printed_at": where(place)})
             return verdict.because("rule_not_stated").advise("read_check", where=where(place))
         arguments = self._case_arguments(code)
         invalid_parameter = set(_STATUS.findall(self.message)) <= {"161002"}

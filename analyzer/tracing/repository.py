@@ -69,7 +69,7 @@ class Repository:
         by_folder, by_file = defaultdict(list), defaultdict(list)
         for operator, paths in self.files_by_operator.items():
             by_folder[plain_name(operator.rpartition("/")[2])].append(operator)
-            for name in {path.rpartition("/")[2].partition(".")[0] for path in paths if "op_host/" in path}:
+            for name in {path.rpartition("/")[2].partition(".")[0] for path in paths if "op_host/" in path and "op_api/" not in path}:
                 by_file[plain_name(_ROLE.sub("", name))].append(operator)
         return by_file | by_folder
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from analyzer.contracts.formats import squeezed
 
 _CPP_PATH = r"[\w./+@-]{1,300}\.(?:cpp|cc|cxx|c|hpp|h|asc|inc)"
+_STAMP = r"\d{4}-\d\d-\d\d-[\d:.]+"
 _TAG = re.compile(r"\[(FUNC|FILE|LINE|THREAD)(?::([^\]]*)\]?|$)")
 # plog: `[file:12][submodule][function][tid]`; AI CPU: `[file][function:12]`; assertions and compilers: `file:12:`
 _PLACES = [
@@ -20,7 +21,7 @@ _OPERATOR = re.compile(r"OpName:\[(\w+)|\bop\[(\w+)|\bof (\w+) (?:has|have|is) (
 # What the layers put before the text that a statement gives them.
 _LABEL = re.compile(
     r"(?:[\w/]*\(E\w{5}\):|E\w\d{4}:|[\w.:]*(?:Error|Exception):|what\(\):|(?:OpName:|errno|op)?\[[^\]]*\][,:]?"
-    rf"|{_CPP_PATH}(?::\d+)+:(?:[^`]{{0,300}}?:(?= Assertion `))?|error:"
+    rf"|{_CPP_PATH}(?::\d+)+:(?:[^`]{{0,300}}?:(?= Assertion `))?|error:|{_STAMP}"
     r"|static.assert(?:ion)? failed(?: due to requirement '.*?')?:?)\s*"
 )
 _BOUNDARY = re.compile(r"(?:[\]:]|\],|\.\d{3}|\]\d+) ?")
@@ -39,7 +40,8 @@ class RootLine:
         self.line = int(number) if re.fullmatch(r"\d{1,7}", number := place.get("line") or "") else None
         self.operators = [name for names in _OPERATOR.findall(text) for name in names if name]
 
-        message = squeezed(_TAG.sub("", message or text))
+        # The framework's own words say only that the call failed; what it quotes was printed below it.
+        message = squeezed(_TAG.sub("", text.partition(" failed, detail:")[2].strip() or message or text))
         start = 0
         while (label := _LABEL.match(message, start)) and label.end() < len(message):
             start = label.end()

@@ -69,10 +69,13 @@ class Search:
         return self._files(lambda each: each.with_includes(path for owner, path in files if owner is each))
 
     @cached_property
-    def _api_files(self) -> list[File]:
+    def _api(self) -> str:
         api = self._query.api or next((name for name in self.root.operators if name.startswith("aclnn")), "")
-        api = api.partition("_")[0].removesuffix(ENTRY_SUFFIX)
-        return self._files(lambda repository: repository.api_files(api)) if api else []
+        return api.partition("_")[0].removesuffix(ENTRY_SUFFIX)
+
+    @cached_property
+    def _api_files(self) -> list[File]:
+        return self._files(lambda repository: repository.api_files(self._api)) if self._api else []
 
     @cached_property
     def _operator_files(self) -> list[File]:
@@ -89,9 +92,9 @@ class Search:
             )
 
         return (
-            files_of(self.root.operators)
+            files_of(name for name in self.root.operators if not name.startswith("aclnn"))
             or [(owner, each) for owner, path in self._api_files for each in owner.files_by_operator[operator_of(path)]]
-            or files_of([self._query.api or self._query.operator])
+            or files_of([self._api or self._query.operator])
         )
 
     def _best(self, files: Iterable[File], least: int, function: str = "") -> list[Statement]:
@@ -124,7 +127,7 @@ class Search:
 
     def _is_a_copy(self, statement: Statement) -> bool:
         """Whether it lies in an API that was not called, or in an operator that the called one does not use."""
-        if self._query.api and "/aclnn_" in f"/{statement.path}":
+        if self._api and "/aclnn_" in f"/{statement.path}":
             return True
         operator = operator_of(statement.path)
         used = {operator_of(path) for _, path in self._with_includes(self._operator_files)}
@@ -135,7 +138,7 @@ class Search:
         if settled and (number := settled.rpartition(":")[2]).isdigit():
             yield lambda each: settled == f"{each.path}:{number}" and each.line <= int(number) <= each.last_line
         if line:
-            yield lambda each: each.line <= line <= each.last_line
+            yield lambda each: line in each.loggable_lines
         yield lambda each: (each.repository, each.path) in self._operator_files
         if product := product_of(self._query.soc or ""):
             yield lambda each: is_only_for_950(each.path) == (product == "950")
@@ -151,8 +154,7 @@ class Search:
             for path in repository.with_includes([entry_file]):
                 for block in repository.blocks(path):
                     bodies[block.name][path] += block.body
-            api = (self._query.api or self.root.operators[0]).partition("_")[0].removesuffix(ENTRY_SUFFIX)
-            waiting = [(api + ENTRY_SUFFIX, entry_file)]
+            waiting = [(self._api + ENTRY_SUFFIX, entry_file)]
             for name, path in waiting:
                 if (repository, path, name) not in reached:
                     reached.add((repository, path, name))

@@ -40,11 +40,20 @@ class Statement(Struct):
 
     @property
     def line(self) -> int:
-        return self.block.line + self.block.body.count("\n", 0, self.call.start)
+        return self._line_at(self.call.start)
 
     @property
     def last_line(self) -> int:
-        return self.block.line + self.block.body.count("\n", 0, self.call.end)
+        return self._line_at(self.call.end)
+
+    @property
+    def loggable_lines(self) -> set[int]:
+        """`__LINE__` is that of a macro's name for GCC, and of its closing bracket for Clang."""
+        printing = [self.call, *(inner for inner in self.call.inner if _PRINTS.search(inner.name))]
+        return {self._line_at(at) for call in printing for at in (call.start, call.end)}
+
+    def _line_at(self, position: int) -> int:
+        return self.block.line + self.block.body.count("\n", 0, position)
 
     @property
     def strength(self) -> tuple[int, bool, bool]:
