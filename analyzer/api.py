@@ -60,10 +60,6 @@ def analyze(
             reasons = say("input.no_results")[lang]
         where = printable(", ".join(map(str, roots))) or "-"
         raise TriageError(say("input.nothing_read", where=where)[lang] + (f" ({reasons})" if reasons else ""))
-    if repos:
-        from analyzer.tracing.sources import add_sources
-
-        add_sources(report, repos)
     if surroundings:
         from analyzer.diagnosis.surroundings import add_surroundings
 
@@ -82,9 +78,11 @@ def diagnose(
 ) -> Report:
     settler = None
     if ops_repos:
+        from analyzer.contracts.folder import folders_at
         from analyzer.contracts.settle import Settler
+        from analyzer.tracing.sources import add_sources
 
-        settler = Settler(ops_repos)
+        settler = Settler(checkouts := folders_at(ops_repos))
     read = read_inputs(files, ranker.library, progress)
     run = run_of(read.files, len(read.binaries), soc)
     tests = collect_tests(read.files, ranker.library, run, read.binaries)
@@ -99,7 +97,10 @@ def diagnose(
         examine_dumps(dumped, files)
     writer = CaseWriter(ranker, FindingWriter(lang, run.soc, settler), negative_cases)
     cases = [case for _, case in diagnose_all(tests, writer, lang)]
-    return Report(lang=lang, run=run, cases=cases, groups=build_groups(cases), unread=unread)
+    report = Report(lang=lang, run=run, cases=cases, groups=build_groups(cases), unread=unread)
+    if settler:
+        add_sources(report, checkouts)
+    return report
 
 
 def knowledge_digest(patterns: AnyPaths = (), model: AnyPath | None = None) -> str:

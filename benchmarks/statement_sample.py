@@ -192,7 +192,9 @@ class Sampler:
                 if other != home and any(name == called for *_, name in functions):
                     continue
                 for start, end, name in functions:
-                    if (other, name) not in callers and re.search(rf"\b{re.escape(called)}\b", "\n".join(lines[start:end])):
+                    if (other, name) not in callers and re.search(
+                        rf"\b{re.escape(called)}\b", "\n".join(lines[start:end])
+                    ):
                         callers.append((other, name))
         apis = [name for _, name in callers if re.fullmatch(r"aclnn\w+GetWorkspaceSize", name)]
         return self.random.choice(apis).removesuffix("GetWorkspaceSize") if apis else None

@@ -12,6 +12,7 @@ from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
 
 from analyzer import analyze
+from analyzer.contracts.folder import folders_at
 from analyzer.tracing.sources import add_sources
 from benchmarks.statement_sample import Sampler
 
@@ -54,7 +55,7 @@ def score(samples, form, repo, folder, show_misses):
 
 def score_strangers(report, others):
     """Lines of one repository, traced in the others: nearly all should find nothing."""
-    add_sources(report, others)
+    add_sources(report, folders_at(others))
     named = sum(bool(finding.source) for case in report.cases for finding in case.findings[:1])
     print(f"    in the other repositories: {named / len(report.cases):.1%} are given a statement")
 

@@ -48,11 +48,15 @@ def run(
 
     from analyzer.ci.collecting import Collector
     from analyzer.ci.outputs import withdraw_reports
+    from analyzer.ci.settings import load_settings, settings_file
     from analyzer.ci.wrapper import Console, run_through
+    from analyzer.commits.recording import record_commits
     from analyzer.records.paths import CONSOLE
 
     folder = logs / f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}"
     collector, console = Collector(command, folder), Console(folder / CONSOLE)
+    with suppress(TriageError):  # the analysis reports wrong settings, and the command runs whatever they are
+        record_commits([*(ops_repo or ()), *load_settings(settings_file(config), overrides or ()).ops_repos], folder)
     try:
         status = run_through(command, console, collector.watch)
     except OSError as error:

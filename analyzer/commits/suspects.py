@@ -6,6 +6,7 @@ from pathlib import Path
 from analyzer.commits.bounds import Bounds, Span
 from analyzer.commits.git import Commit, Git, GitError
 from analyzer.commits.touches import TOUCHES, Scene
+from analyzer.contracts.folder import folders_at
 from analyzer.records.masking import mask_secrets
 from analyzer.records.provenance import Suspect, Window
 from analyzer.records.report import Case, Finding, Group, Report
@@ -26,7 +27,7 @@ def add_suspects(report: Report, repos: Sequence[Path], *, has_history: bool) ->
         for group in [group for group in report.groups if group.category not in _NO_COMMIT_HELPS][:1]:
             group.window = Window(note=say("provenance.note.no_history"))
         return
-    checkouts = [(Repository(root), Bounds(Git(root))) for root in dict.fromkeys(repo.resolve() for repo in repos)]
+    checkouts = [(Repository(folder), Bounds(Git(folder.root))) for folder in folders_at(repos)]
     examples = report.examples()
     for group in report.groups:
         if group.category in _NO_COMMIT_HELPS:

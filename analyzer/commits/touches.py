@@ -5,13 +5,14 @@ from functools import cached_property
 from typing import get_args
 
 from analyzer.commits.git import Commit, Git
+from analyzer.contracts.checkout import is_experimental
 from analyzer.contracts.code.outline import blocks
 from analyzer.contracts.code.source import SourceFile
 from analyzer.records.products import product_of
 from analyzer.records.provenance import Source, Touch
 from analyzer.records.report import Case, Finding, Group
 from analyzer.records.vocabulary import ARGUMENT_CAUSES, Cause
-from analyzer.tracing.repository import Repository, is_experimental, is_only_for_950, operator_of
+from analyzer.tracing.repository import Repository, is_only_for_950, operator_of
 
 TOUCHES: tuple[Touch, ...] = get_args(Touch)
 _KERNEL, _TILING, _API = r"op_kernel", r"tiling", r"op_api/|aclnn_"
@@ -52,7 +53,7 @@ class Scene:
 
     def _operators_for(self, name: str) -> list[str]:
         """An API's own folder need not be that of the operator that it is named for."""
-        apis = self._repository.api_files(name if name.startswith("aclnn") else f"aclnn{name}")
+        apis = self._repository.checkout.sources_of(name if name.startswith("aclnn") else f"aclnn{name}")
         return [*self._repository.operators_named(name), *map(operator_of, apis)]
 
     @cached_property

@@ -15,6 +15,7 @@ from analyzer.contracts.document import Audit, Remark, coverage_of
 from analyzer.contracts.dtype_drift import doc_drift, header_drift
 from analyzer.contracts.error_drift import error_table_drift
 from analyzer.contracts.findings import Finding, quoted
+from analyzer.contracts.folder import Folder
 from analyzer.contracts.promotion_drift import promotion_drift
 from analyzer.contracts.remarks import observations
 from analyzer.contracts.views import view_of
@@ -23,6 +24,7 @@ from analyzer.records.errors import TriageError
 from analyzer.records.products import PRODUCTS, Product, require_product
 from analyzer.records.report import Unread
 from analyzer.records.vocabulary import Lang
+from analyzer.records.wording import translated
 from analyzer.records.workers import parallel_map, worker_count
 
 _MAX_WORKERS = 3  # each holds about 130 MB
@@ -73,7 +75,8 @@ class _Examiner:
             for contract in filter(None, map(self.contracts.read, same_file)):
                 _add(part, contract, self.products, self.lang)
             self.contracts.programs[0].release(source or "")
-        part.unread = [Unread(file=file, reason=why) for each in checkouts for file, why in each.unread.items()]
+        unread = [item for checkout in checkouts for item in checkout.folder.unread.items()]
+        part.unread = [Unread(file=file, reason=translated(why, "unread", self.lang)) for file, why in unread]
         return part
 
 
@@ -115,8 +118,9 @@ def _touched(contracts: Contracts, changed: Sequence[str]) -> set[str]:
         return set(_known_apis([checkout]))
     # A changed source reaches other APIs through the header of the same name.
     paths |= {path.removesuffix(".cpp") + ".h" for path in paths}
-    apis = {api for index in (checkout.pages, checkout.headers) for api, path in index.items() if path in paths}
-    for api, source in checkout.sources.items():
+    apis = {api for api, page in checkout.pages.items() if page in paths}
+    apis |= {api for api, headers in checkout.headers.items() if not paths.isdisjoint(headers)}
+    for api, (source, *_) in checkout.sources.items():
         if any(file.path in paths for file in program.visible(program.file(source))):
             apis.add(api)
     return apis
@@ -131,7 +135,7 @@ def audit(
     experimental: bool = False,
 ) -> Audit:
     """Audit the first repository; the others only supply a doc or a definition that it lacks."""
-    checkouts = [Checkout(repo, experimental) for repo in repos]
+    checkouts = [Checkout(Folder(repo), experimental) for repo in repos]
     for checkout in checkouts:
         checkout.require_apis()
     contracts, main = Contracts(checkouts), checkouts[0]
@@ -142,7 +146,7 @@ def audit(
         chosen = set(_known_apis([main]))
         if not chosen:
             where = main.root / EXPERIMENTAL if experimental else main.root
-            unread = "".join(f"; {file}: {why}" for file, why in list(main.unread.items())[:3])
+            unread = "".join(f"; {file}: {why}" for file, why in list(main.folder.unread.items())[:3])
             raise TriageError(f"{where} documents and defines no aclnn*GetWorkspaceSize{unread}")
     result = Audit()
     by_source = sorted(chosen, key=lambda api: (main.source_of(api) or "", api))

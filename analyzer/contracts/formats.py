@@ -115,8 +115,9 @@ class Template:
         elif isinstance(piece := following[0], Hole):
             yield from range(at, len(text) + 1)
         else:
-            end, sought = max(at - 2, -1), piece.rstrip(_CLOSING) or piece
+            end, sought = at - 1, piece.rstrip(_CLOSING) or piece
             while (end := text.find(sought, end + 1)) >= 0:
-                yield max(end, at)
+                yield end
+            yield at
             if may_be_cut:
                 yield len(text)

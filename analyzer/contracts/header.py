@@ -48,7 +48,7 @@ def _line_of_list(text: str, comment: re.Match[str]) -> int:
 
 
 def read_header(checkout: Checkout, api: str) -> list[HeaderParam]:
-    path = checkout.headers.get(api)
+    path = checkout.header_of(api)
     text = checkout.text(path) if path else ""
     declaration = re.search(rf"{api}GetWorkspaceSize\s*\([^;{{}}]*\)\s*;", text)
     if not (path and declaration):

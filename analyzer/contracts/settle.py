@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
 from analyzer.contracts.checkout import Checkout
 from analyzer.contracts.code.diagram import Value, both, transform
@@ -12,6 +11,7 @@ from analyzer.contracts.code.reading import CodeContract
 from analyzer.contracts.code.values import dtype_variable
 from analyzer.contracts.contract import Contract, Contracts
 from analyzer.contracts.dtypes import dtype_named, ordered, words
+from analyzer.contracts.folder import Folder
 from analyzer.contracts.judge_dtypes import DtypeJudge
 from analyzer.contracts.judge_shapes import judge_other
 from analyzer.contracts.messages import Match, matches, printing_lines
@@ -24,10 +24,8 @@ _STATUS = re.compile(r"(?<!\d)[1-5]\d{5}(?!\d)")
 
 
 class Settler:
-    def __init__(self, repos: Sequence[Path]) -> None:
-        for repo in repos:
-            Checkout(repo, whole=True).require_code()
-        self._contract = cache(Contracts([Checkout(repo) for repo in repos]).read)
+    def __init__(self, folders: Sequence[Folder]) -> None:
+        self._contract = cache(Contracts(list(map(Checkout, folders))).read)
 
     def settle(self, api: str, message: str, soc: str | None, case_dtypes: str | None = None) -> Settlement | None:
         """None if no checkout knows the API. `case_dtypes` is the cell of a ttk case: `('float16','int8')`."""

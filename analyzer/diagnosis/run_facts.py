@@ -2,7 +2,7 @@
 
 import hashlib
 
-from analyzer.knowledge.versions import compatibility_notes, versions_in
+from analyzer.knowledge.versions import commits_in, compatibility_notes, versions_in
 from analyzer.logs.file import InputFile
 from analyzer.records.report import Run
 from analyzer.records.tests import Test
@@ -11,17 +11,20 @@ from analyzer.records.tests import Test
 def run_of(files: list[InputFile], binaries: int, soc: str | None) -> Run:
     """What can be said before any harness has spoken."""
     versions: dict[str, str] = {}
+    commits: dict[str, str] = {}
     ticket: dict[str, str] = {}
     # A version file or listing outranks a path in a traceback.
     for file in sorted(files, key=lambda file: bool(file.first_time)):
         ticket = file.ticket | ticket
         for line in file.version_lines:
             versions = versions_in(line.file, line.message) | versions
+            commits |= commits_in(line.file, line.message)
     return Run(
         soc=soc,
         command=ticket.get("复现命令"),
         ticket=ticket,
         versions=versions,
+        commits=commits,
         version_notes=compatibility_notes(versions),
         files=sum(not file.problem for file in files),
         binary_files=binaries,

@@ -10,6 +10,7 @@ from analyzer.history.packing import stored_report
 from analyzer.history.relabelling import with_labels
 from analyzer.history.saving import save
 from analyzer.history.store import open_store, transaction
+from analyzer.history.windows import add_windows
 from analyzer.records.report import Group, Report
 
 _EARLIER = """
@@ -38,6 +39,7 @@ def record_run(db: Path, report: Report, paths: Sequence[Path]) -> Report:
         for group in report.groups:
             group.first_seen = _first_seen(store, run, group.fingerprint)
             group.state = "ongoing" if group.first_seen else "new"
+        add_windows(store, run, report)
         labels = Labels(store)
         report.gone = _gone(store, run, labels)
         return with_labels(report, labels, run)

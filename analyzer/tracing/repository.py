@@ -4,26 +4,20 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property
-from pathlib import Path
 
-from analyzer.contracts.checkout import CPP_SUFFIXES, EXPERIMENTAL, Checkout
+from analyzer.contracts.checkout import Checkout, plain_name
 from analyzer.contracts.code.outline import Block, blocks
-from analyzer.contracts.code.program import ENTRY_SUFFIX, Program, prelude
+from analyzer.contracts.code.program import Program, prelude
 from analyzer.contracts.code.source import Macro, SourceFile
+from analyzer.contracts.folder import CPP_SUFFIXES, Folder
 from analyzer.records.paths import PATTERNS
 
 _OPERATOR_PART = re.compile(r"(?:^|/)(?:op_host|op_kernel|op_kernel_aicpu|op_api|op_graph|framework|tests|docs)/")
-_DECORATION = re.compile(r"^aclnn(?:inner)?(?:inplace)?|[^a-z\d]")
 _FOR_950 = re.compile(r"arch35|ascend950|ascend910_95|_apt\.")
 _ROLE = re.compile(r"(?:_(?:tiling|infershape|infer|def|proto|kernel|data|key|apt|arch\d+))+$")
 _CONSTANT = re.compile(rb"const(?:expr)?\b[^;=(){}]{1,200}?\b(?P<name>\w+)(?:\[\])?\s*=\s*(?P<value>[^;]{1,2000});")
 
 Macros = dict[str, list[Macro]]
-
-
-def plain_name(name: str) -> str:
-    """aclnnAddRmsNorm, AddRmsNorm and add_rms_norm are one."""
-    return _DECORATION.sub("", name.lower())
 
 
 def operator_of(path: str) -> str:
@@ -32,10 +26,6 @@ def operator_of(path: str) -> str:
     if part and not part.start():
         return _ROLE.sub("", path.rpartition("/")[2].partition(".")[0].removeprefix("aclnn_"))
     return path[: part.start()] if part else path.rpartition("/")[0]
-
-
-def is_experimental(path: str) -> bool:
-    return path.startswith(f"{EXPERIMENTAL}/")
 
 
 def is_only_for_950(path: str) -> bool:
@@ -48,9 +38,9 @@ def _toolkit() -> list[SourceFile]:
 
 
 class Repository:
-    def __init__(self, root: Path) -> None:
-        self.name = root.resolve().name
-        self.checkout = Checkout(root, whole=True)
+    def __init__(self, folder: Folder) -> None:
+        self.name = folder.name
+        self.checkout = Checkout(folder, whole=True)
         self.program = Program(self.checkout)
         self._blocks: dict[str, list[Block]] = {}
         self._macros: dict[str, Macros] = {}
@@ -69,7 +59,11 @@ class Repository:
         by_folder, by_file = defaultdict(list), defaultdict(list)
         for operator, paths in self.files_by_operator.items():
             by_folder[plain_name(operator.rpartition("/")[2])].append(operator)
-            for name in {path.rpartition("/")[2].partition(".")[0] for path in paths if "op_host/" in path and "op_api/" not in path}:
+            for name in {
+                path.rpartition("/")[2].partition(".")[0]
+                for path in paths
+                if "op_host/" in path and "op_api/" not in path
+            }:
                 by_file[plain_name(_ROLE.sub("", name))].append(operator)
         return by_file | by_folder
 
@@ -97,26 +91,6 @@ class Repository:
                 break
             paths = agreeing
         return paths
-
-    def api_files(self, api: str) -> list[str]:
-        """Most are named for their API, which saves reading them all."""
-        entry = re.compile(rb"%s%s\s*\([^;{}]*\{" % (re.escape(api.encode()), ENTRY_SUFFIX.encode()))
-        for paths in (self._api_files.get(plain_name(api), []), self._all_api_files):
-            if found := [path for path in paths if entry.search(self.checkout.read(path))]:
-                return found
-        return []
-
-    @cached_property
-    def _all_api_files(self) -> list[str]:
-        return [path for paths in self._api_files.values() for path in paths]
-
-    @cached_property
-    def _api_files(self) -> dict[str, list[str]]:
-        files = defaultdict(list)
-        for path in self.checkout.code_files:
-            if path.endswith((".cpp", ".cc")) and ("op_api/" in path or "/aclnn" in f"/{path}"):
-                files[plain_name(path.rpartition("/")[2].partition(".")[0])].append(path)
-        return dict(files)
 
     def with_includes(self, paths: Iterable[str]) -> list[str]:
         """The files, the headers that they include, and the sources beside those headers that implement them."""
@@ -157,3 +131,6 @@ class Repository:
                 if values:
                     return values.pop().decode("utf-8", "replace").strip() if len(values) == 1 else None
         return None
+
+
+File = tuple[Repository, str]

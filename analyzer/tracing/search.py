@@ -1,16 +1,17 @@
 """Looks for a root line's statement where its hints point, then further afield, and chooses among those that fit."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from msgspec import Struct
 
-from analyzer.contracts.code.outline import STRING
+from analyzer.contracts.checkout import is_experimental
 from analyzer.contracts.code.program import ENTRY_SUFFIX
 from analyzer.records.products import product_of
-from analyzer.tracing.repository import Repository, is_experimental, is_only_for_950, operator_of
+from analyzer.tracing.literals import LiteralIndex
+from analyzer.tracing.repository import File, Repository, is_only_for_950, operator_of
 from analyzer.tracing.root_line import RootLine
 from analyzer.tracing.statements import Statement, statements_in
 
@@ -21,8 +22,6 @@ _WORD = re.compile(r"\w+")
 _IN_FUNCTION, _IN_FILE, _IN_OPERATOR, _ANYWHERE = 4, 8, 12, 20
 _MOST_FILES = 12
 _DRIFT, _MARGIN = 30, 10
-
-File = tuple[Repository, str]
 
 
 class Query(Struct, frozen=True):
@@ -35,7 +34,7 @@ class Query(Struct, frozen=True):
 
 
 class Search:
-    def __init__(self, query: Query, repositories: Sequence[Repository], index: "LiteralIndex") -> None:
+    def __init__(self, query: Query, repositories: Sequence[Repository], index: LiteralIndex) -> None:
         self._query, self._repositories, self._index = query, repositories, index
         self.root = RootLine(query.text, query.message)
         if self.root.path.endswith(_TOOLKIT_HEADER):
@@ -75,7 +74,7 @@ class Search:
 
     @cached_property
     def _api_files(self) -> list[File]:
-        return self._files(lambda repository: repository.api_files(self._api)) if self._api else []
+        return self._files(lambda repository: repository.checkout.sources_of(self._api)) if self._api else []
 
     @cached_property
     def _operator_files(self) -> list[File]:
@@ -169,37 +168,3 @@ class Search:
         distances = sorted((max(each.line - line, line - each.last_line), index) for index, each in enumerate(found))
         (nearest, index), (second, _) = distances[:2]
         return [found[index]] if nearest <= _DRIFT < second and second >= nearest + _MARGIN else found
-
-
-class LiteralIndex:
-    """Which files hold which runs of words in their string literals. It is built when a line has no useful hint."""
-
-    _LITERAL = re.compile(STRING.encode())
-    _PHRASE = re.compile(rb"(?<![%\\\w])[^\"%\\\n]{10,}|(?<=%[sduf])[^\"%\\\n]{10,}|(?<=%[lz][du])[^\"%\\\n]{10,}")
-    _KEY = 8
-
-    def __init__(self, repositories: Sequence[Repository]) -> None:
-        self._repositories = repositories
-
-    @cached_property
-    def _phrases(self) -> dict[bytes, list[tuple[bytes, File]]]:
-        phrases = defaultdict(list)
-        for repository in self._repositories:
-            for path in repository.checkout.code_files:
-                file = repository, path
-                literals = b"".join(set(self._LITERAL.findall(repository.checkout.read(path))))
-                for phrase in set(self._PHRASE.findall(literals)):
-                    phrases[phrase[1 : self._KEY + 1]].append((phrase, file))
-        return phrases
-
-    def files_with(self, root: RootLine) -> list[File]:
-        """Those that share the most text with the line come first."""
-        text = root.text[root.starts[min(1, len(root.starts) - 1)] :].encode()
-        shared: Counter[File] = Counter()
-        for key in {text[at : at + self._KEY] for at in range(len(text))} & self._phrases.keys():
-            for phrase, file in self._phrases[key]:
-                if b" ".join(phrase.split()).rstrip(b" .") in text:
-                    shared[file] += len(phrase)
-        most = max(shared.values(), default=0)
-        ranked = sorted(shared, key=lambda file: (-shared[file], file[0].name, file[1]))
-        return [file for file in ranked if 2 * shared[file] > most]

@@ -1,16 +1,16 @@
 """Gives each finding of a report the statement that printed its root line."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
+from analyzer.contracts.folder import Folder
 from analyzer.records.entries import MAX_TEXT
-from analyzer.records.masking import mask_secrets
 from analyzer.records.provenance import Source, Untraced
 from analyzer.records.report import Finding, Report
 from analyzer.tracing.conditions import condition_of
+from analyzer.tracing.literals import LiteralIndex
 from analyzer.tracing.repository import Repository
 from analyzer.tracing.root_line import RootLine
-from analyzer.tracing.search import LiteralIndex, Query, Search
+from analyzer.tracing.search import Query, Search
 from analyzer.tracing.statements import Statement
 
 # The test's own comparison, or a signal, gives these roots: no operator prints them.
@@ -18,8 +18,8 @@ _NOT_PRINTED = ("precision_mismatch", "nondeterminism", "golden_error", "case_in
 
 
 class Tracer:
-    def __init__(self, repos: Sequence[Path]) -> None:
-        self._repositories = [Repository(root) for root in dict.fromkeys(repo.resolve() for repo in repos)]
+    def __init__(self, folders: Sequence[Folder]) -> None:
+        self._repositories = list(map(Repository, folders))
         self._index = LiteralIndex(self._repositories)
 
     def trace(self, query: Query) -> Source | Untraced:
@@ -27,8 +27,8 @@ class Tracer:
         return _source(found[0]) if len(found) == 1 else Untraced(fitting="several" if found else "none")
 
 
-def add_sources(report: Report, repos: Sequence[Path]) -> None:
-    tracer = Tracer(repos)
+def add_sources(report: Report, folders: Sequence[Folder]) -> None:
+    tracer = Tracer(folders)
     traced: dict[tuple[object, ...], Source | Untraced] = {}
     for case in report.cases:
         for finding in filter(_may_be_printed, case.findings):
@@ -50,16 +50,16 @@ def _source(statement: Statement) -> Source:
         file=statement.path,
         line=statement.line,
         last_line=statement.last_line,
-        text=_quoted(" ".join(line.strip() for line in code.splitlines())),
+        text=_clipped(" ".join(line.strip() for line in code.splitlines())),
         repository=statement.repository.name,
         function=statement.block.name or None,
     )
     if condition := condition_of(statement):
-        source.condition, source.values = _quoted(condition.held), condition.values
-        source.evaluated = condition.evaluated and _quoted(condition.evaluated)
-        source.passes_if = condition.passes_if and _quoted(condition.passes_if)
+        source.condition, source.values = _clipped(condition.held), condition.values
+        source.evaluated = condition.evaluated and _clipped(condition.evaluated)
+        source.passes_if = condition.passes_if and _clipped(condition.passes_if)
     return source
 
 
-def _quoted(code: str) -> str:
-    return mask_secrets(code)[:MAX_TEXT]
+def _clipped(code: str) -> str:
+    return code[:MAX_TEXT]

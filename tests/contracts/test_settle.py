@@ -1,5 +1,6 @@
 import pytest
 
+from analyzer.contracts.folder import Folder
 from analyzer.contracts.settle import Settler
 from tests.contracts.repository import REFUSE, dtype_list, entry, page, row, term
 
@@ -13,7 +14,7 @@ def refused(dtype, listed=A2_LIST):
 
 
 def settle(repo, message, soc="a2", dtypes=None):
-    return Settler([repo.root]).settle("aclnnDemo", message, soc, dtypes)
+    return Settler([Folder(repo.root)]).settle("aclnnDemo", message, soc, dtypes)
 
 
 def outcome(settlement):
@@ -75,7 +76,7 @@ def test_with_only_the_wrapper_the_case_dtypes_decide(drifting):
 
 
 def test_an_unknown_api_is_left_alone(drifting):
-    assert Settler([drifting.root]).settle("aclnnOther", refused("BOOL"), "a2") is None
+    assert Settler([Folder(drifting.root)]).settle("aclnnOther", refused("BOOL"), "a2") is None
 
 
 @pytest.mark.parametrize(

@@ -208,7 +208,7 @@ def read_code(program: Program, api: str) -> CodeContract | None:
     except RecursionError:
         entry = None
     if entry is None:
-        program.checkout.unread[path] = f"the definition of {api}{ENTRY_SUFFIX} does not parse"
+        program.checkout.folder.unread[path] = f"the definition of {api}{ENTRY_SUFFIX} does not parse"
         return None
     types = {parameter.name: parameter.type for parameter in entry.parameters[:-2]}
     interpreter = Interpreter(program, entry.file)
@@ -220,7 +220,7 @@ def read_code(program: Program, api: str) -> CodeContract | None:
     except TooComplex:
         pass
     except RecursionError:
-        program.checkout.unread[path] = f"{api}{ENTRY_SUFFIX} is nested too deeply"
+        program.checkout.folder.unread[path] = f"{api}{ENTRY_SUFFIX} is nested too deeply"
     except (LookupError, TypeError, ValueError, AttributeError) as error:  # C++ of a shape that lowering let through
-        program.checkout.unread[path] = f"{api}{ENTRY_SUFFIX} cannot be followed ({type(error).__name__})"
+        program.checkout.folder.unread[path] = f"{api}{ENTRY_SUFFIX} cannot be followed ({type(error).__name__})"
     return contract
