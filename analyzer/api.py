@@ -54,7 +54,7 @@ def analyze(
     report = diagnose(files, Ranker(library, classifier), lang, repos, soc, negative_cases, progress)
     report.run.inputs = sorted(printable(root.absolute().name if root.name != "-" else "stdin") for root in roots)
     report.run.knowledge = _digest(library, classifier)
-    if not report.cases:
+    if not (report.cases or report.run.unnamed):
         reasons = "; ".join(f"{each.file}: {each.reason}" for each in report.unread[:3])
         if report.run.files and not reasons:
             reasons = say("input.no_results")[lang]

@@ -50,7 +50,10 @@ class CaseWriter(Struct):
         circumstances = [Circumstances(test, diagnosis, modes, golden_replaced) for diagnosis in diagnoses]
         case = Case(
             name=test.name,
+            variant=test.variant,
             harness=test.harness,
+            classname=test.classname,
+            test_name=test.test_name,
             api=test.api,
             operator=test.operator or (operator_name(test.api) if test.api else None),
             status=status,

@@ -15,6 +15,8 @@ from analyzer.records.tests import Test
 from analyzer.signatures.library import Library
 from analyzer.sources.streams import Stream
 
+LOOK_BACK = 4 << 20  # bytes before its first marker that a harness is shown
+
 Part = TypeVar("Part")
 
 

@@ -10,6 +10,7 @@ from itertools import chain
 from ahocorasick_rs import BytesAhoCorasick
 from msgspec import Struct
 
+from analyzer.harnesses.protocol import LOOK_BACK
 from analyzer.harnesses.registry import HARNESSES
 from analyzer.logs.ending import Tail
 from analyzer.logs.file import InputFile
@@ -21,8 +22,6 @@ from analyzer.sources.formats import is_wordless
 from analyzer.sources.reading import UnreadableError
 from analyzer.sources.streams import Stream, streams
 from analyzer.sources.walking import File
-
-LOOK_BACK = 4 << 20  # bytes before its first marker that a harness is shown
 
 
 class ReadFiles(Struct):

@@ -13,6 +13,17 @@ _TTK_BLOCK = (
     b"(Device Total",
 )
 
+# Test suites that print to a console: each is a module here, with words that one of its lines is sure to hold.
+SUITES = {
+    "pytest": ("= test session starts", "= FAILURES =", "= ERRORS =", "= short test summary", ".py::", "%]\n", "_ test", "_ Test", "_ ERROR ", " passed in ", " failed in ", " passed, ", " failed, ", " skipped in ", " skipped, ", " error in ", " errors in ", " xfailed"),
+    "unittest": ("Ran 1 test in ", " tests in ", "ERROR: test", "FAIL: test", "s]: test", "ERROR: setUp", "ERROR: tearDown", ") ..."),
+    "gtest": ("[==========] ", "[ RUN      ] ", "[       OK ] ", "[  FAILED  ] "),
+    "ctest": ("Test project /", "  Start ", " Test #", " Test  ", "% tests passed", "The following tests FAILED"),
+}  # fmt: skip
+_SUITE_MARKERS = tuple(marker.encode() for markers in SUITES.values() for marker in markers)
+_JUNIT_XML = rb"\A(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--(?:[^-]|-[^-])*-->)*<(?:!doctype )?testsuites?\b"
+
 HARNESSES = {
+    "suites": Registration("suite", _SUITE_MARKERS, _JUNIT_XML),
     "ttk": Registration("ttk.harness", _TTK_RECORD + _TTK_BLOCK, rb'name"? *[,;\t|\r\n]|\Apk\x03\x04'),
 }

@@ -1,0 +1,88 @@
+"""The test suites' side of the protocol. They nest in one another, so one reader serves them all."""
+
+from collections.abc import Iterator
+from heapq import merge
+from itertools import chain
+
+from analyzer.harnesses import gtest
+from analyzer.harnesses.protocol import Inputs
+from analyzer.harnesses.suite_failures import add_fallback
+from analyzer.harnesses.suite_joining import Sessions, join_reports, tell_programs_apart
+from analyzer.harnesses.suite_operators import add_operator
+from analyzer.harnesses.suite_plogs import add_plogs
+from analyzer.harnesses.suite_sessions import Session, SessionReader, spans_before_sessions
+from analyzer.harnesses.suite_text import LogText
+from analyzer.logs.file import InputFile
+from analyzer.logs.spans import Span
+from analyzer.logs.text import TextParser
+from analyzer.logs.whole import whole_content
+from analyzer.records.tests import Test
+from analyzer.sources.streams import Stream
+
+NAME = "suites"
+
+
+def read_file(stream: Stream, file: InputFile, parser: TextParser) -> bool:
+    from analyzer.harnesses.junit import read_report
+
+    _keep(read_report(whole_content(stream, file), file, parser), file)
+    return True
+
+
+def read_log(spans: Iterator[Span], file: InputFile, parser: TextParser) -> Iterator[Span]:
+    held = yield from spans_before_sessions(spans)
+    if held:
+        reader = SessionReader(LogText.of_spans(chain(held, spans)), file.name, parser)
+        _keep(reader.sessions(), file)
+        yield from merge(*reader.rest) if reader.log.prefixes else chain(*reader.rest)
+
+
+def _keep(sessions: list[Session], file: InputFile) -> None:
+    if sessions:
+        file.parts[NAME], file.has_tests = sessions, True
+
+
+def tests(inputs: Inputs) -> list[Test]:
+    sessions: Sessions = [(file, session) for file, found in inputs.parts(NAME, list) for session in found]
+    join_reports(sessions)
+    tell_programs_apart(sessions)
+    for number, (file, session) in enumerate(sessions):
+        file.run_failures += session.failures
+        if not session.is_excerpt:  # the job outlived whatever came before it
+            file.ending.worked_until = max(file.ending.worked_until, session.last_line)
+        for status, count in session.unnamed.items():
+            inputs.run.unnamed[status] = inputs.run.unnamed.get(status, 0) + count
+        for test in session.tests:
+            test.files = (file.name, *test.files)
+            if test.status == "failed":
+                add_fallback(test, inputs.library)
+                if test.harness == gtest.NAME and not test.reproduce:
+                    test.reproduce = gtest.reproduce(test.name, session.program or _command(inputs))
+        _add_workers(session, f"{file.name} {number}")
+    outside_tests = add_plogs(sessions, inputs.plogs)
+    for _, session in sessions:
+        for test in session.tests:
+            add_operator(test, session.program or "")
+    return [test for _, session in sessions for test in session.tests] + outside_tests
+
+
+def _command(inputs: Inputs) -> str | None:
+    """The program that `run` started, if that is a binary with no options but GoogleTest's."""
+    program, *options = (inputs.run.command or "").split() or [""]
+    is_binary = "/" in program and not program.endswith((".sh", ".py")) and "/bin/" not in program
+    return program if is_binary and all(option.startswith("--gtest_") for option in options) else None
+
+
+def _add_workers(session: Session, name: str) -> None:
+    """A test that shows no pid ran in the same process as the last one of its worker that did."""
+    pids: dict[tuple[str, ...], int] = {}
+    processes: dict[tuple[str, ...], int] = {}
+    for index, test in enumerate(session.tests):
+        if not test.failures:
+            continue
+        entries = (entry for failure in test.failures for entry in (*failure.entries, *failure.plog))
+        test.pids = tuple(dict.fromkeys(entry.pid for entry in entries if entry.pid))
+        worker = (*test.workers, test.program or "", str(index) if test.harness == "ctest" else "")
+        if test.pids and pids.setdefault(worker, test.pids[0]) != test.pids[0]:
+            pids[worker], processes[worker] = test.pids[0], index
+        test.workers = (f"{name} {worker} {processes.get(worker)}",)

@@ -1,0 +1,84 @@
+"""Which operator a test is about, and by which layer it reaches it."""
+
+import re
+from functools import cache, lru_cache
+from typing import Any
+
+import rtoml
+
+from analyzer.knowledge.operators import is_auxiliary, kernel_operator, same_operator
+from analyzer.records import lazy
+from analyzer.records.paths import PATTERNS
+from analyzer.records.tests import Layer, Test
+
+MAX_WORDS = 12
+
+_WORD = lazy.pattern(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+(?:\d+[a-z]?(?![a-z]))?|\d+")
+_SEPARATOR = lazy.pattern(r"::|\.py\b|\.")
+_API = lazy.pattern(r"\b(aclnn[A-Z][A-Za-z\d]*?)(?:GetWorkspaceSize)?(?![A-Za-z\d])")
+_KERNEL = lazy.pattern(r"fault kernel_name=([^\s,]{1,300})")
+
+
+@cache
+def _knowledge() -> dict[str, Any]:
+    return rtoml.load(PATTERNS / "test_names.toml")
+
+
+def add_operator(test: Test, program: str) -> None:
+    """The operator is stated only where the failure names one that the test is named after."""
+    if not test.failures:
+        return
+    path = test.name.partition("[")[0]
+    names = [words for part in _parts(test, path) if (words := _words(part))]
+    test.likely_operator = "_".join(names[0]) if names else None
+    test.layer = _layer(f"{program} {test.program or ''} {path}") or _layer(test.source or "")
+    lines = "\n".join(
+        entry.message + entry.origin for each in test.failures for entry in (*each.entries, *each.plog)[:50]
+    )
+    is_python = "::" in path or test.harness == "unittest"
+    for api in dict.fromkeys(_API.findall(lines)):
+        if _is_named_after(names, api):
+            test.api, test.layer = api, test.layer or ("framework" if is_python else "aclnn")
+            return
+    for operator in dict.fromkeys(map(kernel_operator, _KERNEL.findall(lines))):
+        if _is_named_after(names, operator):
+            test.operator, test.layer = operator, test.layer or ("framework" if is_python else "kernel")
+            return
+
+
+def _parts(test: Test, path: str) -> list[str]:
+    """The likeliest to name the operator first: a Python test's function, or a GoogleTest's suite."""
+    if "::" in path or test.harness in ("pytest", "unittest"):
+        parts = [part.rpartition("/")[2] for part in _SEPARATOR.split(path) if part][::-1][:3]
+        is_one_operator = _layer(path) and len(parts) > 1 and _words(parts[-1])
+        return [parts[-1], *parts[:-1]] if is_one_operator and "::" in path else parts
+    suite, _, name = path.partition(".")
+    return [*[part for part in suite.split("/") if not part.isdecimal()][-1:], name]
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> tuple[str, ...]:
+    """From the first word that may be an operator's to the first after it that cannot."""
+    words: list[str] = []
+    for word in _WORD.findall(name[:200]):
+        if not re.fullmatch(_knowledge()["filler"], word.lower()):
+            words.append(word.lower())
+        elif words:
+            break
+    return tuple(words[:MAX_WORDS])
+
+
+def _layer(place: str) -> Layer | None:
+    layers: dict[Layer, str] = _knowledge()["layers"]
+    return next((layer for layer, pattern in layers.items() if re.search(pattern, place[:1000])), None)
+
+
+def _is_named_after(names: list[tuple[str, ...]], operator: str) -> bool:
+    return any(_starts_with(words, operator) for words in names)
+
+
+@lru_cache(maxsize=4096)
+def _starts_with(words: tuple[str, ...], operator: str) -> bool:
+    """Any test may copy or cast, so only a test of nothing else is one of those."""
+    counts = [len(words)] if is_auxiliary(operator) else range(1, len(words) + 1)
+    return any(same_operator("_".join(words[:count]), operator) for count in counts)

@@ -1,0 +1,290 @@
+"""Finds the test sessions in a log, one after another, and has each read by its harness."""
+
+import re
+from bisect import bisect_left
+from collections import ChainMap, deque
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
+from typing import Protocol, cast
+
+from ahocorasick_rs import AhoCorasick
+from msgspec import Struct
+
+from analyzer.harnesses.protocol import LOOK_BACK
+from analyzer.harnesses.registry import SUITES
+from analyzer.harnesses.suite_text import Line, LogText, Stretch, prefix_like
+from analyzer.logs.closing import Says, read_closing
+from analyzer.logs.quoted import Quotations
+from analyzer.logs.spans import Span
+from analyzer.logs.text import TextParser
+from analyzer.records import lazy
+from analyzer.records.entries import MAX_MESSAGE, MAX_TEXT, MESSAGE_KINDS, Entry, Kind
+from analyzer.records.tests import Failure, Test
+from analyzer.records.vocabulary import Status
+
+MAX_PREFIX = 300  # characters before a harness's line
+MAX_PREFIXES = 20  # kinds of them in one log
+MAX_DEPTH = 4  # sessions inside one another
+MAX_LEAD_IN = 20_000  # lines before its first own line that a session without a header may have printed
+QUOTATION_LINES = 100
+
+_GAVE_UP: tuple[Says, ...] = ("job_failed", "step_failed")
+_COMMAND = lazy.pattern(r"\++ \S|\$ \S|##\[(?:end)?group\]")
+_PID = lazy.pattern(r"\[(?:ERROR\] [A-Z_]+\(|PID: ?)(\d{1,10})[,\]]|\(PID:(\d{1,10}),")
+_RUNTIME_ERROR = lazy.pattern(r"\[ERROR\] (?:RUNTIME|AICPU|CCECPU|TSCH)\(\d")
+
+
+class Session(Struct, eq=False):
+    """One run of a harness."""
+
+    harness: str
+    start: int = 0  # in the text
+    end: int = 0
+    tests: list[Test] = []  # in the order that they ran; one for each attempt
+    unnamed: dict[Status, int] = {}  # those that it only totals
+    failures: list[Failure] = []  # of the run itself
+    outlived: list[Entry] = []  # errors of the runtime that no test can be named for
+    program: str | None = None  # the binary, script or folder, where the output shows it
+    is_rerun: bool = False  # it says that it runs a selection, or the same tests again
+    is_excerpt: bool = False  # neither its start nor its end is there
+    last_line: int = 0
+    pids: set[int] = set()
+
+
+class Console(Protocol):
+    """A harness that prints its tests' results: a module with these two names, and a line in the registry."""
+
+    OPENING: re.Pattern[str]  # finds, in one line, words that only this harness prints
+
+    def read_session(self, reader: "SessionReader", at: int) -> Session | None:
+        """The session that the line at this offset is the first sign of. None leaves that line to others."""
+
+
+@cache
+def _markers() -> tuple[AhoCorasick, list[str]]:
+    owners = {marker: name for name, markers in SUITES.items() for marker in markers}
+    return AhoCorasick(list(owners)), list(owners.values())
+
+
+@cache
+def _console(name: str) -> Console:
+    return cast(Console, import_module(f"analyzer.harnesses.{name}"))
+
+
+class Opening(Struct):
+    harness: str
+    at: int  # the newline before its line
+    lead: str  # what stands before it on that line
+
+
+def _lead(line: str, opening: re.Match[str]) -> str:
+    """An opening that is indented has taken the blank that ends the prefix."""
+    lead = line[: opening.start()]
+    return f"{lead} " if lead and opening[0].startswith(" ") else lead
+
+
+class SessionReader:
+    def __init__(self, log: LogText, file: str, parser: TextParser, depth: int = 0) -> None:
+        self.file, self._parser, self._depth = file, parser, depth
+        self.rest: list[Iterator[Span]] = []  # the text outside the sessions
+        self._hold(log)
+
+    def _hold(self, log: LogText) -> None:
+        self.log, self.text = log, log.text
+        self.floor = 0  # where the last session ended
+        finder, owners = _markers()
+        hits = finder.find_matches_as_indexes(log.text)
+        self._hits, self._owners = [hit[1] for hit in hits], [owners[hit[0]] for hit in hits]
+        self._pairs: dict[re.Pattern[str], dict[int, re.Match[str] | None]] = {}
+        self._matches: dict[re.Pattern[str], list[re.Match[str]]] = {}
+
+    def sessions(self) -> list[Session]:
+        found: list[Session] = []
+        position, prefixes = 0, 0
+        while opening := self.next_opening(position):
+            position = self.log.line_end(opening.at)
+            if self._is_quoted(opening.at):
+                continue
+            if prefixes < MAX_PREFIXES and (prefix := self._prefix(opening)):
+                self._hold(self.log.without_prefix(self.floor, prefix))
+                position, prefixes = 0, prefixes + 1
+            elif session := _console(opening.harness).read_session(self, opening.at):
+                position = max(position, session.end)
+                if session.tests or session.unnamed or session.failures:
+                    found.append(self._taken(session))
+        self.rest.append(self.log.printed(self.floor, self.log.end))
+        return found
+
+    def _taken(self, session: Session) -> Session:
+        self.rest.append(self.log.printed(self.floor, session.start))
+        self.floor, session.last_line = session.end, self.log.line(session.end - 1)[0]
+        session.pids = {int(one or other) for one, other in set(_PID.findall(self.text, session.start, session.end))}
+        if not any(test.failures for test in session.tests):
+            session.outlived = self.runtime_errors(session.start, session.end)
+        return session
+
+    def next_opening(self, position: int, end: int | None = None, but: str = "") -> Opening | None:
+        index, tried = bisect_left(self._hits, position), set[str]()
+        line_end = -1
+        while index < len(self._hits) and (end is None or self._hits[index] < end):
+            if self._hits[index] >= line_end:
+                start, line_end = self.log.line_start(self._hits[index]), self.log.line_end(self._hits[index])
+                tried.clear()
+            if (harness := self._owners[index]) not in tried and harness != but:
+                tried.add(harness)
+                line = self.text[start + 1 : min(line_end, start + MAX_TEXT)]
+                if match := _console(harness).OPENING.search(line):
+                    return Opening(harness, start, _lead(line, match))
+            index += 1
+        return None
+
+    def _is_quoted(self, at: int) -> bool:
+        quotations, start = Quotations(), self.log.line_start(max(self.floor, at - 80 * QUOTATION_LINES))
+        is_alone = not any(sign in self.text[start:at] for sign in ("##[group]", "Date: "))
+        lines = self.log.lines(at if is_alone else start, self.log.line_end(at))
+        return [quotations.is_quoted(number, text[:MAX_TEXT]) for number, text in lines][-1]
+
+    def _prefix(self, opening: Opening) -> re.Pattern[str] | None:
+        """What stands before an opening is a prefix if it stands before a line beside it as well."""
+        if not opening.lead or len(opening.lead) > MAX_PREFIX:
+            return None
+        prefix, after = prefix_like(opening.lead), self.log.line_end(opening.at)
+        beside = [
+            *self.text[max(self.floor, opening.at - MAX_TEXT) : opening.at].split("\n")[1:][-2:],
+            *self.text[after : after + MAX_TEXT].split("\n")[1:4],
+        ]
+        others = [line for line in beside if line]
+        return prefix if not others or any((m := prefix.match(line)) and m[0] for line in others) else None
+
+    def matches(self, pattern: re.Pattern[str], start: int) -> Iterator[re.Match[str]]:
+        """From `start` to the end of the log, which is searched only once however many sessions ask."""
+        if pattern not in self._matches:
+            self._matches[pattern] = list(pattern.finditer(self.text))
+        found = self._matches[pattern]
+        return (found[at] for at in range(bisect_left(found, start, key=re.Match.start), len(found)))
+
+    def pairs(self, brackets: re.Pattern[str]) -> dict[int, re.Match[str] | None]:
+        """By the line of each header (the group `opens`), the line that closes it. None if it was cut off."""
+        if brackets not in self._pairs:
+            pairs: dict[int, re.Match[str] | None] = {}
+            open_ones = []
+            for match in self.matches(brackets, 0):
+                if match["opens"]:
+                    open_ones.append(self.log.line_start(match.start()))
+                    pairs[open_ones[-1]] = None
+                elif open_ones:
+                    pairs[open_ones.pop()] = match
+            self._pairs[brackets] = pairs
+        return self._pairs[brackets]
+
+    def start_without_header(self, at: int) -> int:
+        """After the command that CI echoed, or else after the last sign that an earlier program gave up."""
+        earlier_death = 0
+        for _ in range(MAX_LEAD_IN):
+            if at <= self.floor:
+                break
+            start = self.log.line_start(at - 1)
+            line = self.text[start + 1 : min(at, start + MAX_TEXT)]
+            if _COMMAND.match(line):
+                return at
+            if not earlier_death and read_closing(line, _GAVE_UP):
+                earlier_death = at
+            elif not earlier_death and line.startswith("Traceback (") and (end := self._uncaught_until(at)):
+                earlier_death = end
+            at = start
+        return earlier_death or at
+
+    def _uncaught_until(self, first_frame: int) -> int:
+        at = self.log.line_end(first_frame)
+        if not self.text.endswith(("in <module>", "in _run_module_as_main"), first_frame, at):
+            return 0
+        while self.text.startswith("\n ", at):
+            at = self.log.line_end(at)
+        return self.log.line_end(at)
+
+    def end_of_cut_off(self, at: int) -> int:
+        """Of a process whose last own line ends here: the line on which its shell gave up, or the next session."""
+        opening = self.next_opening(at)
+        limit = opening.at if opening else self.log.end
+        while at < limit:
+            end = self.log.line_end(at)
+            line = self.text[at + 1 : min(end, at + MAX_TEXT)]
+            if _COMMAND.match(line):
+                break
+            at = end
+            if read_closing(line, _GAVE_UP):
+                break
+        return at
+
+    def entry(self, line: Line, message: str | None = None, kind: Kind = "record") -> Entry:
+        number, text = line
+        shown = (self.log.prefixes.get(number, "") + text)[:MAX_MESSAGE]
+        message = (text if message is None else message).strip()[:MAX_MESSAGE]
+        return Entry(kind, self.file, number, shown, message, None if kind in ("record", "frame") else "error")
+
+    def entries(self, lines: list[Line], test: str = "") -> list[Entry]:
+        """The messages in these lines, without the test's name."""
+        if not lines:
+            return []
+        log = LogText.of_lines(lines)
+        parsed = self._parser.entries(self.file, log.printed(0, log.end))
+        for entry in {*parsed, *(frame.source for frame in parsed if frame.source)}:
+            entry.text = self.log.prefixes.get(entry.line, "") + entry.text
+            entry.message = entry.message.replace(test, "") if test else entry.message
+        return [entry for entry in parsed if entry.kind in MESSAGE_KINDS]
+
+    def runtime_errors(self, start: int, end: int) -> list[Entry]:
+        """All that can fail a test that passed."""
+        starts = dict.fromkeys(
+            self.log.line_start(each.start()) for each in _RUNTIME_ERROR.finditer(self.text, start, end)
+        )
+        lines = [(number, text[max(text.find("[ERROR] "), 0) :]) for number, text in map(self.log.line, starts)]
+        return self.entries(lines)
+
+    @contextmanager
+    def prefixed(self, prefixes: dict[int, str]) -> Iterator[None]:
+        """While reading lines that a harness has taken its own prefix off."""
+        outer = self.log.prefixes
+        self.log.prefixes = ChainMap({at: outer.get(at, "") + prefix for at, prefix in prefixes.items()}, outer)
+        yield
+        self.log.prefixes = outer
+
+    def nested(self, lines: list[Line], prefixes: dict[int, str] | None = None) -> tuple[list[Session], list[Line]]:
+        """The sessions in what a test printed, and the other lines."""
+        if self._depth >= MAX_DEPTH or not lines:
+            return [], lines
+        known = {number: self.log.prefixes.get(number, "") + (prefixes or {}).get(number, "") for number, _ in lines}
+        inner = SessionReader(LogText.of_lines(lines, known), self.file, self._parser, self._depth + 1)
+        if not (sessions := inner.sessions()):
+            return [], lines
+        left = {at for spans in inner.rest for first, text in spans for at in range(first, first + text.count(b"\n"))}
+        return sessions, [line for line in lines if line[0] in left]
+
+
+def spans_before_sessions(spans: Iterator[Span]) -> Generator[Span, None, deque[Span]]:
+    """Passes a log on up to shortly before its first session, so that a log without one is never held."""
+    held: deque[Span] = deque()
+    size, (finder, owners) = 0, _markers()
+    for span in spans:
+        held.append(span)
+        text, tried = span[1].decode("utf-8", "replace") + "\n", set()
+        for marker, at, _ in finder.find_matches_as_indexes(text):
+            start = text.rfind("\n", max(at - MAX_TEXT, 0), at) + 1
+            if start and (start, owners[marker]) not in tried:
+                tried.add((start, owners[marker]))
+                if _console(owners[marker]).OPENING.search(text[start : start + MAX_TEXT].partition("\n")[0]):
+                    return held
+        size += len(span[1])
+        while size - len(held[0][1]) > LOOK_BACK:
+            size -= len(held[0][1])
+            yield held.popleft()
+    yield from held
+    return deque()
+
+
+def outside(stretches: list[Stretch]) -> Callable[[re.Match[str]], bool]:
+    """A filter for matches. The stretches are in order, and do not overlap."""
+    edges = [edge for stretch in stretches for edge in stretch]
+    return lambda match: not edges or bisect_left(edges, match.start() + 1) % 2 == 0
