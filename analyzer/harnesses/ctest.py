@@ -14,19 +14,25 @@ from analyzer.records.vocabulary import Status
 
 NAME = "ctest"
 
-_RESULT = r"(?:\d+/(?P<planned>\d{1,12}) +)?Test +#(?P<number>\d+): (?P<name>.+?) \.*(?P<verdict>   Passed|(?:[A-Z][a-z ]+)?\*\*\*.*?)(?: +[\d.]+ sec)? *"
+_RESULT = (
+    r"(?:\d+/(?P<planned>\d{1,12}) +)?Test +#(?P<number>\d+): (?P<name>.{1,1000}?) \.*"
+    r"(?P<verdict>   Passed|(?:[A-Z][a-z ]{1,30})?\*\*\*.{0,300}?)(?: +[\d.]+ sec)? *"
+)
 _TOTALS = r"\d+% tests passed(?:, (?P<failed>\d{1,12}) tests? failed)? out of (?P<total>\d{1,12})"
 
 OPENING = lazy.pattern(
-    rf"(?<!\S)(?:Test project /|The following tests FAILED:|{_TOTALS})|(?: {{2,}}|^)Start +\d+: \S|(?:(?<= ) +|(?<!\S))\d+/\d+ +Test +#\d+: .*(?:   Passed|\*\*\*)"
+    rf"(?<!\S)(?:Test project /|The following tests FAILED:|{_TOTALS})|(?: {{2,}}|^)Start +\d+: \S"
+    r"|(?:(?<= ) +|(?<!\S))\d+/\d+ +Test +#\d+: .*(?:   Passed|\*\*\*)"
 )
 _MARK = lazy.pattern(
     rf"\n(?:Test project (?P<folder>.+)| *Start +(?P<started>\d+): (?P<starts>.+)| *{_RESULT}|(?P<totals>{_TOTALS}).*"
     r"|(?P<listing>The following tests FAILED:))(?=\n)"
 )
 _SUMMARY = lazy.pattern(
-    r"\n(?:\s+(?P<number>\d+) - (?P<name>.+?) \((?P<verdict>[^()\n]+)\).*|The following tests (?P<kind>FAILED|did not run):"
-    r"|(?:Total Test time|\w+ Time Summary|Errors while running|Output from these tests|Use \"--rerun-failed|\S+ += +[\d.]+ sec).*| *)(?=\n)"
+    r"\n(?:\s+(?P<number>\d+) - (?P<name>.+?) \((?P<verdict>[^()\n]+)\).*"
+    r"|The following tests (?P<kind>FAILED|did not run):"
+    r"|(?:Total Test time|\w+ Time Summary|Errors while running|Output from these tests"
+    r"|Use \"--rerun-failed|\S+ += +[\d.]+ sec).*| *)(?=\n)"
 )
 _VERBOSE = lazy.pattern(r"(\d+):(?: |$)")
 _OWN_WORDS = ("Test command: ", "Working Directory: ", "Test timeout computed", "Environment variables:")
@@ -77,8 +83,8 @@ def read_session(reader: SessionReader, at: int) -> Session | None:
             break
         if number := mark["started"] or mark["number"]:
             if mark["started"] or number not in latest or latest[number][0].status:
-                attempts.append(attempt := (new_test(mark["starts"] or mark["name"]), []))
-                latest[number] = attempt
+                latest[number] = new_test(mark["starts"] or mark["name"]), []
+                attempts.append(latest[number])
             test, output = latest[number]
             test.status = status_of(mark["verdict"]) if mark["verdict"] else None
             if test.status != "passed":
@@ -94,9 +100,10 @@ def read_session(reader: SessionReader, at: int) -> Session | None:
     while totals and (listed := _SUMMARY.match(reader.text, session.end)):
         session.end, is_failed = listed.end(), listed["kind"] == "FAILED" if listed["kind"] else is_failed
         if listed["name"] and listed["number"] not in latest:
-            attempts.append(attempt := (new_test(listed["name"]), []))
-            attempt[0].status, latest[listed["number"]] = "failed" if is_failed else "skipped", attempt
-            attempt[0].status_line = reader.entry(log.line(listed.start("name")), f"***{listed['verdict']}")
+            test = new_test(listed["name"])
+            attempts.append(latest.setdefault(listed["number"], (test, [])))
+            test.status = "failed" if is_failed else "skipped"
+            test.status_line = reader.entry(log.line(listed.start("name")), f"***{listed['verdict']}")
     for test, output in attempts:
         add_test(reader, session, test, output, prefixes)
     last_line, statuses = (

@@ -32,7 +32,8 @@ _BRACKETS = lazy.pattern(rf"\[={{10}}\] (?:(?P<opens>Running \d)|{_RAN})")
 _MARK = lazy.pattern(
     rf"\[(?:(?P<tag> RUN {{6}}| {{7}}OK |  FAILED  |  SKIPPED | DISABLED |  PASSED  )\] "
     rf"(?:(?P<count>\d{{1,12}}) tests?\b|(?P<suite>\S+): SetUpTest|(?P<name>{_TEST}))"
-    rf"|={{10}}\] (?:Running (?P<planned>\d{{1,12}}) test|{_RAN})|-{{10}}\] (?:\d+ tests? from (?P<group>[^\s,]+)(?P<done> \(\d+ ms)?)?).*"
+    rf"|={{10}}\] (?:Running (?P<planned>\d{{1,12}}) test|{_RAN})"
+    rf"|-{{10}}\] (?:\d+ tests? from (?P<group>[^\s,]+)(?P<done> \(\d+ ms)?)?).*"
 )
 _LISTED = lazy.pattern(
     r"\n\[  (?:PASSED|FAILED|SKIPPED) +\] .*|\n *(?=\n)|\n *(?:\d+ FAILED TEST|YOU HAVE \d+ DISABLED).*"

@@ -41,11 +41,18 @@ _ID = rf"{_FILE}?::[^\s\[]{{1,500}}"
 _WORD = r"(?:PASSED|FAILED|SKIPPED|XFAIL|XPASS|RERUN|ERROR|SUB(?:PASS|FAIL|SKIP)(?:ED|PED)?)"
 _PROGRESS = r"(?:\[ *\d+%\]|\[ *\d+ ?/ ?\d+\]|[\d.]+[mu]?s)"
 _HEADER = r"=+ test session starts\b"
-_COUNTS = r"(?:\d+ (?:subtests? )?(?:failed|passed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun|tests? collected)(?:, \d+ [a-z ]{1,30}){0,12}|no tests ran) in \d[\d.]* ?s"
-_TITLES = r"FAILURES|ERRORS|PASSES|XFAILURES|XPASSES|(?:short|rerun) test summary info|warnings summary(?: \(final\))?|slowest .{0,20}durations"
+_COUNTS = (
+    r"(?:\d+ (?:subtests? )?(?:failed|passed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun)"
+    r"(?:, \d+ [a-z ]{1,30}){0,12}|no tests ran|[\d/]+ tests? collected[^=\n]{0,40}?) in \d[\d.]* ?s"
+)
+_TITLES = (
+    r"FAILURES|ERRORS|PASSES|XFAILURES|XPASSES|(?:short|rerun) test summary info"
+    r"|warnings summary(?: \(final\))?|slowest .{0,20}durations"
+)
 
 OPENING = lazy.pattern(
-    rf"(?<!=)(?:{_HEADER}|=+ (?:FAILURES|ERRORS|short test summary info) =|=+ {_COUNTS})|(?<![\w,=] )(?<!\S){_COUNTS}(?:econds| \([\d:]+\))?$"
+    rf"(?<!=)(?:{_HEADER}|=+ (?:FAILURES|ERRORS|short test summary info) =|=+ {_COUNTS})"
+    rf"|(?<![\w,=] )(?<!\S){_COUNTS}(?:econds| \([\d:]+\))?$"
     rf"|(?<!\S)(?:(?:\[gw\d+\] {_PROGRESS} {_WORD}|FAILED|ERROR) {_FILE}::|{_FILE}::\S.* {_WORD}\b"
     rf"|_{{3,}} (?:ERROR at \w+ of |ERROR collecting )?[\w./]*[Tt]est.* _{{3,}}$|(?:{_FILE} )?[.FEsxXR]+ +\[ *\d+%\]$)"
 )
@@ -59,10 +66,11 @@ _VERBOSE = lazy.pattern(
     rf"|(?P<id>{_ID}(?:\[.*\](?=(?: <- \S+)? {_WORD}\b)|\[.*?\](?= |\n))?)(?: <- \S+)?(?= |\n))"
 )
 _VERDICT = lazy.pattern(
-    rf"(?:(?<![A-Z_])({_WORD})(?:(?<!ERROR)(?<!\wFAILED) ?[\[(].{{0,300}}?)? *{_PROGRESS}?(?=\n)|(?<=\n)(PASSED|FAILED))"
+    rf"(?:(?<![A-Z_])({_WORD})(?:(?<!ERROR)(?<!\wFAILED) ?[\[(].{{0,300}}?)? *{_PROGRESS}?(?=\n)"
+    r"|(?<=\n)(PASSED|FAILED))"
 )
 _DOTS = lazy.pattern(
-    rf"\n(?:(?P<file>{_FILE}) (?P<first>[.FEsxXRu,y-]*)|(?P<marks>[.FEsxXRu,y-]+)(?= +{_PROGRESS}\n|\n))"
+    rf"\n(?:(?P<file>{_FILE}) (?P<first>[.FEsxXRu,y-]*)|(?!E\nE\s)(?P<marks>[.FEsxXRu,y-]+)(?= +{_PROGRESS}\n|\n))"
 )
 _PERCENT = lazy.pattern(r"\[ *(\d+)%\](?<=\]).*")
 _PLAN = lazy.pattern(
@@ -70,10 +78,12 @@ _PLAN = lazy.pattern(
 )
 _ROOT = lazy.pattern(r"\nrootdir: ([^,\n]+)")
 _SUMMARY = lazy.pattern(
-    rf"\n(?P<word>{_WORD})(?:[\[(].*?)? (?P<id>[^\n:\[]{{0,500}}?::[^\s\[]+(?:\[.*?\]\S*)?|{_FILE}|[\w./-]+)(?: - (?P<message>.*)| *)(?=\n)"
+    rf"\n(?P<word>{_WORD})(?:[\[(].*?)? (?P<id>[^\n:\[]{{0,500}}?::[^\s\[]+(?:\[.*?\]\S*)?|{_FILE}|[\w./-]+)"
+    r"(?: - (?P<message>.*)| *)(?=\n)"
 )
 _HEADLINE = lazy.pattern(
-    r"\n_+ (?!_ )(?:ERROR (?:at (?P<when>setup|teardown|call) of|(?P<collecting>collecting)) )?(?:\[doctest\] )?(?P<title>.+) _+(?=\n)"
+    r"\n_+ (?!_ )(?:ERROR (?:at (?P<when>setup|teardown|call) of|(?P<collecting>collecting)) )?"
+    r"(?:\[doctest\] )?(?P<title>.+) _+(?=\n)"
 )
 _SUBTEST = lazy.pattern(r"([^\s\[]+(?:\[.*?\])?) [\[(].*")
 _CAPTURED = lazy.pattern(r"\n-+ (?:Captured \w+ \w+|generated xml file: .*|coverage: .*) -+(?=\n)")
@@ -193,7 +203,7 @@ class _Reading:
         self.mentions: list[_Mention] = []
         self.marks: list[tuple[str, str]] = []  # a character of the progress, and its file
         self.counts: Counter[str] = Counter()
-        self.reports = 0
+        self.reports, self.is_verbose = 0, False
 
     def session(self, at: int) -> Session | None:
         layout = self.layout
@@ -201,13 +211,17 @@ class _Reading:
         if layout.has_header and (root := _ROOT.search(self.text, *self.progress)):
             session.program = root[1]
         self._read_verbose()
+        self.is_verbose = bool(self.tests)
         self._read_counts()
         self._read_summary()
+        if self.counts.total() - self.counts["deselected"] - self.counts["warning"] == 1 == len(self.mentions):
+            self.outputs.setdefault(self.mentions[0].test, [self.progress] if layout.has_header else [])
         self._read_reports()
         self._read_the_rest(session, at)
         self._settle_statuses()
         session.tests = [each for test in self._in_order() for each in self._attempts(test)]
-        if not (layout.has_header or session.tests) and (self._failures_counted() or not self.counts):
+        is_last_line = layout.totals and layout.totals["totals"] and not self.marks
+        if not (layout.has_header or session.tests) and (self._failures_counted() or is_last_line):
             return Session(NAME, end=layout.end)  # no test is named, so it is read as any other log
         named = Counter(test.status for test in self.tests.values())
         named["passed"] += len({each.test for each in self.mentions if each.word == "teardown"})
@@ -404,7 +418,7 @@ class _Reading:
                         self._one_line_report(mention.test, first, line.start())
                 start = line.end()
         start, end = self.progress
-        if not (self.layout.has_header or self.outputs or self.marks):
+        if not (self.layout.has_header or self.is_verbose or self.marks):
             end = min(end, at)
             has_report = self.text.find("\nE   ", start, end) >= 0 or self.text.find("\nTraceback (", start, end) >= 0
             if has_report and (test := self._reported_first()):

@@ -13,14 +13,15 @@ _TTK_BLOCK = (
     b"(Device Total",
 )
 
-# Test suites that print to a console: each is a module here, with words that one of its lines is sure to hold.
+# Test suites that print to a console: each is a module here, with its markers divided by `|`.
 SUITES = {
-    "pytest": ("= test session starts", "= FAILURES =", "= ERRORS =", "= short test summary", ".py::", "%]\n", "_ test", "_ Test", "_ ERROR ", " passed in ", " failed in ", " passed, ", " failed, ", " skipped in ", " skipped, ", " error in ", " errors in ", " xfailed"),
-    "unittest": ("Ran 1 test in ", " tests in ", "ERROR: test", "FAIL: test", "s]: test", "ERROR: setUp", "ERROR: tearDown", ") ..."),
-    "gtest": ("[==========] ", "[ RUN      ] ", "[       OK ] ", "[  FAILED  ] "),
-    "ctest": ("Test project /", "  Start ", " Test #", " Test  ", "% tests passed", "The following tests FAILED"),
-}  # fmt: skip
-_SUITE_MARKERS = tuple(marker.encode() for markers in SUITES.values() for marker in markers)
+    "pytest": "= test session starts|= FAILURES =|= ERRORS =|= short test summary|.py::|%]\n|_ test|_ Test|_ ERROR "
+    "| passed in | failed in | skipped in | error in | errors in | passed, | failed, | skipped, | xfailed",
+    "unittest": "Ran 1 test in | tests in |ERROR: test|FAIL: test|s]: test|ERROR: setUp|ERROR: tearDown|) ...",
+    "gtest": "[==========] |[ RUN      ] |[       OK ] |[  FAILED  ] ",
+    "ctest": "Test project /|  Start | Test #| Test  |% tests passed|The following tests FAILED",
+}
+_SUITE_MARKERS = tuple(marker.encode() for markers in SUITES.values() for marker in markers.split("|"))
 _JUNIT_XML = rb"\A(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--(?:[^-]|-[^-])*-->)*<(?:!doctype )?testsuites?\b"
 
 HARNESSES = {

@@ -1,17 +1,23 @@
 """Gives a test its evidence: the harness's report on it, what it printed, and a finding to fall back on."""
 
+import re
+from functools import cache
+from typing import Any
+
+import rtoml
+
 from analyzer.harnesses.suite_sessions import Session, SessionReader
 from analyzer.harnesses.suite_text import Line
 from analyzer.records import lazy
 from analyzer.records.entries import Entry
+from analyzer.records.paths import PATTERNS
 from analyzer.records.tests import NO_VERDICT, Declared, Failure, Stage, Step, Test
 from analyzer.records.wording import say
-from analyzer.signatures.ids import BARE_ASSERTION
 from analyzer.signatures.library import Library
 
+_FROM_CANN = ("plog", "cann")
 _PARAMETERS = lazy.pattern(r"\[.*|/[^.]*$")
 _SEPARATOR = lazy.pattern(r"::|\.")
-_WORDLESS = lazy.pattern(r"[\w.]*(?::[\W\d]*)?|.*\.\.\.")  # or cut short by a summary
 
 
 def function_of(test: Test) -> str:
@@ -33,8 +39,8 @@ def add_failure(
         test.failures += session.failures
     failure = Failure(test.name, Step(stage=stage), report or printed)
     if report:
-        failure.plog = [entry for entry in printed if entry.kind == "plog"]
-        failure.nearby = [entry for entry in printed if entry.kind != "plog"]
+        failure.plog = [entry for entry in printed if entry.kind in _FROM_CANN]
+        failure.nearby = [entry for entry in printed if entry.kind not in _FROM_CANN]
     test.failures.append(failure)
 
 
@@ -68,23 +74,38 @@ def add_fallback(test: Test, library: Library) -> None:
     """A failure without a reason is told from others by the place that failed: its words are everyone's."""
     stated = None
     for failure in test.failures:
-        if last := next((entry for entry in failure.entries[::-1] if entry.kind == "exception"), None):
-            stated = stated or last
-            if not failure.declared and _gives_no_reason(last, library):
-                failure.declared = unexplained(last, function_of(test))
+        raised = [entry for entry in failure.entries if entry.kind == "exception"]
+        stated = stated or next(reversed(raised), None)
+        if raised and all(_gives_no_reason(entry, library) for entry in raised):
+            failure.declared = failure.declared or unexplained(raised[-1], function_of(test))
+            _look_in_output(failure, library)
     if not test.fallback and (line := stated or test.status_line):
         declared = unexplained(line, function_of(test))
         if not stated:
-            declared.summary, declared.missing = (
-                say("summary.no_reason", harness=test.harness),
-                [say("suite.no_output")],
-            )
+            declared.summary = say("summary.no_reason", harness=test.harness)
+            declared.missing = [say("suite.no_output")]
         test.fallback = Failure(test.name, declared=declared)
 
 
+@cache
+def knowledge() -> dict[str, Any]:
+    return rtoml.load(PATTERNS / "suites.toml")
+
+
 def _gives_no_reason(entry: Entry, library: Library) -> bool:
-    winner = library.winner(entry.message)
-    return winner.id.startswith(BARE_ASSERTION) if winner else bool(_WORDLESS.fullmatch(entry.message))
+    is_bare = any(re.match(pattern, entry.message) for pattern in knowledge()["no_reason"])
+    return is_bare and not _is_known(entry, library)
+
+
+def _is_known(entry: Entry, library: Library) -> bool:
+    return any(match.signature.cause for match in library.matches(entry.message, broad=False))
+
+
+def _look_in_output(failure: Failure, library: Library) -> None:
+    """The reason, if there is one, is in a known message under the assertion or among the errors that it printed."""
+    printed = [entry for entry in failure.nearby if entry.level == "error" or _is_known(entry, library)]
+    explained = [entry for entry in failure.entries if entry.kind == "cann" or _is_known(entry, library)]
+    failure.entries, failure.nearby = explained + printed, []
 
 
 def unexplained(line: Entry, place: str) -> Declared:

@@ -1,14 +1,11 @@
 """Which operator a test is about, and by which layer it reaches it."""
 
 import re
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 
-import rtoml
-
+from analyzer.harnesses.suite_failures import knowledge
 from analyzer.knowledge.operators import is_auxiliary, kernel_operator, same_operator
 from analyzer.records import lazy
-from analyzer.records.paths import PATTERNS
 from analyzer.records.tests import Layer, Test
 
 MAX_WORDS = 12
@@ -17,11 +14,6 @@ _WORD = lazy.pattern(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+(?:\d+[a-z]?(?![a-z]))?|\d
 _SEPARATOR = lazy.pattern(r"::|\.py\b|\.")
 _API = lazy.pattern(r"\b(aclnn[A-Z][A-Za-z\d]*?)(?:GetWorkspaceSize)?(?![A-Za-z\d])")
 _KERNEL = lazy.pattern(r"fault kernel_name=([^\s,]{1,300})")
-
-
-@cache
-def _knowledge() -> dict[str, Any]:
-    return rtoml.load(PATTERNS / "test_names.toml")
 
 
 def add_operator(test: Test, program: str) -> None:
@@ -61,7 +53,7 @@ def _words(name: str) -> tuple[str, ...]:
     """From the first word that may be an operator's to the first after it that cannot."""
     words: list[str] = []
     for word in _WORD.findall(name[:200]):
-        if not re.fullmatch(_knowledge()["filler"], word.lower()):
+        if not re.fullmatch(knowledge()["filler"], word.lower()):
             words.append(word.lower())
         elif words:
             break
@@ -69,7 +61,7 @@ def _words(name: str) -> tuple[str, ...]:
 
 
 def _layer(place: str) -> Layer | None:
-    layers: dict[Layer, str] = _knowledge()["layers"]
+    layers: dict[Layer, str] = knowledge()["layers"]
     return next((layer for layer, pattern in layers.items() if re.search(pattern, place[:1000])), None)
 
 

@@ -64,7 +64,7 @@ class Console(Protocol):
 
 @cache
 def _markers() -> tuple[AhoCorasick, list[str]]:
-    owners = {marker: name for name, markers in SUITES.items() for marker in markers}
+    owners = {marker: name for name, markers in SUITES.items() for marker in markers.split("|")}
     return AhoCorasick(list(owners)), list(owners.values())
 
 

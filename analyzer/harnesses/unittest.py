@@ -30,11 +30,13 @@ _HEAD = rf"(?P<kind>ERROR|FAIL|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: {_ID}"
 _WORD = rf"({'|'.join(_STATUSES)})(?:(?<=skipped) ['\"].*|(?<=skip):.*)?(?: \([\d.]+s\))? *(?=\n)"
 
 OPENING = lazy.pattern(
-    r"(?<!\S)(?:Ran \d+ tests? in \d[\d.]*s *$|(?:ERROR|FAIL)(?: \[[\d.]+s\])?: (?:test|setUp|tearDown)[\w.-]* \(\w[\w.<>-]*\)"
+    r"(?<!\S)(?:Ran \d+ tests? in \d[\d.]*s *$"
+    r"|(?:ERROR|FAIL)(?: \[[\d.]+s\])?: (?:test|setUp|tearDown)[\w.-]* \(\w[\w.<>-]*\)"
     r"|test[\w.-]{0,300} \(\w+\.[\w.<>-]+\) \.\.\.(?: |$))"
 )
 _TOTALS = lazy.pattern(
-    r"\nRan (?P<ran>\d{1,12}) tests? in \d[\d.]*s *(?:\n+(?P<result>OK|FAILED|NO TESTS RAN)(?: \((?P<counts>.*)\))? *)?(?=\n)"
+    r"\nRan (?P<ran>\d{1,12}) tests? in \d[\d.]*s *"
+    r"(?:\n+(?P<result>OK|FAILED|NO TESTS RAN)(?: \((?P<counts>.*)\))? *)?(?=\n)"
 )
 _VERBOSE = lazy.pattern(rf"\n *{_ID}(?: [\[(].*?)?(?:\n(?![\w.-]+ \().*?)? \.\.\.(?= |\n)")
 _VERDICT = lazy.pattern(rf"(?:\n|\.\.\. ){_WORD}|(?<=[^ \n])(ok)(?=\n)")
@@ -67,7 +69,8 @@ def read_session(reader: SessionReader, at: int) -> Session | None:
         name = _name(report)
         test = tests.get(name) or tests.setdefault(name, new_test(name))
         test.status_line = reader.entry(log.line(report.start("kind")))
-        _read_report(reader, test, report, stop, outputs.pop(test, []))
+        is_alone = not lines and len(reports) == 1 and totals and totals["ran"] == "1"
+        _read_report(reader, test, report, stop, outputs.pop(test, [(start, progress_end)] if is_alone else []))
         reported.add(test)
     counts = Counter({word: int(count) for word, count in _COUNT.findall(totals["counts"] or "" if totals else "")})
     failures = counts["failures"] + counts["errors"] + counts["unexpected successes"]

@@ -10,4 +10,3 @@ KERNEL_HANG = ("device.", "ttk.kernel-timeout")  # a timeout of these is a kerne
 RUNTIME_CODES = "runtime.code-"  # how the ids of the runtime's numeric codes start
 SHUT_DOWN = "context.orderly-shutdown"
 HARNESS = "ttk."  # a harness's own announcements, which say what it was doing
-BARE_ASSERTION = "suites.assertion-"  # it compares values, and gives no reason
