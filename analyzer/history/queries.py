@@ -103,11 +103,10 @@ def diff(history: History, first: str, second: str, lang: Lang, everything: bool
     failed = term("status", "failed", lang)
     statuses = history.statuses(runs=[new["run"]])
     ran = set(statuses.loc[statuses["status"] != "skipped", "case_id"])
-    names_all = not json.loads(new["unnamed"] or "{}")
     for change, own, other in (("new problem", after, before), ("gone problem", before, after)):
         for fingerprint, hits in own[~own["fingerprint"].isin(other["fingerprint"])].groupby("fingerprint"):
             sizes = (0, len(hits)) if own is after else (len(hits), 0)
-            told = "problem not run" if names_all and ran.isdisjoint(hits["case_id"]) else change
+            told = "problem not run" if not _has_unnamed(new) and ran.isdisjoint(hits["case_id"]) else change
             rows.append((told, fingerprint, *(f"{size} {failed}" for size in sizes), hits["cause"].iloc[0], len(hits)))
     counted: Counter[tuple[str, str, str]] = Counter()
     for change, name, *sides, cause in sorted(_case_changes(history, (old, before), (new, after)), key=lambda r: r[:2]):
@@ -119,6 +118,10 @@ def diff(history: History, first: str, second: str, lang: Lang, everything: bool
     rows += [(change, Words(lang)("n_cases", n=n), *sides, None, n) for (change, *sides), n in counted.items()]
     table = pd.DataFrame(rows, columns=["change", "subject", "before", "after", "cause", "count"])
     return table.astype({"count": "Int64"})
+
+
+def _has_unnamed(run: "pd.Series[Any]") -> bool:
+    return bool(json.loads(run["unnamed"] or "{}"))
 
 
 def _case_changes(history: History, *sides: tuple["pd.Series[Any]", pd.DataFrame]) -> list[tuple[Any, ...]]:
@@ -133,10 +136,15 @@ def _case_changes(history: History, *sides: tuple["pd.Series[Any]", pd.DataFrame
         statuses = history.statuses(runs=[run["run"]]).set_index("case_id")[["status", "modes"]].join(failures)
         tables.append(statuses.astype(object).where(statuses.notna(), None).to_dict("index"))
     absent: dict[Any, Any] = dict.fromkeys(("status", "cause"))
-    rows = []
+    rows, has_unnamed = [], [_has_unnamed(run) for run, _ in sides]
     for case_id in tables[0].keys() | tables[1].keys():
         was, now = (table.get(case_id, absent) for table in tables)
-        if change := _change(was, now):
+        # Where a log only totals its passes, a case that it does not name may well have run.
+        if (was is absent and has_unnamed[0]) or (now is absent and has_unnamed[1]):
+            change: str | None = "failing" if now["status"] == "failed" else "not named"
+        else:
+            change = _change(was, now)
+        if change:
             rows.append((change, names[case_id], was["status"], now["status"], now["cause"] or was["cause"]))
     return rows
 

@@ -147,6 +147,8 @@ def test_each_product_that_ran_last_night_has_its_latest_run(db):
 def test_tests_that_a_log_only_totals_are_counted(db):
     add(db, 1, {"a": "x", "b": "passed"}, unnamed={"passed": 40, "skipped": 2})
     assert [(run["cases"], run["passed"], run["skipped"]) for run in ask(db, "runs")] == [(44, 41, 2)]
+    add(db, 2, {"c": "x"}, unnamed={"passed": 43})
+    assert {row["change"] for row in ask(db, "diff", "day1", "day2")} == {"failing", "not named"}
 
 
 def test_case_show_and_trends(db):

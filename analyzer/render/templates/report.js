@@ -179,7 +179,7 @@ function drawLists() {
   $("#found").replaceChildren(...names(cardless, 10, null, { view: "cases" }), ...(cardless.length === 1 ? [" ", ...statusBadges(cardless[0])] : []));
   $("#found").hidden = !cardless.length;
   $("#no-problems").hidden = Boolean(drawGone() + matches.size + cardless.length) || !isFiltered();
-  $("#no-cases").hidden = listed.length > 0;
+  $("#no-cases").hidden = listed.length > 0 || !isFiltered();
   if (problems.length) $("#importance").hidden = Boolean(rank) || matches.size < 2;
   $$("[data-chart]").forEach(drawChart);
   drawCounts(found);
