@@ -13,7 +13,7 @@ _TTK_BLOCK = (
     b"(Device Total",
 )
 
-# Test suites that print to a console: each is a module here, with its markers divided by `|`.
+# Test suites that print to a console: each is a module in `suites`, with its markers divided by `|`.
 SUITES = {
     "pytest": "= test session starts|= FAILURES =|= ERRORS =|= short test summary|.py::|%]\n|_ test|_ Test|_ ERROR "
     "| passed in | failed in | skipped in | error in | errors in | passed, | failed, | skipped, | xfailed",
@@ -25,6 +25,6 @@ _SUITE_MARKERS = tuple(marker.encode() for markers in SUITES.values() for marker
 _JUNIT_XML = rb"\A(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--(?:[^-]|-[^-])*-->)*<(?:!doctype )?testsuites?\b"
 
 HARNESSES = {
-    "suites": Registration("suite", _SUITE_MARKERS, _JUNIT_XML),
+    "suites": Registration("suites.harness", _SUITE_MARKERS, _JUNIT_XML),
     "ttk": Registration("ttk.harness", _TTK_RECORD + _TTK_BLOCK, rb'name"? *[,;\t|\r\n]|\Apk\x03\x04'),
 }

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict, deque
 
-from analyzer.harnesses.suite_sessions import Session
+from analyzer.harnesses.suites.sessions import Session
 from analyzer.logs.file import InputFile
 from analyzer.records.tests import Test
 

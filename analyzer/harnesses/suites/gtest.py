@@ -4,7 +4,7 @@ import re
 import shlex
 from collections import Counter
 
-from analyzer.harnesses.suite_failures import (
+from analyzer.harnesses.suites.failures import (
     add_death,
     add_failure,
     add_outlived,
@@ -12,8 +12,8 @@ from analyzer.harnesses.suite_failures import (
     check_totals,
     unexplained,
 )
-from analyzer.harnesses.suite_sessions import Session, SessionReader
-from analyzer.harnesses.suite_text import Line
+from analyzer.harnesses.suites.sessions import Session, SessionReader
+from analyzer.harnesses.suites.text import Line
 from analyzer.records import lazy
 from analyzer.records.entries import Entry
 from analyzer.records.tests import Test

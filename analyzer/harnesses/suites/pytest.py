@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from analyzer.harnesses.suite_failures import add_death, add_failure, add_outlived, add_run_failure, check_totals
-from analyzer.harnesses.suite_sessions import Session, SessionReader, outside
-from analyzer.harnesses.suite_text import Line, Stretch
-from analyzer.harnesses.suite_tracebacks import report_entries
+from analyzer.harnesses.suites.failures import add_death, add_failure, add_outlived, add_run_failure, check_totals
+from analyzer.harnesses.suites.sessions import Session, SessionReader, outside
+from analyzer.harnesses.suites.text import Line, Stretch
+from analyzer.harnesses.suites.tracebacks import report_entries
 from analyzer.records import lazy
 from analyzer.records.tests import Test
 from analyzer.records.vocabulary import Status

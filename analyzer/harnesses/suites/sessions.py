@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from analyzer.harnesses.protocol import LOOK_BACK
 from analyzer.harnesses.registry import SUITES
-from analyzer.harnesses.suite_text import Line, LogText, Stretch, prefix_like
+from analyzer.harnesses.suites.text import Line, LogText, Stretch, prefix_like
 from analyzer.logs.closing import Says, read_closing
 from analyzer.logs.quoted import Quotations
 from analyzer.logs.spans import Span
@@ -70,7 +70,7 @@ def _markers() -> tuple[AhoCorasick, list[str]]:
 
 @cache
 def _console(name: str) -> Console:
-    return cast(Console, import_module(f"analyzer.harnesses.{name}"))
+    return cast(Console, import_module(f"analyzer.harnesses.suites.{name}"))
 
 
 class Opening(Struct):

@@ -1,7 +1,7 @@
 """Reads the report on a failed Python test: a traceback in Python's style, or in one of pytest's."""
 
-from analyzer.harnesses.suite_sessions import SessionReader
-from analyzer.harnesses.suite_text import Line
+from analyzer.harnesses.suites.sessions import SessionReader
+from analyzer.harnesses.suites.text import Line
 from analyzer.logs.entries import KEPT_FRAMES
 from analyzer.records import lazy
 from analyzer.records.entries import Entry

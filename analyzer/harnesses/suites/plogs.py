@@ -1,7 +1,7 @@
 """Gives each failed test its plog lines, and keeps the rest of a suite's plog from failing the run."""
 
 from analyzer.harnesses.plogs import LOOK_AHEAD, LOOK_BACK, Plogs, Process
-from analyzer.harnesses.suite_joining import Sessions
+from analyzer.harnesses.suites.joining import Sessions
 from analyzer.knowledge.operators import same_operator
 from analyzer.records import lazy
 from analyzer.records.entries import Entry

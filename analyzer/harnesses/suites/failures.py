@@ -6,8 +6,8 @@ from typing import Any
 
 import rtoml
 
-from analyzer.harnesses.suite_sessions import Session, SessionReader
-from analyzer.harnesses.suite_text import Line
+from analyzer.harnesses.suites.sessions import Session, SessionReader
+from analyzer.harnesses.suites.text import Line
 from analyzer.records import lazy
 from analyzer.records.entries import Entry
 from analyzer.records.paths import PATTERNS

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from analyzer.harnesses.suite_failures import knowledge
+from analyzer.harnesses.suites.failures import knowledge
 from analyzer.knowledge.operators import is_auxiliary, kernel_operator, same_operator
 from analyzer.records import lazy
 from analyzer.records.tests import Layer, Test

@@ -5,11 +5,11 @@ from xml.parsers import expat
 
 from msgspec import Struct
 
-from analyzer.harnesses import ctest, gtest, pytest, unittest
-from analyzer.harnesses.suite_failures import add_failure, check_totals
-from analyzer.harnesses.suite_sessions import Session, SessionReader
-from analyzer.harnesses.suite_text import Line, LogText
-from analyzer.harnesses.suite_tracebacks import report_entries
+from analyzer.harnesses.suites import ctest, gtest, pytest, unittest
+from analyzer.harnesses.suites.failures import add_failure, check_totals
+from analyzer.harnesses.suites.sessions import Session, SessionReader
+from analyzer.harnesses.suites.text import Line, LogText
+from analyzer.harnesses.suites.tracebacks import report_entries
 from analyzer.logs.file import InputFile
 from analyzer.logs.spans import without_terminal_codes
 from analyzer.logs.text import TextParser

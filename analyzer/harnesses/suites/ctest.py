@@ -4,9 +4,9 @@ import re
 import shlex
 from collections import defaultdict
 
-from analyzer.harnesses.suite_failures import add_death, add_failure, add_run_failure, check_totals
-from analyzer.harnesses.suite_sessions import Session, SessionReader
-from analyzer.harnesses.suite_text import Line
+from analyzer.harnesses.suites.failures import add_death, add_failure, add_run_failure, check_totals
+from analyzer.harnesses.suites.sessions import Session, SessionReader
+from analyzer.harnesses.suites.text import Line
 from analyzer.records import lazy
 from analyzer.records.entries import Entry
 from analyzer.records.tests import Failure, Test

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from heapq import merge
 from itertools import chain
 
-from analyzer.harnesses import gtest
 from analyzer.harnesses.protocol import Inputs
-from analyzer.harnesses.suite_failures import add_fallback
-from analyzer.harnesses.suite_joining import Sessions, join_reports, tell_programs_apart
-from analyzer.harnesses.suite_operators import add_operator
-from analyzer.harnesses.suite_plogs import add_plogs
-from analyzer.harnesses.suite_sessions import Session, SessionReader, spans_before_sessions
-from analyzer.harnesses.suite_text import LogText
+from analyzer.harnesses.suites import gtest
+from analyzer.harnesses.suites.failures import add_fallback
+from analyzer.harnesses.suites.joining import Sessions, join_reports, tell_programs_apart
+from analyzer.harnesses.suites.operators import add_operator
+from analyzer.harnesses.suites.plogs import add_plogs
+from analyzer.harnesses.suites.sessions import Session, SessionReader, spans_before_sessions
+from analyzer.harnesses.suites.text import LogText
 from analyzer.logs.file import InputFile
 from analyzer.logs.spans import Span
 from analyzer.logs.text import TextParser
@@ -23,7 +23,7 @@ NAME = "suites"
 
 
 def read_file(stream: Stream, file: InputFile, parser: TextParser) -> bool:
-    from analyzer.harnesses.junit import read_report
+    from analyzer.harnesses.suites.junit import read_report
 
     _keep(read_report(whole_content(stream, file), file, parser), file)
     return True

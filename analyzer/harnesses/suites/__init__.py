@@ -1,0 +1,1 @@
+"""pytest, unittest, GoogleTest, CTest and JUnit XML."""
