@@ -9,7 +9,8 @@ from analyzer.cli.history import Db, Fingerprint
 from analyzer.cli.options import LangOption, chosen_lang
 from analyzer.cli.output import emit
 from analyzer.records.errors import TriageError
-from analyzer.records.vocabulary import CATEGORIES, CATEGORY_NAMES, CAUSE_NAMES, CAUSES
+from analyzer.records.names import CATEGORY_NAMES, CAUSE_NAMES
+from analyzer.records.vocabulary import CATEGORIES, CAUSES
 
 if TYPE_CHECKING:
     from analyzer.history.labels import StoredLabel

@@ -11,7 +11,8 @@ from analyzer.diagnosis.precision import examination_of
 from analyzer.knowledge.operators import activity_of, shows_tracing
 from analyzer.ranking.diagnosis import Diagnosis
 from analyzer.records import lazy
-from analyzer.records.vocabulary import ARGUMENT_CAUSES, CATEGORY_NAMES, Category, Cause
+from analyzer.records.names import CATEGORY_NAMES
+from analyzer.records.vocabulary import ARGUMENT_CAUSES, Category, Cause
 from analyzer.records.wording import Text, say
 from analyzer.signatures.ids import OUT_OF_BOUNDS, OWN_KERNEL_COMPILE
 

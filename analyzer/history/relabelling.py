@@ -7,8 +7,9 @@ from analyzer.history.entry import trace_of
 from analyzer.history.labels import Labels, StoredLabel, precedence
 from analyzer.history.packing import stored_report
 from analyzer.history.store import reading
+from analyzer.records.names import CATEGORY_NAMES, CAUSE_NAMES
 from analyzer.records.report import Finding, Label, Reading, Report, Wording
-from analyzer.records.vocabulary import CATEGORY_NAMES, CAUSE_NAMES, Lang
+from analyzer.records.vocabulary import Lang
 from analyzer.records.wording import say
 
 

@@ -11,7 +11,8 @@ from analyzer.history.direction import direction, totals
 from analyzer.history.frames import GOOD, History
 from analyzer.history.tables import Row, rows_of
 from analyzer.history.words import term
-from analyzer.records.vocabulary import CATEGORY_NAMES, CAUSE_NAMES, Lang
+from analyzer.records.names import CATEGORY_NAMES, CAUSE_NAMES
+from analyzer.records.vocabulary import Lang
 from analyzer.render.inert import plain
 from analyzer.render.page import render_page
 from analyzer.render.page_findings import Block

@@ -1,6 +1,7 @@
 """The headings and terms of the history's terminal tables, from `patterns/wording/history.toml`."""
 
-from analyzer.records.vocabulary import CATEGORY_NAMES, CAUSE_NAMES, Lang
+from analyzer.records.names import CATEGORY_NAMES, CAUSE_NAMES
+from analyzer.records.vocabulary import Lang
 from analyzer.records.wording import say
 
 _CAUSES = {str(cause): names for cause, names in CAUSE_NAMES.items()}

@@ -5,8 +5,6 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache
 from itertools import compress
 
-import stringzilla
-
 from analyzer.records import lazy
 from analyzer.records.entries import Entry
 
@@ -60,7 +58,7 @@ class Repeats:
 
 def without_floods(text: bytes) -> bytes:
     """Where a process floods its plog, blanks the errors that repeat with other numbers, as each core's do."""
-    may_flood = len(text) > 50 * FLOOD_LINES and stringzilla.count(text, b"\n[ERROR] ") >= FLOOD_LINES
+    may_flood = len(text) > 50 * FLOOD_LINES and b"\n[ERROR] " in text
     return _FLOOD.sub(_first_of_each, text) if may_flood else text
 
 

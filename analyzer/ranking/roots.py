@@ -11,8 +11,9 @@ from analyzer.ranking.clues import Clue, Weight
 from analyzer.ranking.confidence import probabilities_of
 from analyzer.ranking.diagnosis import NAMES, Depth, Diagnosis, Related, certain
 from analyzer.records import lazy
+from analyzer.records.names import CAUSE_NAMES
 from analyzer.records.tests import Failure
-from analyzer.records.vocabulary import ARGUMENT_CAUSES, CAUSE_NAMES, CAUSES, Cause
+from analyzer.records.vocabulary import ARGUMENT_CAUSES, CAUSES, Cause
 from analyzer.records.wording import say
 from analyzer.signatures.ids import RUNTIME_CODES
 

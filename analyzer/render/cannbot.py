@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 
 from analyzer import __version__
+from analyzer.records.names import CATEGORY_NAMES
 from analyzer.records.own_output import MARK, TICKET_MARK
 from analyzer.records.report import Case, Report
-from analyzer.records.vocabulary import CATEGORY_NAMES, Lang
+from analyzer.records.vocabulary import Lang
 from analyzer.render import overview, ticket_analysis
 from analyzer.render.inert import clip, plain
 from analyzer.render.markup import code, fenced, prose, table, verbatim

@@ -17,7 +17,7 @@ from analyzer.render.words import Words, dotted
 
 _LABELS = 13
 _NAMED_CASES = 50
-_NEIGHBOUR_LIMIT = 240
+_CONTEXT_LIMIT, _NEIGHBOUR_LIMIT = 500, 240
 
 
 def add_dump(page: Page, finding: Finding) -> None:
@@ -38,9 +38,12 @@ def _add_evidence(page: Page, finding: Finding, with_neighbours: bool) -> None:
     """By file and line. `>` marks the root, `-` the other evidence."""
     files: dict[str, list[tuple[Line, str, str]]] = defaultdict(list)
     for line in overview.quoted_lines(finding):
-        files[line.file].append((line, ">" if line is finding.root else "-", line.text))
+        files[line.file].append(
+            (line, ">", line.text) if line is finding.root else (line, "-", clip(line.text, _CONTEXT_LIMIT))
+        )
     for line in finding.surroundings if with_neighbours else ():
-        if line.text.strip() and all(line.line != other.line for other, _, _ in files[line.file]):
+        is_telling = line.text.strip() and "[DEBUG]" not in line.text
+        if is_telling and all(line.line != other.line for other, _, _ in files[line.file]):
             files[line.file].append((line, " ", clip(line.text, _NEIGHBOUR_LIMIT)))
     page.add(page.words["evidence"], lead="   ")
     for file, lines in files.items():

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from markupsafe import Markup
 
+from analyzer.records.names import CATEGORY_NAMES
 from analyzer.records.own_output import TEXT_TITLE
 from analyzer.records.report import Case, Group, Report
-from analyzer.records.vocabulary import CATEGORY_NAMES, MODES, Lang
+from analyzer.records.vocabulary import MODES, Lang
 from analyzer.render import overview, run_summary
 from analyzer.render.cannbot import TicketWriter
 from analyzer.render.inert import plain

@@ -1,8 +1,9 @@
 """`show`'s lists: a line for every problem, and one person's work for the morning."""
 
+from analyzer.records.names import CATEGORY_NAMES
 from analyzer.records.own_output import TEXT_TITLE
 from analyzer.records.report import Group, Report
-from analyzer.records.vocabulary import CATEGORY_NAMES, Lang
+from analyzer.records.vocabulary import Lang
 from analyzer.render import overview
 from analyzer.render.inert import clip, clip_bytes, plain
 from analyzer.render.overview import Problem
@@ -62,7 +63,11 @@ def render_list(report: Report, lang: Lang, screen: Screen) -> str:
     words = Words(lang)
     page = _headed(report, words, screen)
     if problems := overview.problems(report, words):
-        page.add(words["show.columns"])
+        state = (
+            words["show.state_column"] if any(each.group.state or each.group.known_issue for each in problems) else ""
+        )
+        assignee = words["show.assignee_column"] if any(each.assignee for each in problems) else ""
+        page.add(words("show.columns", state=state, assignee=assignee))
     page.lines += map(_line, problems)
     page.lines += (_gone_line(group, words) for group in report.gone)
     return str(page)
@@ -90,6 +95,7 @@ def render_agenda(report: Report, lang: Lang, screen: Screen) -> str:
         page.add(heading, RED if problem.group.state == "new" else BOLD, lead=f"{number}. ")
         page.add(problem.wording.summary, lead="   ")
         steps = (("next", step) for step in problem.steps[:_STEPS])
+        page.rows([("root", problem.root)], 2, 10)
         page.rows([("cases", problem.scope(1)), *problem.remarks(), *steps], None, 10)
         if command := reproducer.command(problem.case):
             page.add_whole(command, page.lead(words["reproduce"], 10))

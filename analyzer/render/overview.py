@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from analyzer.records.base import Line
+from analyzer.records.names import CATEGORY_NAMES, CAUSE_NAMES
 from analyzer.records.report import Case, Finding, Group, Report, Wording
-from analyzer.records.vocabulary import CATEGORY_NAMES, CAUSE_NAMES, Category, Cause, Status
+from analyzer.records.vocabulary import Category, Cause, Status
 from analyzer.render.people import developers, people_for
 from analyzer.render.words import Words, dotted
 
@@ -235,16 +236,17 @@ def case_rows(case: Case, words: Words) -> list[Row]:
 def finding_rows(finding: Finding, words: Words) -> list[Row]:
     """All that a finding says, but for its summary and its evidence."""
     lang, wording = words.lang, finding.worded(words.lang)
+    ranking = [reading for reading in finding.ranking if reading.probability >= _LEAST_RANKED]
     rows = [
-        ("modes", "/".join(finding.modes)),
+        ("seen_in", "/".join(finding.modes)),
         ("codes", words["list"].join(finding.codes)),
         ("caused_by", finding.caused_by or ""),
         *(("why", sentence) for sentence in wording.reasoning),
         ("note", (finding.label and finding.label.note) or ""),
         *(
             ("ranking", f"{r.probability:.0%} {cause_name(r.cause, words)} · {CATEGORY_NAMES[r.category][lang]}")
-            for r in finding.ranking
-            if r.probability >= _LEAST_RANKED
+            for r in ranking
+            if len(ranking) > 1  # one alone repeats the heading
         ),
         *(("missing", sentence) for sentence in gaps(wording)),
         *(("next", sentence) for sentence in wording.advice),

@@ -6,8 +6,9 @@ from typing import TypeVar
 from msgspec import Struct
 
 from analyzer.records.errors import TriageError
+from analyzer.records.names import CATEGORY_NAMES, CAUSE_NAMES
 from analyzer.records.report import Case, Finding, Group, Report
-from analyzer.records.vocabulary import CATEGORY_NAMES, CAUSE_NAMES, Lang
+from analyzer.records.vocabulary import Lang
 from analyzer.render.people import developers, leads, people_for
 
 NOBODY = "nobody"

@@ -5,8 +5,9 @@ from functools import cache
 from itertools import islice
 
 from analyzer.records.base import Line
+from analyzer.records.names import CATEGORY_NAMES
 from analyzer.records.report import Finding
-from analyzer.records.vocabulary import CATEGORY_NAMES, Lang
+from analyzer.records.vocabulary import Lang
 from analyzer.records.wording import say
 from analyzer.render import dump_line, overview
 from analyzer.render.markup import code, prose

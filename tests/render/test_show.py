@@ -201,3 +201,21 @@ def test_the_skill_has_its_front_matter_and_its_commands_run(night, tmp_path, mo
     for command in commands:
         if "--db" not in command:
             assert cli(*(values.get(word, word) for word in shlex.split(command)))
+
+
+def test_the_heading_names_the_columns_that_the_lines_have(saved, night):
+    for file in (saved, night):
+        heading, *rows = [line for line in cli("show", file, "--lang", "en").splitlines() if " | " in line]
+        assert heading.count(" | ") == max(row.count(" | ") for row in rows)
+
+
+def test_a_problem_in_full_leaves_out_debug_lines_and_a_ranking_of_one(night):
+    text = cli("show", night, "--full", "--lang", "en")
+    assert "[DEBUG]" in night.read_text("utf-8")
+    assert "[DEBUG]" not in text
+    assert not re.search(r"Ranking .*\n   \w", text)
+    assert "Ranking" in text
+
+
+def test_a_persons_list_quotes_each_root(saved):
+    assert cli("show", saved, "--for", "li", "--lang", "en").count("   Root ") == 2
