@@ -5,7 +5,7 @@ import sqlite3
 from collections import defaultdict
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from analyzer.history.changes import Analysis, altered
 from analyzer.history.entry import Entry, Knowledge, trace_of
@@ -63,6 +63,16 @@ def _same_run(store: sqlite3.Connection, entry: Entry) -> sqlite3.Row | None:
     last: sqlite3.Row | None = store.execute(query, (entry.path,)).fetchone()
     if last and (last["last_start"] in _starts(entry) or entry.listing.digest == last["listing"] != ""):
         return last
+    return _stored_by_0_2(store, entry)
+
+
+def _stored_by_0_2(store: sqlite3.Connection, entry: Entry) -> sqlite3.Row | None:
+    """Releases up to 0.2 digested files in another way, so a moved run of theirs is known by the times in its logs."""
+    query = "SELECT runs.* FROM runs JOIN knowledge ON knowledge.id = knowledge WHERE version IN ('0.1.0', '0.2.0')"
+    starts = _starts(entry)
+    for old in store.execute(f"{query} AND dated_by = 'logs' AND soc IS ?", (entry.soc,)).fetchall():
+        if old["last_start"] in starts or (old["name"], old["time"]) == (entry.name, entry.time):
+            return cast(sqlite3.Row, old)
     return None
 
 
