@@ -1,10 +1,10 @@
 """The `patterns` commands."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 import typer
 
 from analyzer.cli.options import FormatOption, LangOption, OutputOption, PatternsOption, TextOrJson, chosen_lang
@@ -65,7 +65,7 @@ def check(
     outcome = checking.check([*(folders or []), *(patterns or [])], messages_in)
     errors, warnings = outcome.count("error"), outcome.count("warning")
     if output_format is TextOrJson.json:
-        document = {"schema_version": 1, "errors": errors, "warnings": warnings, **asdict(outcome)}
+        document = {"schema_version": 1, "errors": errors, "warnings": warnings, **msgspec.to_builtins(outcome)}
         emit(json.dumps(document, ensure_ascii=False, indent=1), output)
     else:
         rows = [

@@ -15,7 +15,7 @@ from analyzer.cli.output import emit, tell
 from analyzer.records.errors import TriageError
 
 if TYPE_CHECKING:
-    from analyzer.publish.publisher import Outcome
+    from analyzer.publish.publisher import Filing
     from analyzer.render.words import Words
 
 TOKEN_VARIABLE = "GITCODE_TOKEN"
@@ -62,7 +62,7 @@ def publish(
     else:
         tell(words["publish.unchecked"])
 
-    outcomes: list[Outcome] = []
+    outcomes: list[Filing] = []
     with _recording(db if yes else None) as record:
         try:
             for outcome in Publisher(folder, repository, yes, max_new, given.accounts).publish():
@@ -82,7 +82,7 @@ def publish(
 
 
 @contextmanager
-def _recording(db: Path | None) -> Iterator[Callable[["Outcome"], None]]:
+def _recording(db: Path | None) -> Iterator[Callable[["Filing"], None]]:
     """The history is opened first, so that a wrong name is refused before anything is filed."""
     if db is None:
         yield lambda outcome: None
@@ -92,14 +92,14 @@ def _recording(db: Path | None) -> Iterator[Callable[["Outcome"], None]]:
 
     with open_store(db) as store:
 
-        def record(outcome: "Outcome") -> None:
+        def record(outcome: "Filing") -> None:
             if outcome.link and outcome.action != "filed_elsewhere":
                 record_issue(store, outcome.fingerprint, outcome.link)
 
         yield record
 
 
-def _report(outcomes: list["Outcome"], done: bool, format: TextOrJson, output: Path | None, words: "Words") -> None:
+def _report(outcomes: list["Filing"], done: bool, format: TextOrJson, output: Path | None, words: "Words") -> None:
     from analyzer.publish.summary import as_json, as_text
 
     emit(as_json(outcomes, done) if format is TextOrJson.json else as_text(outcomes, done, words), output)

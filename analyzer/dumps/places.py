@@ -157,7 +157,7 @@ def _repeat(kept: Array, size: int, rate: float, period: int, is_row: bool) -> R
 
 
 def _frequent(values: Array) -> tuple[Array, float]:
-    """The distinct values but for the strays among them, and how often one usually occurs."""
+    """The distinct values but for the rare ones, and how often one usually occurs."""
     seen, counts = np.unique(values, return_counts=True)
     usual = float(np.median(np.repeat(counts, counts)))
     return seen[counts > usual / 6], usual

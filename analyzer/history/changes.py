@@ -13,7 +13,7 @@ _LIKENESSES: tuple[Callable[[Finding, Finding], bool], ...] = (
 )
 
 
-class Verdict(NamedTuple):
+class Answer(NamedTuple):
     status: str | None
     case: Case | None
     finding: Finding | None
@@ -33,14 +33,14 @@ class Analysis(NamedTuple):
     report: Report  # with only the cases that have findings
 
 
-def altered(before: Analysis, after: Analysis) -> Iterator[tuple[str, Verdict, Verdict]]:
+def altered(before: Analysis, after: Analysis) -> Iterator[tuple[str, Answer, Answer]]:
     old_cases, new_cases = ({case.name: case for case in analysis.report.cases} for analysis in (before, after))
     for name in sorted(before.statuses.keys() | after.statuses.keys()):
         old_case, new_case = old_cases.get(name), new_cases.get(name)
         pairs = _paired(old_case.findings if old_case else [], new_case.findings if new_case else [])
         for old_finding, new_finding in pairs or [(None, None)]:
-            old = Verdict(before.statuses.get(name), old_case, old_finding)
-            new = Verdict(after.statuses.get(name), new_case, new_finding)
+            old = Answer(before.statuses.get(name), old_case, old_finding)
+            new = Answer(after.statuses.get(name), new_case, new_finding)
             if old.essence() != new.essence():
                 yield name, old, new
 

@@ -20,7 +20,7 @@ _GIVE_WAY_SECONDS = 3
 Action = Event | Literal["up_to_date", "left_closed", "filed_elsewhere", "over_limit", "refused"]
 
 
-class Outcome(Struct):
+class Filing(Struct):
     fingerprint: str
     action: Action
     title: str
@@ -50,7 +50,7 @@ class Publisher:
         self._opened = 0  # for this run, by whichever attempt
         self._overtaken = self._has_commented = False
 
-    def publish(self) -> Iterator[Outcome]:
+    def publish(self) -> Iterator[Filing]:
         """New issues come first: they matter most, should the rest be cut short."""
         self._learn(self._repository.issues() if self._repository else ())
         entries = sorted(self._folder.entries, key=lambda entry: self._issue_of(entry) is not None)
@@ -58,7 +58,7 @@ class Publisher:
             try:
                 yield self._publish(entry)
             except RefusedError as error:
-                yield Outcome(entry.fingerprint, "refused", entry.title, error=str(error))
+                yield Filing(entry.fingerprint, "refused", entry.title, error=str(error))
         yield from self._fixes()
 
     def _learn(self, issues: Iterable[Issue]) -> None:
@@ -74,8 +74,8 @@ class Publisher:
         """A link leads: a person chose it, or it has followed the problem to a new fingerprint."""
         return self._by_link.get(entry.link or "") or self._ours.get(entry.fingerprint)
 
-    def _publish(self, entry: IndexEntry) -> Outcome:
-        outcome = Outcome(entry.fingerprint, "opened", entry.title, entry.link)
+    def _publish(self, entry: IndexEntry) -> Filing:
+        outcome = Filing(entry.fingerprint, "opened", entry.title, entry.link)
         if self._writer and not entry.link and not self._issue_of(entry) and self._opened < self._max_new:
             self._catch_up(self._writer)
         if issue := self._issue_of(entry):
@@ -102,7 +102,7 @@ class Publisher:
                 return
             time.sleep(_GIVE_WAY_SECONDS)
 
-    def _open(self, repository: Repository, entry: IndexEntry, outcome: Outcome) -> None:
+    def _open(self, repository: Repository, entry: IndexEntry, outcome: Filing) -> None:
         body = self._folder.issue_body(entry, note_for(entry.fingerprint, "opened", self._run, entry))
 
         def find() -> Issue | None:
@@ -168,7 +168,7 @@ class Publisher:
         self._comment(issue, entry, note)
         return event
 
-    def _fixes(self) -> Iterator[Outcome]:
+    def _fixes(self) -> Iterator[Filing]:
         """Closing an issue is left to its owner."""
         failing = {issue.number for issue in map(self._issue_of, self._folder.entries) if issue}
         present, passes = {*self._run.problems}, Passes(self._run)
@@ -179,9 +179,9 @@ class Publisher:
                 notes = self._untold_notes(issue)
                 if notes and notes[-1].fingerprint not in present and passes.clear(notes[-1]):
                     self._comment(issue, None, note_for(fingerprint, "fixed", self._run, None))
-                    yield Outcome(fingerprint, "fixed", issue.title, issue.html_url)
+                    yield Filing(fingerprint, "fixed", issue.title, issue.html_url)
             except RefusedError as error:
-                yield Outcome(fingerprint, "refused", issue.title, error=str(error))
+                yield Filing(fingerprint, "refused", issue.title, error=str(error))
 
     def _comment(self, issue: Issue, entry: IndexEntry | None, note: Note) -> None:
         if not (repository := self._writer):

@@ -6,8 +6,9 @@ fails. So each probe follows an example up to some point, repeats a piece there,
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from time import perf_counter
+
+from msgspec import Struct
 
 from analyzer.signatures.schema import Signature
 from analyzer.signatures.searching import search_within
@@ -28,8 +29,7 @@ _OPTIONAL = rf"(?:{_ATOM}[?*]\??)*"
 _NESTED = re.compile(rf"(?<!\\)\((?:\?:|\?P?<\w+>)?{_OPTIONAL}{_ATOM}[+*]\??{_OPTIONAL}\)(?:[+*]|\{{\d*,\}})(?!\+)")
 
 
-@dataclass(frozen=True)
-class Probe:
+class Probe(Struct, frozen=True):
     start: str
     piece: str
     end: str

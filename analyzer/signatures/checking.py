@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
 import regex
+from msgspec import Struct
 
 from analyzer.signatures.backtracking import LIMIT_SECONDS, nested_repeat, slow_probe
 from analyzer.signatures.library import Library
@@ -23,8 +23,7 @@ ALWAYS_KNOWN = frozenset({"api", "op", "kernel"})
 _PLACEHOLDER = re.compile(r"(?<!\$)\{([A-Za-z_]\w*)\}", re.ASCII)
 
 
-@dataclass(frozen=True, order=True)
-class Problem:
+class Problem(Struct, frozen=True, order=True):
     file: str
     line: int
     severity: Severity
@@ -33,8 +32,7 @@ class Problem:
     message: str
 
 
-@dataclass(frozen=True)
-class Outcome:
+class CheckResult(Struct, frozen=True):
     signatures: int
     problems: list[Problem]
 
@@ -42,8 +40,7 @@ class Outcome:
         return sum(problem.severity == severity for problem in self.problems)
 
 
-@dataclass(frozen=True)
-class _Entry:
+class _Entry(Struct, frozen=True):
     place: Place
     signature: Signature
     layer: Path  # an id may repeat only across layers: the built-in signatures, and each extra folder
@@ -57,7 +54,7 @@ class _TooSlow(Exception):
     """The pattern ran out of time on the text in args[0]."""
 
 
-def check(folders: Sequence[Path], messages_in: MessagesIn) -> Outcome:
+def check(folders: Sequence[Path], messages_in: MessagesIn) -> CheckResult:
     """Check the folders, or the built-in signatures if there is none. `messages_in` parses a pasted log line."""
     messages_in = cache(messages_in)
     entries, problems = _read(folders or [BUILT_IN])
@@ -69,7 +66,7 @@ def check(folders: Sequence[Path], messages_in: MessagesIn) -> Outcome:
         if not any(problem.check in ("pattern", "backtracking") for problem in own):
             usable.append(entry)
     problems += _hidden(usable, messages_in)
-    return Outcome(sum(entry.checked for entry in entries), sorted(set(problems)))
+    return CheckResult(sum(entry.checked for entry in entries), sorted(set(problems)))
 
 
 def _read(folders: Sequence[Path]) -> tuple[list[_Entry], list[Problem]]:

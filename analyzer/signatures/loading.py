@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import rtoml
+from msgspec import Struct
 from pydantic import ValidationError
 
 from analyzer.records.errors import TriageError
@@ -21,7 +21,7 @@ class SignatureError(TriageError):
         self.file, self.line, self.problem = file, line, problem
 
 
-class Place(NamedTuple):
+class Place(Struct, frozen=True):
     """The `number`th signature of a file, counting from 0."""
 
     file: Path

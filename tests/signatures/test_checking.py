@@ -126,4 +126,4 @@ def test_command_checks_the_built_ins_unless_given_a_folder(team):
 def test_the_manual_s_example_passes(tmp_path):
     manual = (Path(__file__).parents[2] / "docs" / "signatures.md").read_text("utf-8")
     (tmp_path / "team.toml").write_text(re.search(r"```toml\n(.*?)```", manual, re.S)[1], "utf-8")
-    assert checking.check([tmp_path], messages_in) == checking.Outcome(1, [])
+    assert checking.check([tmp_path], messages_in) == checking.CheckResult(1, [])
