@@ -32,7 +32,7 @@ _PARTS: dict[Cause, tuple[str, ...]] = {
     "case_invalid": (r"tests/",),
 }
 _NO_PART = 9
-_SUPPORT = re.compile(r"(?:^|/)(?:tests?|examples|docs)/|\.md$")
+_SUPPORT = re.compile(r"(?:^|/)(?:tests?|docs)/|/examples/|\.md$")
 _NOT_THE_OPERATORS = ("framework", "test_tool")
 
 
@@ -71,7 +71,8 @@ class Scene:
         """0 for the likeliest part; past the end for any other."""
         parts = _PARTS.get(self._cause, ())
         inside = path.removeprefix(operator_of(path))
-        if (self._is_other_chip and is_only_for_950(inside)) or (_SUPPORT.search(inside) and "tests" not in str(parts)):
+        is_support = _SUPPORT.search(inside) and self._cause not in ("golden_error", "case_invalid")
+        if is_support or (self._is_other_chip and is_only_for_950(inside)):
             return _NO_PART
         return next((place for place, pattern in enumerate(parts) if re.search(pattern, inside)), _NO_PART)
 

@@ -14,7 +14,7 @@ from analyzer.records.errors import TriageError
 
 EXPERIMENTAL = "experimental"
 _SOURCES, _HEADERS = (".cpp", ".cc"), (".h",)
-_BELOW_THE_API = re.compile(r"op_(?:kernel|kernel_aicpu|graph)/")
+_NO_API = re.compile(r"^examples/|op_(?:kernel|kernel_aicpu|graph)/")
 _DECORATION = re.compile(r"^aclnn(?:inner)?(?:inplace)?|[^a-z\d]")
 _ENTRY = re.compile(rb"GetWorkspaceSize\s*\([^;{}]{1,4000}\)\s*(?://[^\n]*\s*)?([;{])")
 _ENTRY_NAME = re.compile(rb"(//[^\n]*)?aclnnStatus\s+(?:ACLNN_API\s+)?(aclnn\w+)\Z")
@@ -51,7 +51,7 @@ class Checkout:
         if self._whole:
             return self.folder.paths
         shown = (path for path in self.folder.paths if self.experimental or not is_experimental(path))
-        return [path for path in shown if not _BELOW_THE_API.search(path)]
+        return [path for path in shown if not _NO_API.search(path)]
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

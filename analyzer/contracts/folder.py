@@ -13,8 +13,9 @@ MAX_FILE_BYTES = 2 << 20
 MAX_LINE_BYTES = 16_000
 CPP_SUFFIXES = (".h", ".cpp", ".cc", ".hpp", ".c", ".cxx", ".asc", ".inc")
 _SUFFIXES = (".md", *CPP_SUFFIXES)
-_NOT_SHIPPED = {"tests", "test", "examples", "build", "build_out", "third_party"}
-_CHIP_SETTINGS = re.compile(r"op_host/config\Z")  # thousands of folders, and no code
+_NOT_SHIPPED = {"tests", "test", "build", "build_out", "third_party"}
+# The `examples` at the top are whole operators. The chips' settings are thousands of folders with no code.
+_NO_OPERATOR_CODE = re.compile(r"(?:/examples|op_host/config)\Z")
 _DEEPEST = 12
 _STRAY_BYTES = 20
 
@@ -46,7 +47,7 @@ class Folder:
             if not entry.is_dir(follow_symlinks=False):
                 if name.endswith(_SUFFIXES):
                     yield prefix + name
-            elif not (name in _NOT_SHIPPED or name[0] == "." or _CHIP_SETTINGS.search(prefix + name)):
+            elif not (name in _NOT_SHIPPED or name[0] == "." or _NO_OPERATOR_CODE.search(prefix + name)):
                 yield from self._walk(f"{prefix}{name}/") if prefix.count("/") < _DEEPEST else ()
 
     def read(self, path: str) -> bytes:

@@ -10,6 +10,7 @@ _NUMBER = re.compile(r" ?[-+]?(?:0x)?(?:[\da-fA-F]+(?:\.\d+)?(?:e[-+]\d+)?|inf|n
 _SPACE = re.compile(r"\s+")
 _CLOSING = " .。"
 _MAX_TRIES = 2000
+_MAX_PARTS = 300
 
 
 class Hole(Struct, frozen=True):
@@ -80,6 +81,8 @@ class Template:
 
     def fit(self, text: str, start: int = 0, *, to_the_end: bool = True, may_be_cut: bool = False) -> Fit | None:
         """`text` is squeezed. Each hole takes as little as it can."""
+        if len(self.parts) > _MAX_PARTS:
+            return None
         failed: set[tuple[int, int]] = set()
 
         def rest(index: int, at: int) -> Fit | None:

@@ -53,7 +53,7 @@ def condition_of(statement: Statement) -> Condition | None:
         if (number := _INTEGER.fullmatch(_constant(name, statement)))
     }
     plain, valued = _Writer({}), _Writer(constants | logged)
-    held, evaluated = plain.holding(tree), valued.holding(_culprit(tree, valued))
+    held, evaluated = plain.holding(tree), valued.holding(*_culprit(tree, valued) or (tree, False))
     # What was compared with stays a value; what the caller gave goes back to its name.
     limits = constants | {name: logged[name] for name in _limits(tree) if name in logged}
     passes_if = _Writer(limits).holding(tree, negated=True) if _shows_what_passes(tree) else None
@@ -165,13 +165,14 @@ def _shows_what_passes(tree: Tree) -> bool:
     return any(telling)
 
 
-def _culprit(tree: Tree, writer: "_Writer") -> Tree:
-    """Of `a || b`, the side that the values show to be true."""
-    if _sign(tree) == "||":
-        for side in map(_bare, tree.named_children):
-            if writer.is_true(culprit := _culprit(side, writer)):
-                return culprit
-    return tree
+def _culprit(tree: Tree, writer: "_Writer", negated: bool = False) -> tuple[Tree, bool] | None:
+    """Of `a || b`, the comparison that the values show to be true, and whether it stands negated."""
+    tree = _bare(tree)
+    if _sign(tree) == "!":
+        return _culprit(tree.named_children[0], writer, not negated)
+    if _sign(tree) == ("&&" if negated else "||"):
+        return next(filter(None, (_culprit(side, writer, negated) for side in tree.named_children)), None)
+    return (tree, negated) if writer.truth(tree) is (not negated) else None
 
 
 class _Writer:
@@ -197,11 +198,11 @@ class _Writer:
         term = self._term(tree)
         return term if not negated else f"!({term})" if tree.type.startswith(("binary", "condition")) else f"!{term}"
 
-    def is_true(self, tree: Tree) -> bool:
+    def truth(self, tree: Tree) -> bool | None:
         if _sign(tree) not in _COMPARISONS:
-            return False
+            return None
         left, right = (_INTEGER.fullmatch(self._term(side)) for side in tree.named_children)
-        return bool(left and right and _COMPARISONS[_sign(tree)](int(left[1]), int(right[1])))
+        return _COMPARISONS[_sign(tree)](int(left[1]), int(right[1])) if left and right else None
 
     def _term(self, tree: Tree) -> str:
         bare = _bare(tree)

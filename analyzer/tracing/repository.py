@@ -12,7 +12,9 @@ from analyzer.contracts.code.source import Macro, SourceFile
 from analyzer.contracts.folder import CPP_SUFFIXES, Folder
 from analyzer.records.paths import PATTERNS
 
-_OPERATOR_PART = re.compile(r"(?:^|/)(?:op_host|op_kernel|op_kernel_aicpu|op_api|op_graph|framework|tests|docs)/")
+_OPERATOR_PART = re.compile(
+    r"(?:^|/)(?:op_host|op_kernel|op_kernel_aicpu|op_api|op_graph|framework|tests|docs)/|/examples/"
+)
 _FOR_950 = re.compile(r"arch35|ascend950|ascend910_95|_apt\.")
 _ROLE = re.compile(r"(?:_(?:tiling|infershape|infer|def|proto|kernel|data|key|apt|arch\d+))+$")
 _CONSTANT = re.compile(rb"const(?:expr)?\b[^;=(){}]{1,200}?\b(?P<name>\w+)(?:\[\])?\s*=\s*(?P<value>[^;]{1,2000});")

@@ -23,8 +23,11 @@ class Tracer:
         self._index = LiteralIndex(self._repositories)
 
     def trace(self, query: Query) -> Source | Untraced:
-        found = Search(query, self._repositories, self._index).statements()
-        return _source(found[0]) if len(found) == 1 else Untraced(fitting="several" if found else "none")
+        try:
+            found = Search(query, self._repositories, self._index).statements()
+            return _source(found[0]) if len(found) == 1 else Untraced(fitting="several" if found else "none")
+        except RecursionError:  # an expression of many hundred terms
+            return Untraced(fitting="none")
 
 
 def add_sources(report: Report, folders: Sequence[Folder]) -> None:
