@@ -82,7 +82,7 @@ def diagnose(
         from analyzer.contracts.settle import Settler
         from analyzer.tracing.sources import add_sources
 
-        settler = Settler(checkouts := folders_at(ops_repos))
+        settler = Settler(checkouts := folders_at(ops_repos), lang)
     read = read_inputs(files, ranker.library, progress)
     run = run_of(read.files, len(read.binaries), soc)
     tests = collect_tests(read.files, ranker.library, run, read.binaries)

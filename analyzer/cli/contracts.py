@@ -13,6 +13,7 @@ from analyzer.cli.options import LangOption, OpsRepoOption, OutputOption, SocOpt
 from analyzer.cli.output import emit, tell
 from analyzer.records.errors import TriageError
 from analyzer.records.vocabulary import Lang
+from analyzer.records.wording import say
 
 if TYPE_CHECKING:
     from analyzer.contracts.document import Audit
@@ -91,7 +92,8 @@ def audit(
     new = known is not None and mark_new(result, known)
     emit(_document(result, output_format, language) or render_audit(result, language, remarks), output)
     if result.unread and (output or output_format is not AuditFormat.text):
-        tell(f"not read: {', '.join(unread.file for unread in result.unread[:5])} ({len(result.unread)} in all)")
+        files = ", ".join(unread.file for unread in result.unread[:5])
+        tell(say("contracts.report.unread_files", files=files, count=len(result.unread))[language])
     if new:
         raise typer.Exit(1)
 

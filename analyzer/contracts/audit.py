@@ -4,9 +4,10 @@ import difflib
 import os
 import posixpath
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+
+from msgspec import Struct
 
 from analyzer.contracts.checkout import EXPERIMENTAL, Checkout
 from analyzer.contracts.code.reading import CodeContract
@@ -19,12 +20,11 @@ from analyzer.contracts.folder import Folder
 from analyzer.contracts.promotion_drift import promotion_drift
 from analyzer.contracts.remarks import observations
 from analyzer.contracts.views import view_of
-from analyzer.contracts.wording import say
 from analyzer.records.errors import TriageError
 from analyzer.records.products import PRODUCTS, Product, require_product
 from analyzer.records.report import Unread
 from analyzer.records.vocabulary import Lang
-from analyzer.records.wording import translated
+from analyzer.records.wording import say, translated
 from analyzer.records.workers import parallel_map, worker_count
 
 _MAX_WORKERS = 3  # each holds about 130 MB
@@ -53,18 +53,18 @@ def _add(audit: Audit, contract: Contract, products: Sequence[Product], lang: La
         if not (code and contract.supports(product) and code.accepted is not None and code.accepts(product)):
             continue
         audit.drift += [finding.worded(contract.api, product, lang) for finding in _findings(contract, code, product)]
-        for param, kind, places, details in observations(contract, code, product):
-            note = say(f"remark.{kind}", lang, param=param, **details)
+        for seen in observations(contract, code, product):
+            param, kind = seen.param, seen.kind
+            note = say(f"contracts.remark.{kind}", param=param or "", **seen.details)[lang]
             if (param, note) not in remarks:
                 remarks[param, note] = Remark(
-                    api=contract.api, param=param, socs=[], kind=kind, note=note, evidence=quoted(places)
+                    api=contract.api, param=param, socs=[], kind=kind, note=note, evidence=quoted(seen.places)
                 )
             remarks[param, note].socs.append(product)
     audit.remarks += remarks.values()
 
 
-@dataclass
-class _Examiner:
+class _Examiner(Struct):
     contracts: Contracts
     products: Sequence[Product]
     lang: Lang

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import chain
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from analyzer.contracts.folder import Folder
 from analyzer.records.base import Line
@@ -21,7 +22,7 @@ _ENTRY_NAME = re.compile(rb"(//[^\n]*)?aclnnStatus\s+(?:ACLNN_API\s+)?(aclnn\w+)
 _DOC_SECTION = re.compile(rb"#[ \t]*(aclnn\w+?)GetWork[Ss]pace[Ss]ize")
 
 
-class Place(NamedTuple):
+class Place(Struct, frozen=True):
     checkout: "Checkout"
     file: str
     line: int

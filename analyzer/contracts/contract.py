@@ -1,8 +1,9 @@
 """Joins the doc, the header and the code of one API, parameter by parameter."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
+
+from msgspec import Struct
 
 from analyzer.contracts.checkout import Checkout
 from analyzer.contracts.code.program import Program
@@ -14,8 +15,7 @@ from analyzer.contracts.header import HeaderParam, read_header
 from analyzer.records.products import PRODUCTS, Product
 
 
-@dataclass
-class Param:
+class Param(Struct, dict=True):
     name: str  # the doc's, where it has one
     code_name: str
     type: str
@@ -41,8 +41,7 @@ class Param:
         return Declared() if self.type == "aclDataType" and len(declared.dtypes or ()) < 2 else declared
 
 
-@dataclass
-class Contract:
+class Contract(Struct, dict=True):
     api: str
     doc: Doc | None
     code: CodeContract | None

@@ -1,17 +1,17 @@
 """A difference between the sources, before it is put into words."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
+from msgspec import Struct
 from pydantic import Field
 
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.dtypes import ordered
-from analyzer.contracts.wording import say
 from analyzer.records.base import Line
 from analyzer.records.products import Product
 from analyzer.records.report import Drift, DriftKind
 from analyzer.records.vocabulary import Lang
+from analyzer.records.wording import say
 
 
 class Difference(Drift):
@@ -22,27 +22,31 @@ class Difference(Drift):
     new: bool | None = None
 
     def sentence(self, part: str, lang: Lang, products: str | None = None) -> str:
-        fields = {"api": self.api, "param": self.param, "soc": products or self.soc, "dtypes": ", ".join(self.dtypes)}
-        return say(f"drift.{self.kind}.{self.topic}.{part}", lang, **fields, **self.details)
+        fields = {
+            "api": self.api,
+            "param": self.param or "",
+            "soc": products or self.soc,
+            "dtypes": ", ".join(self.dtypes),
+        }
+        return say(f"contracts.drift.{self.kind}.{self.topic}.{part}", **fields, **self.details)[lang]
 
     def explained(self, lang: Lang, products: str | None = None) -> str:
         caveat = self.details.get("caveat")
-        return self.sentence("note", lang, products) + (" " + say(f"caveat.{caveat}", lang) if caveat else "")
+        return self.sentence("note", lang, products) + (" " + say(f"contracts.caveat.{caveat}")[lang] if caveat else "")
 
 
 def quoted(places: Iterable[Place]) -> list[Line]:
     return [place.quote() for place in dict.fromkeys(places) if place.file]
 
 
-@dataclass
-class Finding:
+class Finding(Struct):
     param: str | None
     kind: DriftKind
     topic: str
     confidence: float
     places: list[Place]
     dtypes: frozenset[str] = frozenset()
-    details: dict[str, str] = field(default_factory=dict)
+    details: dict[str, str] = {}
 
     def worded(self, api: str, product: Product, lang: Lang) -> Difference:
         difference = Difference(

@@ -1,7 +1,8 @@
 """Reads the `@param` comments above an API's declaration."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from analyzer.contracts.checkout import Checkout, Place
 from analyzer.contracts.dtypes import dtype_named, dtypes_in, has_unknown_dtype, misspelt, words
@@ -13,8 +14,7 @@ _VAGUE = re.compile(r"整[型数形]|浮点|复数|布尔|等(?![于效价])|所
 _QUALIFIED = re.compile(r"不支持[^，。；]*?(?:INT|FLOAT|BF|BOOL|DOUBLE|COMPLEX)|当[^。]*时")
 
 
-@dataclass
-class HeaderParam:
+class HeaderParam(Struct):
     name: str
     place: Place
     text: str

@@ -1,8 +1,11 @@
 """Who is to blame when a check on dtypes refused a call."""
 
 import re
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
+from msgspec.structs import replace
+
+from analyzer.contracts.attribution import Attribution, where
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code.diagram import Value, both, project, restrict, transform
 from analyzer.contracts.code.reading import CodeContract, dtypes_of
@@ -14,7 +17,6 @@ from analyzer.contracts.dtype_drift import doc_drift, doc_places, header_drift
 from analyzer.contracts.dtypes import COMPLEXES, DTYPES, FLOATS, INTEGERS, ordered
 from analyzer.contracts.error_drift import gap, names, rows_about
 from analyzer.contracts.promotion_drift import mismatch, rules, wrongly_refused
-from analyzer.contracts.verdict import Verdict, where
 from analyzer.records.products import Product
 
 # How a doc words each kind of rule between dtypes.
@@ -25,8 +27,7 @@ _DEPENDENT = r"对应关系"
 _PROMOTABLE = r"推导"
 
 
-@dataclass
-class DtypeJudge:
+class DtypeJudge(Struct, dict=True):
     contract: Contract
     doc: Doc
     code: CodeContract
@@ -44,18 +45,18 @@ class DtypeJudge:
         self.known = {name: next(iter(dtypes)) for name, dtypes in candidates.items() if len(dtypes) == 1}
         if len(involved) == 1 and self.printed and self.printed[0] in candidates[involved[0]]:
             self.known.setdefault(involved[0], self.printed[0])
-        self.verdict = Verdict()
+        self.answer = Attribution()
 
-    def judge(self) -> Verdict:
+    def judge(self) -> Attribution:
         given = [(param, self.known[param.code_name]) for param in self.params if param.code_name in self.known]
         for param, dtype in given:
             if param.declared(self.product).allows(dtype) is False:
                 return self._forbidden(param, dtype)
         if not self._doc_may_allow():
             listed = ", ".join(param.name for param in self.params)
-            self.verdict.places += doc_places(self.contract, self.params[0], self.product)
+            self.answer.places += doc_places(self.contract, self.params[0], self.product)
             self._offer(self.params[0])
-            return self.verdict.blame("caller", False).because("doc_forbids_all", param=listed, soc=self.product)
+            return self.answer.blame("caller", False).because("doc_forbids_all", param=listed, soc=self.product)
         for param, dtype in given:
             if self._is_never_accepted(param, dtype):
                 return self._never_accepted(param, dtype)
@@ -65,8 +66,8 @@ class DtypeJudge:
             self._about(*given[0]).because("depends", param=given[0][0].name, value=given[0][1])
         else:
             self._offer(self.params[0])
-            self.verdict.because("dtype_not_logged", param=self.params[0].name)
-        return self.verdict.advise("read_check", where=where(self.check.place))
+            self.answer.because("dtype_not_logged", param=self.params[0].name)
+        return self.answer.advise("read_check", where=where(self.check.place))
 
     def _is_never_accepted(self, param: Param, dtype: str) -> bool:
         """Refused by the parameter's own list. For lack of a partner it is, too, but that is judged as a relation."""
@@ -81,10 +82,10 @@ class DtypeJudge:
                 guard = both(guard, transform(lambda leaf, names=allowed: int(leaf.name in names), variable))  # type: ignore[misc]
         return bool(guard != 0)
 
-    def _about(self, param: Param, dtype: str) -> Verdict:
-        self.verdict.places += doc_places(self.contract, param, self.product)
-        self.verdict.facts |= {"param": param.name, "dtype": f"DT_{dtype}"}
-        return self.verdict
+    def _about(self, param: Param, dtype: str) -> Attribution:
+        self.answer.places += doc_places(self.contract, param, self.product)
+        self.answer.facts |= {"param": param.name, "dtype": f"DT_{dtype}"}
+        return self.answer
 
     def _offer(self, param: Param, beside: Param | None = None) -> None:
         """The dtypes that would work: those that the code takes and, if there are any such, the doc declares."""
@@ -95,45 +96,45 @@ class DtypeJudge:
         if not (usable := documented or (taken if self.code.dtypes(param.code_name, self.product) else None)):
             return
         fields = {"soc": self.product, "param": param.name, "dtypes": ", ".join(ordered(usable))}
-        self.verdict.facts["usable_dtypes"] = fields["dtypes"]
+        self.answer.facts["usable_dtypes"] = fields["dtypes"]
         if beside:
-            self.verdict.advise("use_partner", other=beside.name, value=self.known[beside.code_name], **fields)
+            self.answer.advise("use_partner", other=beside.name, value=self.known[beside.code_name], **fields)
         else:
-            self.verdict.advise("use_dtypes", **fields)
+            self.answer.advise("use_dtypes", **fields)
 
-    def _forbidden(self, param: Param, dtype: str) -> Verdict:
-        verdict = self._about(param, dtype).blame("caller", False)
-        verdict.because("doc_forbids", param=param.name, value=dtype, soc=self.product)
+    def _forbidden(self, param: Param, dtype: str) -> Attribution:
+        answer = self._about(param, dtype).blame("caller", False)
+        answer.because("doc_forbids", param=param.name, value=dtype, soc=self.product)
         self._offer(param)
         for finding in header_drift(self.contract, self.code, param, self.product):
             if finding.kind == "header_wider" and dtype in finding.dtypes:
-                verdict.because("header_misled", param=param.name, value=dtype).note(finding)
-                verdict.places.append(finding.places[0])
-        verdict.note(gap(self.contract, self.check, "dtype", param.code_name, self.product))
-        return verdict
+                answer.because("header_misled", param=param.name, value=dtype).note(finding)
+                answer.places.append(finding.places[0])
+        answer.note(gap(self.contract, self.check, "dtype", param.code_name, self.product))
+        return answer
 
-    def _never_accepted(self, param: Param, dtype: str) -> Verdict:
-        verdict = self._about(param, dtype)
+    def _never_accepted(self, param: Param, dtype: str) -> Attribution:
+        answer = self._about(param, dtype)
         self._offer(param)
         fields = {"param": param.name, "value": dtype, "soc": self.product}
         found = doc_drift(self.contract, self.code, param, self.product)
-        verdict.findings += [finding for finding in found if finding.kind == "doc_wider" and dtype in finding.dtypes]
-        if not verdict.findings:
-            return verdict.because("doc_unclear", **fields)
+        answer.findings += [finding for finding in found if finding.kind == "doc_wider" and dtype in finding.dtypes]
+        if not answer.findings:
+            return answer.because("doc_unclear", **fields)
         header_agrees = bool(param.header_dtypes and dtype not in param.header_dtypes)
-        verdict.blame("documentation", False if header_agrees else None, "operator").because("doc_allows", **fields)
-        return verdict.because("header_sides_with_code" if header_agrees else "either_side")
+        answer.blame("documentation", False if header_agrees else None, "operator").because("doc_allows", **fields)
+        return answer.because("header_sides_with_code" if header_agrees else "either_side")
 
-    def _misapplied_promotion(self) -> Verdict | None:
+    def _misapplied_promotion(self) -> Attribution | None:
         for rule in rules(self.contract, self.product):
             pair = self.known.get(rule.first.code_name, ""), self.known.get(rule.second.code_name, "")
             if pair in (refused := wrongly_refused(self.contract, self.code, rule, self.product)):
                 finding = mismatch(self.code, rule, {pair: refused[pair]} | refused, self.product)
-                self.verdict.findings.append(finding)
-                self.verdict.places += [finding.places[0], rule.call.place]
-                self.verdict.facts |= {"pairs": finding.details["pairs"], "promote_call": finding.details["call"]}
+                self.answer.findings.append(finding)
+                self.answer.places += [finding.places[0], rule.call.place]
+                self.answer.facts |= {"pairs": finding.details["pairs"], "promote_call": finding.details["call"]}
                 self._offer(rule.second, rule.first)
-                return self.verdict.blame("operator", True, "documentation")
+                return self.answer.blame("operator", True, "documentation")
         return None
 
     def _rule_words(self) -> str:
@@ -171,17 +172,17 @@ class DtypeJudge:
             return bool(re.search(r"浮点类型间.*往.*整", pages))
         return source in COMPLEXES and target in FLOATS and bool(re.search(r"复数类型间.*往.*浮点", pages))
 
-    def _relation(self) -> Verdict:
-        rule, verdict = self._rule_words(), self.verdict
+    def _relation(self) -> Attribution:
+        rule, answer = self._rule_words(), self.answer
         known = [param for param in self.params if param.code_name in self.known]
         if known and (others := [param for param in self.params if param is not known[0]]):
             self._offer(others[-1], known[0])
         if not (statement := self._statement(rule)):
-            verdict.places += doc_places(self.contract, self.params[0], self.product)
-            return verdict.because("rule_not_stated").advise("read_check", where=where(self.check.place))
-        verdict.places.append(statement)
+            answer.places += doc_places(self.contract, self.params[0], self.product)
+            return answer.because("rule_not_stated").advise("read_check", where=where(self.check.place))
+        answer.places.append(statement)
         if rule == _CAST and self._cast_is_documented():
-            verdict.because("cast_rules_differ", source=self.printed[0], target=self.printed[1])
-            return replace(verdict, category="caller", runner_up="documentation")
-        verdict.because("doc_states_rule", where=where(statement)).advise("follow_rule", where=where(statement))
-        return verdict.blame("caller", False)
+            answer.because("cast_rules_differ", source=self.printed[0], target=self.printed[1])
+            return replace(answer, category="caller", runner_up="documentation")
+        answer.because("doc_states_rule", where=where(statement)).advise("follow_rule", where=where(statement))
+        return answer.blame("caller", False)

@@ -2,6 +2,7 @@
 
 import re
 
+from analyzer.contracts.attribution import Attribution, where
 from analyzer.contracts.code.chips import PARAM_NULLPTR
 from analyzer.contracts.code.reading import CodeContract, refused_values
 from analyzer.contracts.code.trace import Check
@@ -13,7 +14,6 @@ from analyzer.contracts.dtypes import words
 from analyzer.contracts.error_drift import gap, names, rows_about
 from analyzer.contracts.findings import Finding, spans
 from analyzer.contracts.messages import Match
-from analyzer.contracts.verdict import Verdict, where
 from analyzer.records.products import Product
 
 _SHAPE = re.compile(r"\[([-\d, ]*)\]")
@@ -25,19 +25,21 @@ def _logged_value(match: Match, subject: Subject) -> int | str | None:
         if type(value) is Varying and value.subject == subject:
             spelt = (word.removeprefix("FORMAT_") for word in words(text))
             return int(text) if text.isdecimal() else next((word for word in spelt if word in FORMATS), None)
-        own_shape = type(value) is Unknown and value.role == "shape" and value.about == {("shape", subject.param)}
+        own_shape = (
+            type(value) is Unknown and value.role == "shape" and value.about == {Subject("shape", subject.param)}
+        )
         if own_shape and subject.topic == "rank" and (shape := _SHAPE.search(text)):
             return len(re.findall(r"\d+", shape[1]))
     return None
 
 
-def _by_rows(doc: Doc, check: Check, rows: list[ErrorRow], verdict: Verdict) -> Verdict:
+def _by_rows(doc: Doc, check: Check, rows: list[ErrorRow], answer: Attribution) -> Attribution:
     if not rows:
-        return verdict.because("rule_not_stated").advise("read_check", where=where(check.place))
+        return answer.because("rule_not_stated").advise("read_check", where=where(check.place))
     row = doc.at(rows[0].line)
-    verdict.places.append(row)
+    answer.places.append(row)
     return (
-        verdict.blame("caller", False)
+        answer.blame("caller", False)
         .because("doc_states_rule", where=where(row))
         .advise("follow_rule", where=where(row))
     )
@@ -51,41 +53,41 @@ def _judge_limit(
     match: Match,
     subject: Subject,
     refused: frozenset[int | str],
-) -> Verdict:
-    topic, param, verdict = subject.topic, contract.param(subject.param), Verdict()
+) -> Attribution:
+    topic, param, answer = subject.topic, contract.param(subject.param), Attribution()
     logged = _logged_value(match, subject)
     possible = refused if logged is None else frozenset([logged])
     shown = "> 8" if possible == {9} else spans(possible)
     fields = {"param": param.name, "value": f"{topic} {shown}", "soc": product}
     stated = documented(doc, topic, param.doc) if param.doc else None
-    verdict.facts["param"] = param.name
+    answer.facts["param"] = param.name
     if (allowed := code.allowed(topic, subject.param, product)) and match.check.always:
-        verdict.advise(
+        answer.advise(
             f"use_{topic}", param=param.name, allowed=spans(allowed & stated or allowed if stated else allowed)
         )
     if logged is not None and logged not in refused and not (topic == "rank" and int(logged) > 9):
-        return Verdict().because("would_not_print", soc=product).advise("match_versions")
+        return Attribution().because("would_not_print", soc=product).advise("match_versions")
     if param.doc:
-        verdict.places.append(doc.at(param.doc.rank_line if topic == "rank" else param.doc.line))
+        answer.places.append(doc.at(param.doc.rank_line if topic == "rank" else param.doc.line))
     missing_row = gap(contract, match.check, topic, subject.param, product, spans(refused))
     if stated and not stated & possible:
-        verdict.blame("caller", False).because("doc_forbids", **fields).note(missing_row)
-        return verdict
+        answer.blame("caller", False).because("doc_forbids", **fields).note(missing_row)
+        return answer
     rows = [row for row in rows_about(doc, topic) if names(row, param.name) or not words(row.text)]
     if stated and param.doc:
         plain = possible <= stated and match.check.always and not (rows or qualified(doc, topic, param.doc))
         if plain and not shape_model(doc, param.doc):
-            places = [*verdict.places, *code.places(match.check, code.fix(product))]
-            verdict.findings.append(Finding(param.name, "doc_wider", topic, 0.8, places, details={"value": shown}))
+            places = [*answer.places, *code.places(match.check, code.fix(product))]
+            answer.findings.append(Finding(param.name, "doc_wider", topic, 0.8, places, details={"value": shown}))
             return (
-                verdict.blame("documentation", None, "operator").because("doc_allows", **fields).because("either_side")
+                answer.blame("documentation", None, "operator").because("doc_allows", **fields).because("either_side")
             )
-        return verdict.because("doc_unclear", **fields)
-    verdict.findings += filter(None, [missing_row])
-    return _by_rows(doc, match.check, rows, verdict)
+        return answer.because("doc_unclear", **fields)
+    answer.findings += filter(None, [missing_row])
+    return _by_rows(doc, match.check, rows, answer)
 
 
-def _judge_null(contract: Contract, doc: Doc, match: Match) -> Verdict:
+def _judge_null(contract: Contract, doc: Doc, match: Match) -> Attribution:
     spelt = {word for _, text in match.printed for word in words(text)}
     params = [param for param in contract.params if param.code_name in spelt or param.name in spelt]
     rows = [row for row in doc.errors if row.code == str(PARAM_NULLPTR)]
@@ -93,10 +95,10 @@ def _judge_null(contract: Contract, doc: Doc, match: Match) -> Verdict:
     optional = any(
         param.doc and re.search("可选|nullptr|空指针|Optional", param.doc.prose + param.name) for param in params
     )
-    return _by_rows(doc, match.check, named or ([] if optional else rows), Verdict())
+    return _by_rows(doc, match.check, named or ([] if optional else rows), Attribution())
 
 
-def judge_other(contract: Contract, doc: Doc, code: CodeContract, product: Product, match: Match) -> Verdict:
+def judge_other(contract: Contract, doc: Doc, code: CodeContract, product: Product, match: Match) -> Attribution:
     check = match.check
     if check.status == PARAM_NULLPTR:
         return _judge_null(contract, doc, match)
@@ -114,4 +116,4 @@ def judge_other(contract: Contract, doc: Doc, code: CodeContract, product: Produ
     fitting = [row for row in rows if sum(names(row, name) for name in params) >= min(len(params), 2) > 0]
     if broadcast:
         fitting = [row for row in rows if re.search("[bB]roadcast|广播", row.text)]
-    return _by_rows(doc, check, fitting, Verdict())
+    return _by_rows(doc, check, fitting, Attribution())

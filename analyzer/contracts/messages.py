@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code.diagram import Value, both, leaves, restrict, transform
@@ -34,8 +35,7 @@ def _named(value: Value) -> frozenset[str] | None:
     return None
 
 
-@dataclass
-class Match:
+class Match(Struct):
     check: Check
     printed: list[tuple[Value, str]]  # each argument of the message, with its text in the log
 

@@ -1,7 +1,8 @@
 """Pairs of documented dtypes that the code refuses because it promotes them otherwise than the doc's table."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from analyzer.contracts.code.chips import CHIP
 from analyzer.contracts.code.diagram import restrict, variables
@@ -17,8 +18,7 @@ from analyzer.records.products import Product
 _PAIRS_TOLD = 6
 
 
-@dataclass
-class Rule:
+class Rule(Struct):
     """One call of `PromoteType` on two parameters, the tensor first, and the table that the doc applies to them."""
 
     call: Promotion

@@ -1,7 +1,8 @@
 """Lesser differences, which are no kind of drift and trip no gate."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code.reading import CodeContract
@@ -14,7 +15,7 @@ from analyzer.contracts.findings import spans
 from analyzer.records.products import Product
 
 
-class Observation(NamedTuple):
+class Observation(Struct, frozen=True):
     param: str | None
     kind: str
     places: list[Place]

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
+from analyzer.contracts.attribution import Attribution, where
 from analyzer.contracts.checkout import Checkout
 from analyzer.contracts.code.diagram import Value, both, transform
 from analyzer.contracts.code.reading import CodeContract
@@ -16,15 +17,17 @@ from analyzer.contracts.judge_dtypes import DtypeJudge
 from analyzer.contracts.judge_shapes import judge_other
 from analyzer.contracts.messages import Match, matches, printing_lines
 from analyzer.contracts.settlement import Settlement, settlement_of
-from analyzer.contracts.verdict import Verdict, where
 from analyzer.records.products import PRODUCTS, Product, product_of
+from analyzer.records.vocabulary import Lang
+from analyzer.records.wording import say
 
 _WRAPPER = re.compile(r"call aclnn\w+ failed|aclnn\w+ (?:call )?failed|^\s*$")
 _STATUS = re.compile(r"(?<!\d)[1-5]\d{5}(?!\d)")
 
 
 class Settler:
-    def __init__(self, folders: Sequence[Folder]) -> None:
+    def __init__(self, folders: Sequence[Folder], lang: Lang = "en") -> None:
+        self._lang = lang
         self._contract = cache(Contracts(list(map(Checkout, folders))).read)
 
     def settle(self, api: str, message: str, soc: str | None, case_dtypes: str | None = None) -> Settlement | None:
@@ -34,7 +37,7 @@ class Settler:
             return None
         product = product_of(soc) if soc else None
         rejection = _Rejection(contract, message, case_dtypes or "")
-        return settlement_of(contract.api, rejection.verdicts(product), inferred=product is None)
+        return settlement_of(contract.api, rejection.attributions(product), inferred=product is None, lang=self._lang)
 
 
 class _Rejection:
@@ -58,14 +61,14 @@ class _Rejection:
 
         return [match for match in found if match.fits_names()] or list(filter(names_a_subject, found))
 
-    def verdicts(self, product: Product | None) -> dict[Product, Verdict]:
+    def attributions(self, product: Product | None) -> dict[Product, Attribution]:
         contract, code = self.contract, self.contract.code
         products = [product] if product else contract.products or list(PRODUCTS)
         if code is None:
-            verdict = Verdict(places=[contract.doc.place] if contract.doc else []).because(
+            answer = Attribution(places=[contract.doc.place] if contract.doc else []).because(
                 "no_source", api=contract.api
             )
-            return dict.fromkeys(products, verdict)
+            return dict.fromkeys(products, answer)
         if not self.matches:
             return {each: self._without_check(code, each) for each in products}
         fitting = {each: found for each in products if (found := self._fitting(code, each))}
@@ -77,7 +80,7 @@ class _Rejection:
     def _fitting(self, code: CodeContract, product: Product) -> list[tuple[Match, Value]]:
         return [(match, calls) for match in self.matches if (calls := match.calls(code, product)) != 0]
 
-    def _agreed(self, code: CodeContract, product: Product, fitting: list[tuple[Match, Value]]) -> Verdict:
+    def _agreed(self, code: CodeContract, product: Product, fitting: list[tuple[Match, Value]]) -> Attribution:
         """One line can check several parameters in turn. Decide only if it makes no difference which it was."""
         narrowed = [(match, both(calls, self._case_guard(code))) for match, calls in fitting]
         narrowed = [(match, calls) for match, calls in narrowed if calls != 0] or fitting
@@ -85,25 +88,25 @@ class _Rejection:
         if len({match.check.place for match, _ in narrowed}) > 1:
             first.facts.pop("printed_at", None)
         if any(other.decided and other.category != first.category for other in others):
-            return Verdict(places=first.places, facts=first.facts).because("several_checks")
+            return Attribution(places=first.places, facts=first.facts).because("several_checks")
         return first
 
-    def _judge(self, code: CodeContract, product: Product, match: Match, calls: Value) -> Verdict:
+    def _judge(self, code: CodeContract, product: Product, match: Match, calls: Value) -> Attribution:
         contract, check, doc = self.contract, match.check, self.contract.doc
         if doc is None:
-            verdict = Verdict().because("no_doc", api=contract.api).advise("read_check", where=where(check.place))
+            answer = Attribution().because("no_doc", api=contract.api).advise("read_check", where=where(check.place))
         elif not doc.supports(product):
-            verdict = Verdict(places=[doc.at(doc.support.get(product, (False, 1))[1])])
-            verdict.because("unsupported", api=contract.api, soc=product)
+            answer = Attribution(places=[doc.at(doc.support.get(product, (False, 1))[1])])
+            answer.because("unsupported", api=contract.api, soc=product)
         elif check.dtype_variables and not check.subjects:
             printed = [name for _, text in match.printed for word in words(text) if (name := dtype_named(word))]
-            verdict = DtypeJudge(contract, doc, code, product, check, calls, printed).judge()
+            answer = DtypeJudge(contract, doc, code, product, check, calls, printed).judge()
         else:
-            verdict = judge_other(contract, doc, code, product, match)
-        verdict.places += [*code.places(check, code.fix(product)), check.place]
+            answer = judge_other(contract, doc, code, product, match)
+        answer.places += [*code.places(check, code.fix(product)), check.place]
         if check.place.file:
-            verdict.facts["printed_at"] = where(check.place)
-        return verdict
+            answer.facts["printed_at"] = where(check.place)
+        return answer
 
     def _case_arguments(self, code: CodeContract) -> dict[str, str]:
         """The case's dtypes by parameter, if they line up with all the tensors or with the inputs."""
@@ -119,41 +122,41 @@ class _Rejection:
             guard = both(guard, transform(lambda leaf, wanted=dtype: int(leaf.name == wanted), variable))  # type: ignore[misc]
         return guard
 
-    def _without_check(self, code: CodeContract, product: Product) -> Verdict:
+    def _without_check(self, code: CodeContract, product: Product) -> Attribution:
         api = self.contract.api
         if not _WRAPPER.search(self.message):
             places = list(printing_lines(code, self.message))
             if not places:
-                return Verdict().because("no_line", api=api)
+                return Attribution().because("no_line", api=api)
             place = places[0]
-            verdict = Verdict(places=[place], facts={} if places[1:] else {"printed_at": where(place)})
-            return verdict.because("rule_not_stated").advise("read_check", where=where(place))
+            answer = Attribution(places=[place], facts={} if places[1:] else {"printed_at": where(place)})
+            return answer.because("rule_not_stated").advise("read_check", where=where(place))
         arguments = self._case_arguments(code)
         invalid_parameter = set(_STATUS.findall(self.message)) <= {"161002"}
         if invalid_parameter and arguments and code.accepts(product) and not code.accepts(product, arguments):
             for check in filter(None, [code.refusal(product, arguments)]):
                 calls = both(check.reached(code.fix(product)), self._case_guard(code))
-                verdict = self._judge(code, product, Match(check, []), calls)
-                verdict.facts.pop("printed_at", None)
-                verdict.reasons.insert(0, ("settle.from_case", {"value": ", ".join(arguments.values())}))
-                return verdict
-        return Verdict().because("no_reason", api=api).advise("get_reason")
+                answer = self._judge(code, product, Match(check, []), calls)
+                answer.facts.pop("printed_at", None)
+                answer.reasons.insert(0, say("contracts.settle.from_case", value=", ".join(arguments.values())))
+                return answer
+        return Attribution().because("no_reason", api=api).advise("get_reason")
 
-    def _versions_differ(self, code: CodeContract, products: list[Product], others: list[Product]) -> Verdict:
+    def _versions_differ(self, code: CodeContract, products: list[Product], others: list[Product]) -> Attribution:
         by_distance = defaultdict(list)
         for product in products:
             for match in self.matches:
                 if match.check.reached(code.fix(product)) != 0 and (lists := match.lists(code, product)):
                     by_distance[len(lists[0] ^ lists[1])].append((product, match, *lists))
-        verdict = Verdict(facts={"versions": "differ"})
+        answer = Attribution(facts={"versions": "differ"})
         if by_distance:
             product, match, logged, own = by_distance[min(by_distance)][0]
             log_only, checkout_only = (", ".join(ordered(extra)) or "-" for extra in (logged - own, own - logged))
-            verdict.because("versions_differ", soc=product, log_only=log_only, checkout_only=checkout_only)
+            answer.because("versions_differ", soc=product, log_only=log_only, checkout_only=checkout_only)
         else:
             product, match = products[0], self.matches[0]
-            verdict.because("would_not_print", soc=", ".join(products))
-        verdict.places += code.places(match.check, code.fix(product))
+            answer.because("would_not_print", soc=", ".join(products))
+        answer.places += code.places(match.check, code.fix(product))
         if others:
-            verdict.because("fits_other", others=", ".join(others))
-        return verdict.advise("match_versions")
+            answer.because("fits_other", others=", ".join(others))
+        return answer.advise("match_versions")

@@ -1,66 +1,72 @@
 """The answer to "who must act on this rejection?"."""
 
-from dataclasses import dataclass, field, replace
-from typing import get_args
+from msgspec.structs import replace
 
+from analyzer.contracts.attribution import Answer, Attribution
 from analyzer.contracts.findings import Difference, quoted
-from analyzer.contracts.verdict import Answer, Verdict
-from analyzer.contracts.wording import say
 from analyzer.records.base import Line
+from analyzer.records.names import CATEGORY_NAMES
 from analyzer.records.products import PRODUCTS, Product
 from analyzer.records.report import Drift
 from analyzer.records.vocabulary import Category, Lang
+from analyzer.records.wording import LANGS, say
 
 
-@dataclass
 class Settlement(Answer):
-    drift: list[Drift] = field(default_factory=list)
-    evidence: list[Line] = field(default_factory=list)
-    reasoning: dict[Lang, list[str]] = field(default_factory=lambda: {"en": [], "zh": []})
-    advice: dict[Lang, list[str]] = field(default_factory=lambda: {"en": [], "zh": []})
+    drift: list[Drift] = []
+    evidence: list[Line] = []
+    reasoning: dict[Lang, list[str]] = {}
+    advice: dict[Lang, list[str]] = {}
 
 
-def _merged(verdicts: dict[Product, Verdict]) -> Verdict:
-    """One verdict for all the products that the log leaves open."""
-    first = next(iter(verdicts.values()))
+def _merged(attributions: dict[Product, Attribution]) -> Attribution:
+    """One attribution for all the products that the log leaves open."""
+    first = next(iter(attributions.values()))
     answers: dict[Category, list[Product]] = {}
-    for product, verdict in verdicts.items():
-        answers.setdefault(verdict.category if verdict.decided else "unknown", []).append(product)
+    for product, answer in attributions.items():
+        answers.setdefault(answer.category if answer.decided else "unknown", []).append(product)
     if len(answers) == 1:
-        at_fault = {verdict.operator_at_fault for verdict in verdicts.values()}
+        at_fault = {answer.operator_at_fault for answer in attributions.values()}
         return replace(first, operator_at_fault=at_fault.pop() if len(at_fault) == 1 else None)
-    merged = Verdict(facts=first.facts)
-    merged.because("by_product", answers="; ".join(f"{', '.join(names)}: {who}" for who, names in answers.items()))
+    merged = Attribution(facts=first.facts)
+    listed = {
+        lang: "; ".join(f"{', '.join(names)}: {CATEGORY_NAMES[who][lang]}" for who, names in answers.items())
+        for lang in LANGS
+    }
+    merged.because("by_product", answers=listed)
     for products in answers.values():
-        merged.reasons += verdicts[products[0]].reasons[:1]
-        merged.places += verdicts[products[0]].places
+        merged.reasons += attributions[products[0]].reasons[:1]
+        merged.places += attributions[products[0]].places
     return merged.advise("give_soc")
 
 
-def settlement_of(api: str, verdicts: dict[Product, Verdict], inferred: bool) -> Settlement:
-    verdict, first_product = _merged(verdicts), next(iter(verdicts))
-    drift = [finding.worded(api, product, "en") for product, each in verdicts.items() for finding in each.findings]
+def settlement_of(api: str, attributions: dict[Product, Attribution], inferred: bool, lang: Lang) -> Settlement:
+    answer, first_product = _merged(attributions), next(iter(attributions))
+    drift = [finding.worded(api, product, lang) for product, each in attributions.items() for finding in each.findings]
     # With the products at odds, their findings are listed but not told.
-    told = [each for each in drift if each.soc == first_product] if verdict.findings else []
+    told = [each for each in drift if each.soc == first_product] if answer.findings else []
     settlement = Settlement(
-        verdict.category, verdict.runner_up, verdict.operator_at_fault, verdict.decided, facts=dict(verdict.facts)
+        answer.category,
+        answer.runner_up,
+        answer.operator_at_fault,
+        answer.decided,
+        facts=dict(answer.facts),
     )
     settlement.drift = [Drift(**{name: getattr(each, name) for name in Drift.model_fields}) for each in drift]
-    settlement.evidence = quoted(verdict.places)
-    inferred = inferred and "printed_at" in verdict.facts and len(verdicts) < len(PRODUCTS)
-    for lang in get_args(Lang):
-        reasons = [say("settle.inferred", lang, soc=", ".join(verdicts))] if inferred else []
-        reasons += [say(key, lang, **fields) for key, fields in verdict.reasons]
-        fixes = [_fix(each, lang) for each in told]
-        calls = [say(key, lang, **fields) for key, fields in verdict.advice]
-        settlement.reasoning[lang] = reasons + [each.explained(lang) for each in told]
-        settlement.advice[lang] = calls + fixes if verdict.category == "caller" else fixes + calls
+    settlement.evidence = quoted(answer.places)
+    inferred = inferred and "printed_at" in answer.facts and len(attributions) < len(PRODUCTS)
+    reasons = [say("contracts.settle.inferred", soc=", ".join(attributions))] * inferred + answer.reasons
+    for language in LANGS:
+        fixes, calls = [_fix(drift, language) for drift in told], [advice[language] for advice in answer.advice]
+        settlement.reasoning[language] = [reason[language] for reason in reasons] + [
+            drift.explained(language) for drift in told
+        ]
+        settlement.advice[language] = calls + fixes if answer.category == "caller" else fixes + calls
     return settlement
 
 
 def _fix(drift: Difference, lang: Lang) -> str:
     """What to change, and where."""
     advice, line = drift.sentence("advice", lang), drift.evidence[0]
-    return (
-        advice if "call" in drift.details else say("advice.at", lang, advice=advice, where=f"{line.file}:{line.line}")
-    )
+    placed = say("contracts.advice.at", advice=advice, where=f"{line.file}:{line.line}")[lang]
+    return advice if "call" in drift.details else placed

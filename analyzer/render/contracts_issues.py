@@ -2,8 +2,8 @@
 
 from analyzer.contracts.document import Audit
 from analyzer.contracts.findings import Difference
-from analyzer.contracts.wording import say
 from analyzer.records.vocabulary import Lang
+from analyzer.records.wording import say
 from analyzer.render.contracts import across_products, summary
 from analyzer.render.markup import code, fenced, prose
 
@@ -17,7 +17,7 @@ def _issue(drift: Difference, products: str, lang: Lang) -> str:
     blocks.append(prose(f"{drift.api}: {drift.explained(lang, products)}"))
     for line in drift.evidence:
         blocks += [code(f"{line.file}:{line.line}"), fenced([line.text])]
-    blocks.append(say("report.static", lang))
+    blocks.append(say("contracts.report.static")[lang])
     for title, part in _SECTIONS.items():
         blocks += [f"### {title}", prose(drift.sentence(part, lang, products))]
     return "\n\n".join(blocks)

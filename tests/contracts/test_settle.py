@@ -104,3 +104,8 @@ def test_promotion_is_judged_by_the_table_that_applies(repo, kind, notes, catego
     if category == "operator":
         assert settlement.facts["pairs"] == "INT8/UINT8, UINT8/INT8"
         assert any("op::PromoteType" in line.text for line in settlement.evidence)
+
+
+def test_a_chinese_report_has_chinese_drift_notes(drifting):
+    settlement = Settler([Folder(drifting.root)], "zh").settle("aclnnDemo", refused("BOOL"), "a2")
+    assert [drift.note for drift in settlement.drift] == ["资料声明 self 在 a2 上支持 BOOL，实现会拒绝。"]

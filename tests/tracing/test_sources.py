@@ -168,7 +168,7 @@ def test_a_teams_own_kernel_assertion_reaches_the_report(tmp_path):
     )
     repo = repository(tmp_path, {"op_kernel/gather_custom.h": b"\xef\xbb\xbf" + kernel.replace("\n", "\r\n").encode()})
     (log := tmp_path / "run.log").write_text(
-        f"[ERROR] IDEDD(7,python3):{STAMP} [dump_printf.cpp:548][tid:7] [ASSERT] [CANN_VERSION : 8.2.RC1][TimeStamp : 0]"
+        f"[ERROR] IDEDD(7,python3):{STAMP} [dump_printf.cpp:548][tid:7] [ASSERT] [CANN_VERSION : 7.8][TimeStamp : 0]"
         " /opp/impl/dynamic/../ascendc/gather_custom/gather_custom.h:37: Assertion `(0 <= val && val < this->size_)'"
         " Index 1001 out of range[0 10)!\n"
     )

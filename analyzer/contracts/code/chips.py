@@ -36,7 +36,7 @@ ALL_FORMATS = tuple(symbol("format", name) for name in FORMATS)
 
 @cache
 def enumerator(spelling: Name) -> Value | None:
-    qualifier, name = spelling
+    qualifier, name = spelling.qualifier, spelling.name
     if name in ("nullptr", "NULL"):
         return NULL
     if name.startswith("DT_") or (name.startswith("ACL_") and dtypes.dtype_named(name)):

@@ -1,7 +1,8 @@
 """Evaluates names, operators and assignments."""
 
 from abc import abstractmethod
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code import library
@@ -13,7 +14,18 @@ from analyzer.contracts.code.source import Constant, Definition, SourceFile
 from analyzer.contracts.code.state import Alias, Frame, is_uncertain
 from analyzer.contracts.code.statements import Statements
 from analyzer.contracts.code.syntax import Name, Node
-from analyzer.contracts.code.values import NO, UNKNOWN, YES, Items, Struct, Tensor, Unknown, choose, truth, unknown_from
+from analyzer.contracts.code.values import (
+    NO,
+    UNKNOWN,
+    YES,
+    Instance,
+    Items,
+    Tensor,
+    Unknown,
+    choose,
+    truth,
+    unknown_from,
+)
 
 THIS = "this"
 
@@ -52,12 +64,12 @@ class Expressions(Statements):
     run_case = run_opaque
 
     def run_name(self, node: Node) -> Value:
-        qualifier, name = node.value
+        qualifier, name = node.value.qualifier, node.value.name
         variables = self.frame.variables
         if name in variables and not qualifier:
             value = variables[name]
             return self.run(value.target) if type(value) is Alias else value
-        if type(owner := variables.get(THIS)) is Struct and name in owner.fields:
+        if type(owner := variables.get(THIS)) is Instance and name in owner.fields:
             return owner.fields[name]
         if (known := enumerator(node.value)) is not None:
             return known
@@ -140,7 +152,7 @@ class Expressions(Statements):
             self.store(target.kids[0], value)
         elif target.kind == "field":
             owner = self.run(target.kids[0])
-            if any(type(leaf) is Struct for leaf in leaves(owner)):
+            if any(type(leaf) is Instance for leaf in leaves(owner)):
                 self.store(target.kids[0], transform(lambda leaf: _with_field(leaf, target.value, value), owner))
         elif target.kind == "index":
             items, index = self.run(target.kids[0]), self.run(target.kids[-1])
@@ -160,4 +172,4 @@ class Expressions(Statements):
 
 
 def _with_field(owner: Value, name: str, value: Value) -> Value:
-    return replace(owner, fields=owner.fields | {name: value}) if type(owner) is Struct else owner
+    return replace(owner, fields=owner.fields | {name: value}) if type(owner) is Instance else owner

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code import library
 from analyzer.contracts.code.chips import PARAM_INVALID
@@ -15,7 +17,7 @@ from analyzer.contracts.code.source import Function, Macro, SourceFile, StructTy
 from analyzer.contracts.code.state import Frame, is_uncertain
 from analyzer.contracts.code.syntax import Name, Node
 from analyzer.contracts.code.trace import Check, Event, Promotion, Test, Trace
-from analyzer.contracts.code.values import NULL, UNKNOWN, YES, Items, Struct, Tensor, Unknown, unknown_from
+from analyzer.contracts.code.values import NULL, UNKNOWN, YES, Instance, Items, Tensor, Unknown, unknown_from
 
 _MAX_STEPS = 8_000  # calls, branches and passes of loops
 _MAX_PAIRS = 120_000
@@ -39,8 +41,8 @@ def _params_in(value: Value) -> Iterator[str]:
     for leaf in leaves(value):
         if type(leaf) is Tensor and leaf.param:
             yield leaf.param
-        elif type(leaf) in (Struct, Items):
-            for part in leaf.fields.values() if type(leaf) is Struct else leaf.values:
+        elif type(leaf) in (Instance, Items):
+            for part in leaf.fields.values() if type(leaf) is Instance else leaf.values:
                 yield from _params_in(part)
 
 
@@ -93,7 +95,7 @@ class Interpreter(Objects):
         return value
 
     def run_call(self, node: Node) -> Value:
-        qualifier, name = node.value
+        qualifier, name = node.value.qualifier, node.value.name
         self.spend()
         if name == "GetCurrentPlatformInfo":
             return UNKNOWN
@@ -105,7 +107,7 @@ class Interpreter(Objects):
             passes = self.run(node.kids[0])
             if passes is UNKNOWN or passes == YES:
                 return UNKNOWN
-            node = node._replace(kids=(Node("evaluated", (passes, self.last_list)), node.kids[1]))
+            node = replace(node, kids=(Node("evaluated", (passes, self.last_list)), node.kids[1]))
         if name == "_STR_":
             return _spelling(node.kids[0]) if node.kids else UNKNOWN
         if qualifier.endswith("l0op"):
@@ -114,13 +116,13 @@ class Interpreter(Objects):
         if found and isinstance(found[0], Macro):
             return self.run(found[0].expand(node.kids, node.line))
         if found and isinstance(found[0], StructType):
-            return self.run_construct(node._replace(value=(name, "argument_list")))
+            return self.run_construct(replace(node, value=(name, "argument_list")))
         arguments = [self.run(kid) for kid in node.kids]
         variables = self.frame.variables
         if type(local := variables.get(name)) is Lambda:
             return self.call_lambda(local, node, arguments)
         owner = variables.get(THIS)
-        if type(owner) is Struct and (method := self.member_function(qualifier or owner.type, name, arguments)):
+        if type(owner) is Instance and (method := self.member_function(qualifier or owner.type, name, arguments)):
             return self.invoke(method, node, arguments, SELF)
         functions = [item for item in found if isinstance(item, Function) and not item.namespace.endswith("l0op")]
         if name in library.FUNCTIONS:  # a local function of the same name may be an overload
@@ -147,14 +149,14 @@ class Interpreter(Objects):
         harmless = name.startswith(_HARMLESS) or node.value.qualifier == "std"
         if not harmless:
             self.escape(node.line, arguments)
-        self._forget_outputs(node.kids, arguments, () if harmless else (int, Struct, Items))
+        self._forget_outputs(node.kids, arguments, () if harmless else (int, Instance, Items))
         return unknown_from(*arguments)
 
     def _forget_outputs(self, targets: tuple[Node, ...], values: list[Value], kinds: tuple[type, ...]) -> None:
         """A function that is not followed may fill in what it gets by address or by reference."""
         for target, value in zip(targets, values, strict=True):
             local = target.kind == "name" and target.value.name in self.frame.variables
-            if target[:2] == ("unary", "&") or (local and (value is NULL or type(value) in kinds)):
+            if (target.kind, target.value) == ("unary", "&") or (local and (value is NULL or type(value) in kinds)):
                 self.forget(target)
 
     def _quantify(self, node: Node, items: Value, predicate: Value) -> Value:
@@ -178,9 +180,9 @@ class Interpreter(Objects):
         if name in ("CreateView", "ConvertToTensor", "AllocTensorList"):
             return self._kernel(name, node.kids[1:])
         receiver, *arguments = [self.run(kid) for kid in node.kids]
-        if type(receiver) is Branch and any(type(leaf) is Struct for leaf in leaves(receiver)):
+        if type(receiver) is Branch and any(type(leaf) is Instance for leaf in leaves(receiver)):
             return self._dispatch(node, receiver, arguments)
-        if type(receiver) is Struct:
+        if type(receiver) is Instance:
             if method := self.member_function(receiver.type, name, arguments):
                 return self.invoke(method, node, arguments, target)
             if name == "get":
@@ -204,7 +206,7 @@ class Interpreter(Objects):
         """Call a method of an object whose class depends on the chip or on a dtype."""
 
         def call(owner: Value) -> None:
-            method = self.member_function(owner.type, node.value, arguments) if type(owner) is Struct else None
+            method = self.member_function(owner.type, node.value, arguments) if type(owner) is Instance else None
             if method is None:
                 self.escape(node.line, arguments)
                 return

@@ -14,8 +14,8 @@ from analyzer.contracts.code.values import (
     RANKS,
     UNKNOWN,
     UNLISTED,
+    Instance,
     Items,
-    Struct,
     Subject,
     Symbol,
     Tensor,
@@ -141,7 +141,7 @@ def as_map(entries: list[Value], place: Place) -> Items:
 
 def member(owner: Value, name: str) -> Value:
     def read(leaf: Value) -> Value:
-        if type(leaf) is Struct:
+        if type(leaf) is Instance:
             return leaf.fields.get(name, UNKNOWN)
         if type(leaf) is Items and name in ("first", "second") and len(leaf.values) == 2:
             return leaf.values[name == "second"]

@@ -2,7 +2,9 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from analyzer.contracts.code import library
 from analyzer.contracts.code.diagram import TooComplex, Value, either, leaves, transform
@@ -11,7 +13,7 @@ from analyzer.contracts.code.source import Function, SourceFile, StructType
 from analyzer.contracts.code.state import Exit, Frame, State, is_uncertain, merge, overlap
 from analyzer.contracts.code.syntax import Name, Node, Parameter
 from analyzer.contracts.code.trace import Trace
-from analyzer.contracts.code.values import UNKNOWN, Items, Struct, Symbol, Tensor, Unknown, choose, unknown
+from analyzer.contracts.code.values import UNKNOWN, Instance, Items, Symbol, Tensor, Unknown, choose, unknown
 
 _MAX_DEPTH = 24
 _SEQUENCES = {"", "auto", "initializer_list", "vector", "FVector", "array", "set", "unordered_set", "pair", "tuple"}
@@ -19,8 +21,7 @@ _MAPS = {"map", "unordered_map"}
 SELF = Node("name", Name("", THIS))
 
 
-@dataclass(eq=False)
-class Lambda:
+class Lambda(Struct, eq=False):
     file: SourceFile
     namespace: str
     parameters: tuple[Parameter, ...]
@@ -31,14 +32,14 @@ class Lambda:
 def _outcome(exits: list[Exit]) -> Value:
     """A function's result. Where the same dtypes can both pass and be refused (on shape, say), they pass."""
     value, covered = UNKNOWN, 0
-    for state, result, failed in reversed(exits):
-        if not failed:
-            value = result if covered == 0 else choose(overlap(state.guard, covered), result, value)
-            covered = either(covered, state.guard)
+    for end in reversed(exits):
+        if not end.failed:
+            value = end.value if covered == 0 else choose(overlap(end.state.guard, covered), end.value, value)
+            covered = either(covered, end.state.guard)
     refusal = None
-    for state, result, failed in exits:
-        if failed:
-            refusal = result if refusal is None or refusal == result else choose(state.guard, result, refusal)
+    for end in exits:
+        if end.failed:
+            refusal = end.value if refusal in (None, end.value) else choose(end.state.guard, end.value, refusal)
     return value if refusal is None else choose(covered, value, refusal)
 
 
@@ -46,7 +47,7 @@ def _fit(parameter: Parameter, value: Value) -> int:
     leaf = leaves(library.without_null(value))[0]
     if type(leaf) is Tensor:
         return 1 if parameter.type == leaf.kind else -1
-    if type(leaf) is Struct:
+    if type(leaf) is Instance:
         return int(parameter.type == leaf.type)
     if type(leaf) is Symbol and leaf.family == "dtype":
         return 1 if parameter.type == "DataType" else -1
@@ -186,7 +187,7 @@ class Objects(Expressions):
         return library.as_map(values, place) if kind in _MAPS else Items(tuple(values), place)
 
     def _instantiate(self, kind: str, struct: StructType, values: list[Value], line: int) -> Value:
-        if len(values) == 1 and type(values[0]) is Struct and values[0].type == kind:
+        if len(values) == 1 and type(values[0]) is Instance and values[0].type == kind:
             return values[0]
         owners = [self._types[name] for name in reversed(self._lineage(kind))]
         fields = {
@@ -195,9 +196,9 @@ class Objects(Expressions):
             for name, start in owner.fields.items()
         }
         if constructor := self.member_function(kind, kind, values):
-            _, frame = self.enter(constructor, values, line, Struct(kind, fields))
+            _, frame = self.enter(constructor, values, line, Instance(kind, fields))
             return _final_values(frame, [THIS]).get(THIS, UNKNOWN)
-        return Struct(kind, fields | dict(zip(struct.fields, values, strict=False)))
+        return Instance(kind, fields | dict(zip(struct.fields, values, strict=False)))
 
     def run_initialise(self, node: Node) -> None:
         name, values = node.kids[0].value.name, [self.run(kid) for kid in node.kids[1:]]
@@ -217,5 +218,5 @@ def _final_values(frame: Frame, names: list[str]) -> dict[str, Value]:
     passed = [exit.state for exit in frame.exits if not exit.failed]
     if not (names and passed):
         return {}
-    states = [State(guard, {name: values.get(name, UNKNOWN) for name in names}) for guard, values in passed]
+    states = [State(each.guard, {name: each.variables.get(name, UNKNOWN) for name in names}) for each in passed]
     return merge(states).variables

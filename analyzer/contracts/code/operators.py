@@ -12,9 +12,9 @@ from analyzer.contracts.code.values import (
     UNKNOWN,
     UNLISTED,
     YES,
+    Instance,
     Items,
     OneOf,
-    Struct,
     Symbol,
     Tensor,
     Unknown,
@@ -40,7 +40,7 @@ _ON_INTEGERS: dict[str, Callable[[int, int], int]] = {
     "&": operator.and_,
     "|": operator.or_,
 }
-_KNOWN = (Symbol, Tensor, Items, Struct)
+_KNOWN = (Symbol, Tensor, Items, Instance)
 
 
 def pointwise(function: Binary) -> Binary:

@@ -1,8 +1,10 @@
 """The contract that an API's code enforces."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code.chips import CHIP
@@ -41,15 +43,14 @@ def dtypes_of(mask: int) -> frozenset[str]:
     return frozenset(name for position, name in enumerate(DTYPES) if mask >> position & 1)
 
 
-@dataclass
-class CodeContract:
+class CodeContract(Struct, dict=True):
     place: Place
     types: dict[str, str]  # the C type of each parameter, in order
     trace: Trace = field(default_factory=Trace)
     accepted: Value = None  # the guard under which some call succeeds; None if the code was too complex to follow
-    _masks: dict[tuple[str, Product], int] = field(default_factory=dict)
-    _lists: dict[tuple[str, Product], frozenset[str] | None] = field(default_factory=dict)
-    _limits: dict[tuple[str, Product], list[Limit]] = field(default_factory=dict)
+    _masks: dict[tuple[str, Product], int] = {}
+    _lists: dict[tuple[str, Product], frozenset[str] | None] = {}
+    _limits: dict[tuple[str, Product], list[Limit]] = {}
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -159,8 +160,10 @@ class CodeContract:
     def places(self, check: Check, fixed: dict[int, int]) -> list[Place]:
         """The list that a check consults, the test itself, and the call that leads there from the API's own file."""
         lists = [leaf for value in leaves(restrict(check.test.listed, fixed)) for leaf in options(value)]
-        listed = sorted({leaf.place for leaf in lists if type(leaf) is Items and leaf.place}, key=lambda at: at[1:])
-        test = check.place._replace(line=check.test.line or check.place.line)
+        listed = sorted(
+            {leaf.place for leaf in lists if type(leaf) is Items and leaf.place}, key=lambda at: (at.file, at.line)
+        )
+        test = replace(check.place, line=check.test.line or check.place.line)
         own = [place for place in (*check.callers, test) if place.file == self.place.file]
         return [place for place in dict.fromkeys([*listed[:2], test, *own[-1:]]) if place.file]
 

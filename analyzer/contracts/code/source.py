@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 import tree_sitter_cpp
+from msgspec import Struct
 from tree_sitter import Language, Parser
 from tree_sitter import Node as Tree
 
@@ -45,8 +45,7 @@ def parse(code: bytes) -> Tree:
     return _parser().parse(code.replace(b"ACLNN_API", b"").replace(b"->operator[](", b"->at(")).root_node
 
 
-@dataclass(eq=False)
-class Function:
+class Function(Struct, eq=False, dict=True):
     file: "SourceFile"
     namespace: str
     tree: Tree
@@ -70,23 +69,20 @@ class Function:
         return Node("block", None, (*steps, *lower(self.tree.child_by_field_name("body")).kids))
 
 
-@dataclass(eq=False)
-class Constant:
+class Constant(Struct, eq=False):
     file: "SourceFile"
     namespace: str
     value: Node
 
 
-@dataclass(eq=False)
-class StructType:
+class StructType(Struct, eq=False):
     file: "SourceFile"
     namespace: str
     bases: list[str]
-    fields: dict[str, Node] = field(default_factory=dict)
+    fields: dict[str, Node] = {}
 
 
-@dataclass(eq=False)
-class Macro:
+class Macro(Struct, eq=False, dict=True):
     parameters: list[str]
     code: bytes
     is_called: bool = True
@@ -125,7 +121,7 @@ class Macro:
         bound["__VA_ARGS__"] = arguments[len(self.parameters) - 1 :]
 
         def substitute(node: Node) -> tuple[Node, ...]:
-            kind, value, kids, _ = node
+            kind, value, kids = node.kind, node.value, node.kids
             if kind == "name":
                 return bound.get(value.name, (node,))
             if kind == "call" and (callee := bound.get(value.name)) and callee[0].kind == "name":
@@ -190,9 +186,11 @@ class SourceFile:
                 self._collect_members(tree, namespace, found)
             elif kind == "function_definition" and (declarator := tree.child_by_field_name("declarator")):
                 declarator = innermost(declarator)
-                qualifier, name = split_name(text(declarator.child_by_field_name("declarator")))
+                named = split_name(text(declarator.child_by_field_name("declarator")))
                 if tree.child_by_field_name("body"):
-                    found[name].append(Function(self, f"{namespace}::{qualifier}".strip(":"), tree, declarator))
+                    found[named.name].append(
+                        Function(self, f"{namespace}::{named.qualifier}".strip(":"), tree, declarator)
+                    )
             elif kind == "enum_specifier":
                 self._collect_enumerators(tree, namespace, found)
             elif kind in ("declaration", "field_declaration"):

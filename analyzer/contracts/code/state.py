@@ -1,7 +1,6 @@
 """The interpreter's state within one function, and how states merge where branches meet."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from msgspec import Struct
 
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code.diagram import Value, combine, either, leaves_within
@@ -19,26 +18,24 @@ from analyzer.contracts.code.values import (
 )
 
 
-@dataclass(eq=False)
-class Alias:
+class Alias(Struct, eq=False):
     """A reference variable: reading and writing it reads and writes the target."""
 
     target: Node
 
 
-class State(NamedTuple):
+class State(Struct, frozen=True):
     guard: Value
     variables: dict[str, Value]
 
 
-class Exit(NamedTuple):
+class Exit(Struct, frozen=True):
     state: State
     value: Value
     failed: bool
 
 
-@dataclass
-class Frame:
+class Frame(Struct):
     file: SourceFile
     namespace: str
     variables: dict[str, Value]
@@ -47,12 +44,15 @@ class Frame:
     uncertain: bool = False
     outer_tests: tuple[Test, ...] = ()
     guard: Value = 1
-    tests: list[Test] = field(default_factory=list)
+    tests: list[Test] = []
     logged: Check | None = None
-    exits: list[Exit] = field(default_factory=list)
-    breaks: list[State] = field(default_factory=list)
-    continues: list[State] = field(default_factory=list)
-    consulted: set[Subject] = field(default_factory=set)
+    exits: list[Exit] = []
+    breaks: list[State] = []
+    continues: list[State] = []
+    consulted: set[Subject] = set()
+
+    def resume(self, state: State) -> None:
+        self.guard, self.variables = state.guard, state.variables
 
 
 def overlap(first: Value, second: Value) -> Value:
@@ -71,10 +71,10 @@ def merge_variables(condition: Value, a: dict[str, Value], b: dict[str, Value]) 
 
 
 def merge(states: list[State]) -> State:
-    guard, variables = states[-1]
+    guard, variables = states[-1].guard, states[-1].variables
     for other in states[:-1]:
         if guard == 0:
-            guard, variables = other
+            guard, variables = other.guard, other.variables
         elif other.guard != 0:
             if any(value is not variables.get(name, value) for name, value in other.variables.items()):
                 variables = merge_variables(overlap(other.guard, guard), other.variables, variables)

@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 
+from msgspec.structs import replace
+
 from analyzer.contracts.code import library
 from analyzer.contracts.code.diagram import Branch, Value, both, either, leaves, transform
 from analyzer.contracts.code.operators import binary, negate
@@ -84,7 +86,7 @@ class Statements(ABC):
         before = State(frame.guard, frame.variables)
         if type(test.value) is not Branch and (answer := truth(test.value)) != MAYBE:
             if taken := then if answer else otherwise:
-                self._side(test._replace(value=YES), taken, before.guard, before.variables)
+                self._side(replace(test, value=YES), taken, before.guard, before.variables)
             return
         self.spend()
         frame.consulted |= about(test.value)
@@ -92,9 +94,9 @@ class Statements(ABC):
         first = self._side(test, then, guards[0], dict(before.variables))
         second = State(guards[1], before.variables)
         if otherwise:
-            second = self._side(test._replace(value=negate(test.value)), otherwise, *second)
+            second = self._side(replace(test, value=negate(test.value)), otherwise, second.guard, second.variables)
         if first.guard == 0 or second.guard == 0:
-            frame.guard, frame.variables = second if first.guard == 0 else first
+            frame.resume(second if first.guard == 0 else first)
             return
         unchanged = first.guard is guards[0] and second.guard is guards[1]
         frame.guard = before.guard if unchanged else either(first.guard, second.guard)
@@ -146,7 +148,7 @@ class Statements(ABC):
     def _rejoin(self, states: list[State]) -> None:
         frame = self.frame
         if states:
-            frame.guard, frame.variables = merge([*states, State(frame.guard, frame.variables)])
+            frame.resume(merge([*states, State(frame.guard, frame.variables)]))
 
     def _breakable(self, body: Callable[[], Value]) -> None:
         frame = self.frame

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
+from msgspec import Struct
+from msgspec.structs import replace
 from tree_sitter import Node as Tree
 
 # `return x` as a macro argument is no C++; the source is rewritten to `_RET_= x` before it is parsed.
@@ -14,19 +16,19 @@ _CASTS = {"static_cast", "const_cast", "reinterpret_cast", "dynamic_cast"}
 _WORD_OPERATORS = {"and": "&&", "or": "||", "not": "!"}
 
 
-class Node(NamedTuple):
+class Node(Struct, frozen=True):
     kind: str
     value: Any = None
     kids: tuple["Node", ...] = ()
     line: int = 0
 
 
-class Name(NamedTuple):
+class Name(Struct, frozen=True):
     qualifier: str
     name: str
 
 
-class Parameter(NamedTuple):
+class Parameter(Struct, frozen=True):
     name: str
     type: str
     default: Node | None
@@ -125,7 +127,7 @@ def _operator(kind: str, *fields: str) -> Callable[[Tree], Node]:
 def _assignment(tree: Tree) -> Node:
     target, value = _fields(tree, "left", "right")
     if target.kind == "return":
-        return target._replace(kids=(value,))
+        return replace(target, kids=(value,))
     if sign := text(tree.child_by_field_name("operator"))[:-1]:
         value = Node("binary", sign, (target, value))
     return Node("assign", None, (target, value))

@@ -1,8 +1,8 @@
 """What one run of the interpreter saw."""
 
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code.chips import CHIP
@@ -10,7 +10,7 @@ from analyzer.contracts.code.diagram import Value, both, restrict, transform, va
 from analyzer.contracts.code.values import DTYPE_DOMAIN, NULL, Subject, about, may_hold
 
 
-class Test(NamedTuple):
+class Test(Struct, frozen=True):
     """A condition on the way to a statement, turned so that it holds there."""
 
     value: Value
@@ -19,8 +19,7 @@ class Test(NamedTuple):
     skippable: bool = False  # an `if` with no `else`
 
 
-@dataclass(eq=False)
-class Event:
+class Event(Struct, eq=False):
     place: Place
     callers: tuple[Place, ...]
     conditions: tuple[Value, ...]
@@ -34,8 +33,7 @@ class Event:
         return guard
 
 
-@dataclass(eq=False)
-class Check(Event):
+class Check(Event, eq=False, dict=True):
     """A place where the code logs an error or a warning, or gives up."""
 
     test: Test
@@ -70,18 +68,16 @@ def _dtype_variables(value: Value) -> frozenset[int]:
     return variables(value, ignoring=1 << DTYPE_DOMAIN.index(NULL)) - {CHIP}
 
 
-@dataclass(eq=False)
-class Promotion(Event):
+class Promotion(Event, eq=False):
     """A call of `PromoteType`."""
 
     operands: tuple[Value, Value]
     result: Value
 
 
-@dataclass
-class Trace:
-    checks: list[Check] = field(default_factory=list)
-    promotions: list[Promotion] = field(default_factory=list)
+class Trace(Struct):
+    checks: list[Check] = []
+    promotions: list[Promotion] = []
     # Calls that got an argument and could not be followed, with the parameters that they got.
-    escapes: list[tuple[Event, frozenset[str]]] = field(default_factory=list)
-    files: set[str] = field(default_factory=set)
+    escapes: list[tuple[Event, frozenset[str]]] = []
+    files: set[str] = set()

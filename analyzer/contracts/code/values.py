@@ -1,9 +1,10 @@
 """What a C++ expression can be worth to the interpreter. Integers and booleans are Python ints, strings are strs."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from analyzer.contracts.checkout import Place
 from analyzer.contracts.code.diagram import Branch, Value, combine, leaves, transform, variable
@@ -19,13 +20,12 @@ FORMATS = (
 )
 
 
-class Subject(NamedTuple):
+class Subject(Struct, frozen=True):
     topic: str  # rank, shape, format or value
     param: str
 
 
-@dataclass(frozen=True, eq=False)
-class Symbol:
+class Symbol(Struct, frozen=True, eq=False):
     """An enumerator. There is one object for each, made by `symbol`."""
 
     family: str
@@ -40,8 +40,7 @@ DTYPE_DOMAIN = (*(symbol("dtype", name) for name in DTYPES), NULL, UNLISTED)
 REAL_DTYPES = (1 << len(DTYPES)) - 1
 
 
-@dataclass(frozen=True, eq=False)
-class Unknown:
+class Unknown(Struct, frozen=True, eq=False):
     """A value that only the real call decides. `role` marks a view `shape`, a `storage` shape or an `extent`."""
 
     about: frozenset[Subject] = frozenset()
@@ -52,15 +51,14 @@ unknown = lru_cache(maxsize=1 << 14)(Unknown)
 UNKNOWN = unknown(frozenset())
 
 
-# Values that compare by content are tuples: diagrams hash them constantly, and a dataclass does that in Python.
-class Varying(NamedTuple):
+class Varying(Struct, frozen=True):
     """A function of one tensor's rank or format: its value for each of `RANKS` or `FORMATS`."""
 
     subject: Subject
     table: tuple[Value, ...]
 
 
-class Tensor(NamedTuple):
+class Tensor(Struct, frozen=True):
     """A tensor, scalar or tensor list. `param` names the API parameter whose shape and format it has."""
 
     dtype: Value
@@ -68,21 +66,19 @@ class Tensor(NamedTuple):
     kind: str = "aclTensor"
 
 
-@dataclass(frozen=True, eq=False)
-class Items:
+class Items(Struct, frozen=True, eq=False):
     values: tuple[Value, ...]
     place: Place | None = None
     keyed: bool = False
     grown: bool = False  # filled in a loop or branch, so that the length and positions are not known
 
 
-@dataclass(frozen=True, eq=False)
-class Struct:
+class Instance(Struct, frozen=True, eq=False):
     type: str
     fields: dict[str, Value]
 
 
-class OneOf(NamedTuple):
+class OneOf(Struct, frozen=True):
     """One of a few known values, picked by something unknown."""
 
     options: frozenset[Value]
@@ -142,7 +138,7 @@ def join(a: Value, b: Value) -> Value:
         return a
     if is_error(a):
         return b
-    if type(a) is Struct and type(b) is Struct and a.type == b.type:
+    if type(a) is Instance and type(b) is Instance and a.type == b.type:
         return _choose_fields(MAYBE, a, b)
     if _same_tuple(a, b):
         return _choose_items(MAYBE, a, b)
@@ -167,7 +163,7 @@ def choose(condition: Value, if_yes: Value, if_no: Value) -> Value:
         return if_yes
     if condition == NO:
         return if_no
-    if type(if_yes) is Struct and type(if_no) is Struct and if_yes.type == if_no.type:
+    if type(if_yes) is Instance and type(if_no) is Instance and if_yes.type == if_no.type:
         return _choose_fields(condition, if_yes, if_no)
     if _same_tuple(if_yes, if_no):
         return _choose_items(condition, if_yes, if_no)
@@ -192,7 +188,7 @@ def _choose_items(condition: Value, a: Items, b: Items) -> Items:
     return replace(a, values=tuple(choose(condition, x, y) for x, y in zip(a.values, b.values, strict=True)))
 
 
-def _choose_fields(condition: Value, a: Struct, b: Struct) -> Struct:
+def _choose_fields(condition: Value, a: Instance, b: Instance) -> Instance:
     fields = {name: choose(condition, value, b.fields.get(name, UNKNOWN)) for name, value in a.fields.items()}
     return replace(a, fields=fields)
 

@@ -1,14 +1,13 @@
 """What a doc page says about one API."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from analyzer.contracts.checkout import Place
 from analyzer.records.products import PRODUCTS, Product
 
 
-@dataclass(frozen=True)
-class Declared:
+class Declared(Struct, frozen=True):
     """One parameter's dtypes on one product."""
 
     dtypes: frozenset[str] | None = None
@@ -19,8 +18,7 @@ class Declared:
         return None if self.dtypes is None or dtype in self.doubted else dtype in self.dtypes
 
 
-@dataclass
-class DocParam:
+class DocParam(Struct):
     name: str
     line: int
     type: str = ""
@@ -32,13 +30,13 @@ class DocParam:
     declared: dict[Product, Declared] = field(default_factory=lambda: dict.fromkeys(PRODUCTS, Declared()))
 
 
-class ErrorRow(NamedTuple):
+class ErrorRow(Struct, frozen=True):
     code: str
     text: str
     line: int
 
 
-class Note(NamedTuple):
+class Note(Struct, frozen=True):
     products: frozenset[Product] | None  # None: all
     text: str
     line: int
@@ -48,8 +46,7 @@ class Note(NamedTuple):
         return self.products is None or product in self.products
 
 
-@dataclass
-class Doc:
+class Doc(Struct):
     place: Place
     support: dict[Product, tuple[bool, int]]
     params: dict[str, DocParam]
@@ -58,7 +55,7 @@ class Doc:
     errors: list[ErrorRow]
 
     def at(self, line: int) -> Place:
-        return self.place._replace(line=line)
+        return replace(self.place, line=line)
 
     def supports(self, product: Product) -> bool:
         """A page with no product list is taken to cover all."""

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from analyzer.contracts.doc.model import Declared, DocParam, Note
 from analyzer.contracts.doc.tables import plain
@@ -134,7 +135,7 @@ def apply_note(note: Note, params: dict[str, DocParam], owner: DocParam | None =
         conditional = bool(not owner and _CONDITION.search(note.lead))
         subjects = default
         if _EXCLUSIVE.search(sentence) and note.products:
-            others = note._replace(products=frozenset(PRODUCTS) - note.products)
+            others = replace(note, products=frozenset(PRODUCTS) - note.products)
             _apply_clause(others, "不支持", dtypes_in(sentence), _named(sentence, params), everyone)
             continue
         for clause in _clauses(sentence):

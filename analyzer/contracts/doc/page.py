@@ -1,7 +1,8 @@
 """Reads one API's section of a doc page: products, parameters, notes and error table."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from analyzer.contracts.checkout import Checkout, Place
 from analyzer.contracts.doc.model import Declared, Doc, DocParam, ErrorRow, Note

@@ -1,7 +1,8 @@
 """The two promotion tables of a checkout, and which of them an API's doc applies."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from analyzer.contracts.checkout import Checkout, Place
 from analyzer.contracts.doc.model import Doc
@@ -13,8 +14,7 @@ _SHORT_FORMS = {"s": "INT", "u": "UINT", "c": "COMPLEX"}
 _SCALAR_RULES = re.compile(r"Tensor-?Scalar", re.IGNORECASE)
 
 
-@dataclass
-class PromotionTable:
+class PromotionTable(Struct):
     """`results[column, row]`, None for an invalid pair. With a scalar, the column is the tensor's dtype."""
 
     for_scalars: bool

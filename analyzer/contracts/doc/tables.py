@@ -2,25 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from html.parser import HTMLParser
 
-from lxml import etree
+from msgspec import Struct
+from msgspec.structs import replace
 
 _HTML_TABLE = re.compile(r"<table\b.*?(?:</table>|(?=\n#|\n<table\b)|\Z)", re.DOTALL | re.IGNORECASE)
 _MARKDOWN_TABLE = re.compile(r"^(?:[ \t]*\|.*\n?){2,}", re.MULTILINE)
 _RULE = re.compile(r"[\s|:-]*")
-# lxml reads these, raw or as references, but refuses to store them again.
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:0*[12]?\d|0*3[01]|[xX]0*1?[\da-fA-F]);")
 _MARKUP = re.compile(r"<!--.*?-->|</?(?!term\b)[a-z][^<>]*>|\]\([^()\n]*\)|[`*\\\[]")
 
 
-class Cell(NamedTuple):
+class Cell(Struct, frozen=True):
     text: str
     line: int
     rows: int = 1
 
 
-class Table(NamedTuple):
+class Table(Struct, frozen=True):
     line: int
     rows: list[list[Cell]]
 
@@ -35,7 +34,7 @@ class Table(NamedTuple):
             row = list(given)
             for position, cell in sorted(spanning.items()):
                 if len(row) < len(self.rows[0]):
-                    row.insert(position, cell._replace(rows=cell.rows - 1))
+                    row.insert(position, replace(cell, rows=cell.rows - 1))
             spanning = {position: cell for position, cell in enumerate(row) if cell.rows > 1}
             yield row
 
@@ -46,21 +45,42 @@ def plain(markdown: str) -> str:
 
 
 def _html(source: str, first_line: int) -> Table:
-    root = etree.HTML(_NOT_IN_XML.sub("", source))
-    rows = []
-    for row in root.iter("tr") if root is not None else ():
-        cells = []
-        for cell in row.iterchildren("td", "th"):
-            for element in cell.iter("br", "li", "p"):
-                element.tail = "\n" + (element.tail or "")
-            for mark in cell.iter("sup"):
-                mark.text = f"^({mark.text or ''})"
-            span = cell.get("rowspan", "").strip()
-            text = "".join(cell.itertext()).strip() if len(cell) else (cell.text or "").strip()
-            cells.append(Cell(text, first_line + (cell.sourceline or 1) - 1, int(span) if span.isdecimal() else 1))
-        if cells:
-            rows.append(cells)
+    reader = _RowReader(first_line)
+    reader.feed(source)
+    reader.close()
+    rows = [[replace(cell, text=cell.text.strip()) for cell in row] for row in reader.rows if row]
     return Table(first_line, rows)
+
+
+class _RowReader(HTMLParser):
+    """Docs leave cells and rows unclosed, so each ends where the next begins."""
+
+    def __init__(self, first_line: int) -> None:
+        super().__init__()
+        self.rows: list[list[Cell]] = []
+        self._first_line, self._in_cell = first_line, False
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag == "tr":
+            self.rows.append([])
+            self._in_cell = False
+        elif tag in ("td", "th") and self.rows:
+            span = (dict(attrs).get("rowspan") or "").strip()
+            self.rows[-1].append(
+                Cell("", self._first_line + self.getpos()[0] - 1, int(span) if span.isdecimal() else 1)
+            )
+            self._in_cell = True
+        else:
+            self.handle_data({"br": "\n", "li": "\n", "p": "\n", "sup": "^("}.get(tag, ""))
+
+    def handle_endtag(self, tag: str) -> None:
+        self._in_cell &= tag not in ("td", "th", "tr")
+        self.handle_data({"li": "\n", "p": "\n", "sup": ")"}.get(tag, ""))
+
+    def handle_data(self, data: str) -> None:
+        if self._in_cell and data:
+            row = self.rows[-1]
+            row[-1] = replace(row[-1], text=row[-1].text + data)
 
 
 def _markdown(source: str, first_line: int) -> Table:
@@ -84,4 +104,4 @@ def split_tables(text: str, first_line: int) -> tuple[list[Table], str]:
             pieces += [text[end : match.start()], "\n" * height]
             end, line = match.end(), line + height
         text = "".join([*pieces, text[end:]])
-    return sorted(tables), text
+    return sorted(tables, key=lambda table: table.line), text
