@@ -6,9 +6,11 @@ from pathlib import Path
 
 from analyzer import __version__
 from analyzer.classifier.model import Model, load_model
+from analyzer.diagnosis.attempts import settled
 from analyzer.diagnosis.cases import CaseWriter, diagnose_all
 from analyzer.diagnosis.findings import FindingWriter
 from analyzer.diagnosis.groups import build_groups
+from analyzer.diagnosis.reruns import plan_reruns
 from analyzer.diagnosis.run_facts import complete_run, run_of
 from analyzer.harnesses.collecting import Progress, collect_tests, read_inputs
 from analyzer.ranking.ranker import Ranker
@@ -19,7 +21,7 @@ from analyzer.records.report import Report, Unread
 from analyzer.records.vocabulary import Lang
 from analyzer.records.wording import say, translated
 from analyzer.signatures.library import Library, load_library
-from analyzer.sources.walking import File, list_files, printable
+from analyzer.sources.walking import File, argument_finder, list_files, printable
 
 AnyPath = str | os.PathLike[str]
 AnyPaths = AnyPath | Iterable[AnyPath]
@@ -34,6 +36,7 @@ def analyze(
     patterns: AnyPaths = (),
     model: AnyPath | None = None,
     negative_cases: str | Sequence[str] = (),
+    command: str | None = None,
     surroundings: bool = False,
     exclude: AnyPaths = (),
     progress: Progress | None = None,
@@ -51,7 +54,7 @@ def analyze(
     no_logs = [*_paths(exclude), *repos, *signature_folders, *_paths(model or ())]
     files = list_files(roots, [path for path in no_logs if path not in roots])
     library, classifier = load_library(signature_folders), load_model(Path(model) if model else None)
-    report = diagnose(files, Ranker(library, classifier), lang, repos, soc, negative_cases, progress)
+    report = diagnose(files, Ranker(library, classifier), lang, repos, soc, negative_cases, progress, command)
     report.run.inputs = sorted(printable(root.absolute().name if root.name != "-" else "stdin") for root in roots)
     report.run.knowledge = _digest(library, classifier)
     if not (report.cases or report.run.unnamed):
@@ -75,6 +78,7 @@ def diagnose(
     soc: str | None = None,
     negative_cases: Sequence[str] = (),
     progress: Progress | None = None,
+    command: str | None = None,
 ) -> Report:
     settler = None
     if ops_repos:
@@ -85,7 +89,8 @@ def diagnose(
         settler = Settler(checkouts := folders_at(ops_repos), lang)
     read = read_inputs(files, ranker.library, progress)
     run = run_of(read.files, len(read.binaries), soc)
-    tests = collect_tests(read.files, ranker.library, run, read.binaries)
+    run.command = run.command or command
+    tests, launches = collect_tests(read.files, ranker.library, run, read.binaries)
     complete_run(run, read.files, tests)
     unread = [
         Unread(file=file.name, reason=translated(file.problem, "unread", lang)) for file in read.files if file.problem
@@ -96,8 +101,12 @@ def diagnose(
 
         examine_dumps(dumped, files)
     writer = CaseWriter(ranker, FindingWriter(lang, run.soc, settler), negative_cases)
-    cases = [case for _, case in diagnose_all(tests, writer, lang)]
+    outcomes = dict(settled(diagnose_all(tests, writer, lang), argument_finder(files)))
+    for launch in launches:
+        launch.add_commands(outcomes)
+    cases = list(outcomes.values())
     report = Report(lang=lang, run=run, cases=cases, groups=build_groups(cases), unread=unread)
+    report.reruns = plan_reruns(outcomes, launches)
     if settler:
         add_sources(report, checkouts)
     return report

@@ -57,8 +57,6 @@ class Settings(_Table):
     def applied_to(self, report: Report) -> Report:
         """Fill in what the logs lack. What they do say stands."""
         run = report.run
-        if self.command and not run.command:
-            run.command = mask_secrets(self.command)
         if self.ticket:
             fields = self.ticket.model_dump(by_alias=True)
             logged = {name: value for name, value in run.ticket.items() if value}

@@ -49,6 +49,7 @@ class Step(Struct, kw_only=True):
             patterns=[*self.patterns, *settings.patterns],
             model=self.model,
             negative_cases=settings.negative_cases,
+            command=settings.command,
             surroundings=self.surroundings or self.report_dir is not None,
             exclude=[*filter(os.path.exists, filter(None, [*self.exclude, self.db, self.baseline]))],
             progress=progress,

@@ -24,7 +24,7 @@ def events(
 
     if output:
         check_output(output, paths)
-    files = read_inputs(list_files(paths), load_library(patterns or ())).files
+    files = read_inputs(list_files(paths), load_library(patterns or ()), whole=True).files
     for file in files:
         if file.problem:
             tell(f"{file.name}: {file.problem}")

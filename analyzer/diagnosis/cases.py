@@ -69,6 +69,8 @@ class CaseWriter(Struct):
             device=test.device,
             started=test.started,
             inputs=test.inputs if diagnoses else {},
+            traits=test.traits,
+            unfinished=bool(diagnoses) and test.lacks_verdict(),
         )
         return case, list(map(device_state, circumstances))
 

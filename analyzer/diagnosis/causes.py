@@ -44,6 +44,7 @@ def _diagnoses(failure: Failure, test: Test, ranker: Ranker) -> list[Diagnosis]:
     declared = failure.declared
     if not declared:
         return found
+    found = [each for each in found if each.cause not in declared.overrules]
     if found and (found[0].cause != "unknown" or (declared.cause == "unknown" and found[0].depth != Depth.WRAPPER)):
         found[0].context.append(declared.entry)
         return found

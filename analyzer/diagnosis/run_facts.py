@@ -26,7 +26,7 @@ def run_of(files: list[InputFile], binaries: int, soc: str | None) -> Run:
         versions=versions,
         commits=commits,
         version_notes=compatibility_notes(versions),
-        files=sum(not file.problem for file in files),
+        files=sum(not file.problem and bool(file.size) for file in files),
         binary_files=binaries,
         bytes=sum(file.size for file in files),
     )

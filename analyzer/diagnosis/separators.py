@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, Final
 
 from analyzer.records.literals import literal
 from analyzer.records.report import Case, Finding, Separator
@@ -14,6 +14,7 @@ MAX_LISTED = 4
 MIN_ODDS = 3  # failures scattered at random would split so cleanly at most once in this many times
 
 _Shape = tuple[int, ...]
+_CHOICES: Final = ("tiling_key", "block_dim", "kernel", "fusion")  # what was chosen to run the inputs
 
 
 class Sample:
@@ -21,6 +22,7 @@ class Sample:
 
     def __init__(self, cases: list[Case]) -> None:
         self.cases = cases
+        self._traits: dict[str, set[str]] = {}
 
     def _each(self, read: Callable[[Case], Any]) -> set[Any]:
         values = {read(case) for case in self.cases}
@@ -33,6 +35,11 @@ class Sample:
     @cached_property
     def devices(self) -> set[str]:
         return self._each(lambda case: case.device)
+
+    def trait(self, name: str) -> set[str]:
+        if name not in self._traits:
+            self._traits[name] = self._each(lambda case: case.traits.get(name))
+        return self._traits[name]
 
     @cached_property
     def shapes(self) -> set[_Shape]:
@@ -66,6 +73,10 @@ def separators(operator: str, members: list[tuple[Case, Finding]], passing: Samp
     shapes_tell = lead.cause == "shape_invalid" or (len(members) > 1 and is_telling())
     if inputs_matter and shapes_tell and (text := _shape_contrast(failing.shapes, passing.shapes, len(members))):
         yield Separator(feature="shape", operator=operator, text=text)
+    for trait in _CHOICES if inputs_matter else ():
+        values, passing_values = failing.trait(trait), passing.trait(trait)
+        if is_telling(len(values), len(passing_values)) and (text := _contrast(trait, values, passing_values)):
+            yield Separator(feature=trait, operator=operator, text=text)
     failed = {mode for _, finding in members for mode in finding.modes}
     passed = {mode for case in failing.cases for mode, status in case.modes.items() if status == "passed"}
     if text := _contrast("mode", failed, passed):

@@ -1,5 +1,6 @@
 """From files to tests."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import rtoml
@@ -17,6 +18,7 @@ from analyzer.logs.markers import TRACEBACK_MARKERS, Markers
 from analyzer.logs.quoted import quotation_markers
 from analyzer.logs.text import TextParser
 from analyzer.records.entries import MESSAGE_KINDS, Entry
+from analyzer.records.launches import Launch
 from analyzer.records.paths import PATTERNS
 from analyzer.records.report import Run
 from analyzer.records.tests import Test
@@ -39,7 +41,10 @@ def text_parser(library: Library) -> TextParser:
     )
 
 
-def read_inputs(files: list[File], library: Library, progress: Progress | None = None) -> ReadFiles:
+def read_inputs(
+    files: list[File], library: Library, progress: Progress | None = None, whole: bool = False
+) -> ReadFiles:
+    """Unless `whole`, a file that a harness knows to repeat another is only listed."""
     files = with_archives_opened(files)
     done, total = 0, sum(file.size for file in files)
 
@@ -49,16 +54,36 @@ def read_inputs(files: list[File], library: Library, progress: Progress | None =
         if progress:
             progress(done, total)
 
-    return read_all(files, text_parser(library), advance)
+    parser, waiting = text_parser(library), {} if whole else _possible_copies(files)
+    last = {file.name for own in waiting.values() for file in own}
+    read = read_all([file for file in files if file.name not in last], parser, advance)
+    for name, own in waiting.items():
+        copies = {file.name for file in HARNESSES[name].load().copies(own, read.files)}  # type: ignore[attr-defined]
+        listed = [file for file in own if file.name in copies or not (file.size or file.problem)]
+        advance(sum(file.size for file in listed))
+        rest = read_all(
+            [file for file in own if file.name not in copies and (file.size or file.problem)], parser, advance
+        )
+        read.files += rest.files + [InputFile(file.name, size=file.size, is_log=False) for file in listed]
+        read.binaries += rest.binaries
+    read.files.sort(key=lambda file: file.name)
+    return read
 
 
-def collect_tests(files: list[InputFile], library: Library, run: Run, binaries: Sequence[str] = ()) -> list[Test]:
+def _possible_copies(files: list[File]) -> dict[str, list[File]]:
+    finders = {name: re.compile(each.copy_pattern).search for name, each in HARNESSES.items() if each.copy_pattern}
+    return {name: own for name, finds in finders.items() if (own := [file for file in files if finds(file.name)])}
+
+
+def collect_tests(
+    files: list[InputFile], library: Library, run: Run, binaries: Sequence[str] = ()
+) -> tuple[list[Test], list[Launch]]:
     """Each harness's tests, then a case for each log that none of them explains."""
     inputs = Inputs(files, Plogs(files), library, run, binaries=binaries)
     present = {name for file in files for name in file.parts}
     for name, harness in HARNESSES.items():
         inputs.earlier_tests += harness.load().tests(inputs) if name in present else []
-    return inputs.earlier_tests + plain.tests(inputs)
+    return inputs.earlier_tests + plain.tests(inputs), inputs.launches
 
 
 def all_entries(file: InputFile) -> list[Entry]:

@@ -10,6 +10,7 @@ from analyzer.harnesses.plogs import Plogs
 from analyzer.logs.file import InputFile
 from analyzer.logs.spans import Span
 from analyzer.logs.text import TextParser
+from analyzer.records.launches import Launch
 from analyzer.records.report import Run
 from analyzer.records.tests import Test
 from analyzer.signatures.library import Library
@@ -29,6 +30,7 @@ class Inputs(Struct):
     run: Run
     earlier_tests: list[Test] = []  # of the harnesses that came before
     binaries: Sequence[str] = ()  # the names of the files that are not text
+    launches: list[Launch] = []
 
     def parts(self, harness: str, kind: type[Part]) -> list[tuple[InputFile, Part]]:
         return [(file, part) for file in self.files if isinstance(part := file.parts.get(harness), kind)]
@@ -53,6 +55,9 @@ class Registration(Struct, frozen=True):
     module: str
     log_markers: tuple[bytes, ...] = ()  # any log with its output holds one of these
     file_pattern: bytes | None = None  # found in the lower-cased start of its tables or reports
+    # Found in the names of files that may only repeat another. They are read last, and not at all if the module's
+    # `copies(waiting, read)` gives them.
+    copy_pattern: str | None = None
 
     def load(self) -> Harness:
         harness: Harness = import_module(f"analyzer.harnesses.{self.module}")

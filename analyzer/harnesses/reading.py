@@ -49,7 +49,7 @@ def read_stream(stream: Stream, parser: TextParser, elsewhere: Elsewhere | None 
     """None for what proves to be a dump, or a workbook of no harness."""
     file = InputFile(stream.name, problem=stream.problem, is_log=False)
     try:
-        if stream.kind == "unread" or _read_as_table(stream, file, parser):
+        if stream.kind in ("unread", "empty") or _read_as_table(stream, file, parser):
             return file
         if stream.kind == "workbook":
             return None

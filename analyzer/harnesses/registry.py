@@ -2,7 +2,8 @@
 
 from analyzer.harnesses.protocol import Registration
 
-_TTK_RECORD = (b" [INFO] [", b" [ERROR] [", b" [WARNING] [", b" [CRITICAL] [", b" [DEBUG] [", b" [COMPARE] [")
+_TTK_LEVELS = (b"INFO", b"ERROR", b"WARNING", b"CRITICAL", b"DEBUG", b"COMPARE")
+_TTK_RECORD = tuple(b" [%s] [%d" % (level, digit) for level in _TTK_LEVELS for digit in range(1, 10))  # before a pid
 _TTK_BLOCK = (
     b"PRECISION_STATUS:",
     b"GOLD: ",
@@ -11,6 +12,7 @@ _TTK_BLOCK = (
     b"| MODE ",
     b"Result Summary",
     b"(Device Total",
+    b"===== run start (pid ",
 )
 
 # Test suites that print to a console: each is a module in `suites`, with its markers divided by `|`.
@@ -26,5 +28,10 @@ _JUNIT_XML = rb"\A(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--(?:[^-]|-[^-])*-->)*<(?:!
 
 HARNESSES = {
     "suites": Registration("suites.harness", _SUITE_MARKERS, _JUNIT_XML),
-    "ttk": Registration("ttk.harness", _TTK_RECORD + _TTK_BLOCK, rb'name"? *[,;\t|\r\n]|\Apk\x03\x04'),
+    "ttk": Registration(
+        "ttk.harness",
+        _TTK_RECORD + _TTK_BLOCK,
+        rb'name"? *[,;\t|\r\n]|\Apk\x03\x04',
+        r"(?:^|/)(?:e2e|aclnn|kernel|geir)/[^/]+/ttk(?:-compare)?\.log$",
+    ),
 }

@@ -90,7 +90,7 @@ def _last_seen(store: sqlite3.Connection, job: Job) -> tuple[sqlite3.Row | None,
     """What the store knows of the path, and whether files have been deleted from it since."""
     query = """
         SELECT listing, files, newest, knowledge.digest, version, options,
-               runs.digest AS run_digest, sources.knowledge = runs.knowledge AS gave_verdicts
+               runs.digest AS run_digest, time, sources.knowledge = runs.knowledge AS gave_verdicts
         FROM sources JOIN runs ON runs.id = run JOIN knowledge ON knowledge.id = sources.knowledge
         WHERE sources.path = ?"""
     seen = store.execute(query, (source_key([job.path]),)).fetchone()
@@ -115,7 +115,11 @@ def _take(store: sqlite3.Connection, job: Job, result: Result, summary: Summary)
     with transaction(store):
         seen, is_pruned = _last_seen(store, job)
         # If only dumps were deleted, the same logs were read and the digest is the same.
-        if seen and is_pruned and (isinstance(result, Broken) or result.digest != seen["run_digest"]):
+        if (
+            seen
+            and is_pruned
+            and (isinstance(result, Broken) or not result.has_content_of(seen["run_digest"], seen["time"]))
+        ):
             tried = (job.listing.digest, knowledge_id(store, job.knowledge), source_key([job.path]))
             store.execute("UPDATE sources SET listing = ?, knowledge = ? WHERE path = ?", tried)
             summary.pruned.append(result.name)

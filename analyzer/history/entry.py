@@ -69,6 +69,18 @@ class Entry:
     findings: list[FindingRow]
     report: bytes
 
+    @property
+    def is_dated(self) -> bool:
+        """Whether its time is the run's own, and not only that of its files."""
+        return self.dated_by in ("logs", "name")
+
+    def digest_at(self, time: str) -> str:
+        """As it is stored, if the run is of that time. Two nights may well give the same table."""
+        return self.digest if self.is_dated else sha256(f"{self.digest} {self.name} {time}".encode()).hexdigest()[:16]
+
+    def has_content_of(self, digest: str, time: str) -> bool:
+        return digest in (self.digest, self.digest_at(time))
+
 
 def entry_of(report: Report, paths: Sequence[Path], options: str = "", listing: Listing | None = None) -> Entry:
     files = [path for path in paths if str(path) != STDIN]
@@ -83,7 +95,7 @@ def entry_of(report: Report, paths: Sequence[Path], options: str = "", listing: 
     for place, case in enumerate(report.cases):
         passed = mode_bits(mode for mode, status in case.modes.items() if status == "passed")
         cases.append(CaseRow(case.name, case.route or "", case.status, passed, case.started))
-        if case.status == "failed":
+        if case.status == "failed" or case.flaky:
             findings += [_row(place, position, case, finding) for position, finding in enumerate(case.findings)]
     return Entry(
         digest=digest,

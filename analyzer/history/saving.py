@@ -10,6 +10,9 @@ from typing import Literal, NamedTuple, cast
 from analyzer.history.changes import Analysis, altered
 from analyzer.history.entry import Entry, Knowledge, trace_of
 from analyzer.history.packing import pack_ids, stored_report, unpack_ids, unpack_report
+from analyzer.records.times import shifted
+
+LATEST_COPY = 6 * 3600  # seconds; files that are written again later are another night's
 
 
 class Saved(NamedTuple):
@@ -27,7 +30,9 @@ def save(store: sqlite3.Connection, entry: Entry) -> Saved:
         saved = Saved(old["id"], "duplicate")
     else:
         # New verdicts on other logs are not a reanalysis: the run went on, or its files were completed.
-        again = old["knowledge"] != knowledge or (old["digest"], old["path"]) == (entry.digest, entry.path)
+        again = old["knowledge"] != knowledge or (
+            old["path"] == entry.path and entry.has_content_of(old["digest"], old["time"])
+        )
         changed = _keep_earlier_verdicts(store, old, entry, knowledge) if again else 0
         _write(store, entry, knowledge, old)
         if changed or old["knowledge"] != knowledge:
@@ -57,13 +62,25 @@ def _same_run(store: sqlite3.Connection, entry: Entry) -> sqlite3.Row | None:
     proves it. That the last case to start then still has the same start does.
     """
     old: sqlite3.Row | None = store.execute("SELECT * FROM runs WHERE digest = ?", (entry.digest,)).fetchone()
-    if old:
+    if old := old if entry.is_dated else _same_undated_run(store, entry):
         return old
     query = "SELECT runs.*, listing FROM sources JOIN runs ON runs.id = run WHERE sources.path = ?"
     last: sqlite3.Row | None = store.execute(query, (entry.path,)).fetchone()
-    if last and (last["last_start"] in _starts(entry) or entry.listing.digest == last["listing"] != ""):
+    has_its_files = last and (last["last_start"] in _starts(entry) or entry.listing.digest == last["listing"] != "")
+    if last and has_its_files and (entry.is_dated or last["name"] == entry.name):
         return last
     return _stored_by_0_2(store, entry)
+
+
+def _same_undated_run(store: sqlite3.Connection, entry: Entry) -> sqlite3.Row | None:
+    """Equal results without a time are the same run only under the same name, and not if they were made again."""
+    query = "SELECT * FROM runs WHERE name = ? ORDER BY time DESC, id DESC"
+    for place, old in enumerate(store.execute(query, (entry.name,)).fetchall()):
+        # In a batch a name is one run's, however late it was copied there.
+        is_copy = not place and (entry.listing.digest or entry.time <= shifted(old["time"], LATEST_COPY))
+        if entry.has_content_of(old["digest"], old["time"]) and (is_copy or old["time"] == entry.time):
+            return cast(sqlite3.Row, old)
+    return None
 
 
 def _stored_by_0_2(store: sqlite3.Connection, entry: Entry) -> sqlite3.Row | None:
@@ -86,9 +103,16 @@ def _write(store: sqlite3.Connection, entry: Entry, knowledge: int, old: sqlite3
     if old:
         for table in ("statuses", "findings", "reports"):
             store.execute(f"DELETE FROM {table} WHERE run = ?", (old["id"],))
-        if entry.dated_by in ("files", "import"):  # copying a run does not make it younger
+        if not entry.is_dated:  # copying a run does not make it younger
             dating = min(dating, (old["time"], old["dated_by"]))
-    identity = (old and old["id"], entry.digest, entry.name, entry.path, *dating, max(_starts(entry), default=None))
+    identity = (
+        old and old["id"],
+        entry.digest_at(dating[0]),
+        entry.name,
+        entry.path,
+        *dating,
+        max(_starts(entry), default=None),
+    )
     facts = (entry.soc, json.dumps(entry.versions), entry.unread, knowledge, datetime.now(timezone.utc).isoformat())
     row = (*identity, *facts, json.dumps(entry.unnamed))
     run = store.execute(f"INSERT OR REPLACE INTO runs VALUES ({', '.join('?' * len(row))})", row).lastrowid

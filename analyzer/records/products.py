@@ -33,3 +33,8 @@ def require_product(soc_name: str) -> Product:
     if product := product_of(soc_name):
         return product
     raise TriageError(f"unknown SoC {soc_name!r}: use {', '.join(PRODUCTS)} or a full name such as Ascend910B3")
+
+
+def is_same_product(one: str | None, other: str | None) -> bool:
+    """An unknown chip may be any."""
+    return not one or not other or one == other or (product_of(one) or one) == (product_of(other) or other)

@@ -73,6 +73,7 @@ class Declared(Struct):
     summary: Text | None = None
     missing: list[Text] = []
     advice: list[Text] = []
+    overrules: frozenset[Cause] = frozenset()  # causes that its entries may seem to name
 
 
 class Failure(Struct, eq=False):
@@ -123,6 +124,7 @@ class Test(Struct, eq=False):
     dtypes: str | None = None
     shapes: str | None = None
     inputs: dict[str, str] = {}
+    traits: dict[str, str] = {}  # as `Case.traits`
     input_lines: list[Entry] = []  # that show its dtypes
     expects_rejection: bool = False
     gave_output: bool = False
@@ -140,10 +142,15 @@ class Test(Struct, eq=False):
     device: str | None = None
     started: str | None = None
     ended: str | None = None
+    turn: tuple[str, int] | None = None  # a folder, and its run's place among that folder's, where times are lacking
     pids: tuple[int, ...] = ()
     workers: tuple[str, ...] = ()  # the processes that ran it and go on to run other tests
     used_device: bool = False  # the device was in order when it ended
     memory_warning: Entry | None = None  # that the host was short of memory before it ended
+
+    def lacks_verdict(self) -> bool:
+        declared = (each.declared for each in (*self.failures, self.fallback) if each and each.declared)
+        return any(each.problem.startswith(NO_VERDICT) for each in declared)
 
     def comparisons(self) -> list[tuple[Mode | None, Comparison]]:
         return [

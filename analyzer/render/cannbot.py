@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 from analyzer import __version__
+from analyzer.records.commands import fill
 from analyzer.records.names import CATEGORY_NAMES
 from analyzer.records.own_output import MARK, TICKET_MARK
 from analyzer.records.report import Case, Report
@@ -12,7 +13,6 @@ from analyzer.render import overview, ticket_analysis
 from analyzer.render.inert import clip, plain
 from analyzer.render.markup import code, fenced, prose, table, verbatim
 from analyzer.render.people import developers, leads, people_for
-from analyzer.render.reproduce import Reproducer, fill
 from analyzer.render.tickets import NAMED_CASES, Ticket, plan_tickets
 from analyzer.render.words import Words
 
@@ -27,7 +27,6 @@ _ABOUT_THE_OPERATOR = ("operator", "caller", "golden", "documentation", "unknown
 class TicketWriter:
     def __init__(self, report: Report, lang: Lang) -> None:
         self._report, self._lang, self._words = report, lang, Words(lang)
-        self._reproducer = Reproducer(report.run)
         self._versions = {name.lower(): version for name, version in report.run.versions.items()}
 
     def text(self, ticket: Ticket) -> str:
@@ -58,7 +57,7 @@ class TicketWriter:
                 field("cases", self._case_names(ticket)),
                 field("code", prose(ticket.code)),
                 *([field("exit_status", str(status))] if (status := self._report.run.exit_status) else []),
-                field("reproduce", verbatim(self._reproducer.command(case, ticket.table(case)) or "")),
+                field("reproduce", verbatim(ticket.command() or "")),
                 field("symptom"),
                 words("ticket.case_heading", name=prose(case.title)),
                 fenced(

@@ -10,7 +10,6 @@ from analyzer.render import dump_line, overview
 from analyzer.render.inert import clip, plain
 from analyzer.render.overview import Problem
 from analyzer.render.provenance import provenance_rows
-from analyzer.render.reproduce import Reproducer
 from analyzer.render.run_summary import reruns
 from analyzer.render.terminal import BOLD, PLAIN_SCREEN, UNWRAPPED, YELLOW, Page, Screen
 from analyzer.render.words import Words, dotted
@@ -115,13 +114,13 @@ def _document(report: Report, words: Words, parts: list[str]) -> str:
 
 
 def render_cases(report: Report, lang: Lang, screen: Screen = PLAIN_SCREEN) -> str:
-    words, reproducer = Words(lang), Reproducer(report.run)
+    words = Words(lang)
     groups = {group.fingerprint: group for group in report.groups}
-    cases = [describe_case(case, reproducer.command(case), words, screen, groups) for case in report.cases]
+    cases = [describe_case(case, case.reproduce, words, screen, groups) for case in report.cases]
     return _document(report, words, cases)
 
 
 def render_problems(report: Report, lang: Lang, screen: Screen = PLAIN_SCREEN) -> str:
-    words, reproducer = Words(lang), Reproducer(report.run)
+    words = Words(lang)
     problems = overview.problems(report, words)
-    return _document(report, words, [_describe_problem(p, reproducer.command(p.case), screen) for p in problems])
+    return _document(report, words, [_describe_problem(p, p.case.reproduce, screen) for p in problems])

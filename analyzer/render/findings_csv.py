@@ -8,7 +8,6 @@ from analyzer.records.report import Report
 from analyzer.records.vocabulary import Lang
 from analyzer.render.inert import clip, is_formula, plain
 from analyzer.render.overview import assignees, gaps, place
-from analyzer.render.reproduce import Reproducer
 
 COLUMNS = (
     *("case", "operator", "tested_api", "status", "modes", "cause", "category", "operator_at_fault", "confidence"),
@@ -29,7 +28,7 @@ def spreadsheet_cell(value: object) -> str:
 
 
 def render(report: Report, lang: Lang) -> str:
-    groups, reproducer = {group.fingerprint: group for group in report.groups}, Reproducer(report.run)
+    groups = {group.fingerprint: group for group in report.groups}
     people = {key: ",".join(assignees(report, group)) for key, group in groups.items()}
     table = io.StringIO()
     writer = csv.DictWriter(table, COLUMNS)
@@ -39,7 +38,7 @@ def render(report: Report, lang: Lang) -> str:
         writer.writerow({column: spreadsheet_cell(value) for column, value in row.items()})
 
     for case in report.cases:
-        command = reproducer.command(case)
+        command = case.reproduce
         for finding in case.findings:
             wording, group = finding.worded(lang), groups.get(finding.fingerprint)
             write(

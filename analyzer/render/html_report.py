@@ -15,7 +15,6 @@ from analyzer.render.overview import Problem
 from analyzer.render.page import as_data, render_page
 from analyzer.render.page_findings import Block, dump_figure
 from analyzer.render.provenance import provenance_rows
-from analyzer.render.reproduce import Reproducer
 from analyzer.render.ticket_files import attachments
 from analyzer.render.tickets import plan_tickets
 from analyzer.render.words import Words
@@ -127,11 +126,11 @@ def _gone(report: Report, words: Words) -> list[tuple[str, bool]]:
 
 
 def _details(report: Report, cases: list[Case], words: Words) -> Markup:
-    block, reproducer = Block(words), Reproducer(report.run)
+    block = Block(words)
     details = [
         (
             block.rows(overview.case_rows(case, words)),
-            plain(case.reproduce or reproducer.command(case) or ""),
+            plain(case.reproduce or ""),
             [block.finding(finding) for finding in case.findings],
         )
         for case in cases

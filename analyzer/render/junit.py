@@ -8,7 +8,6 @@ from analyzer.records.vocabulary import Lang, Status
 from analyzer.render import overview
 from analyzer.render.details import describe_case
 from analyzer.render.inert import clip, plain
-from analyzer.render.reproduce import Reproducer
 from analyzer.render.words import Words, dotted
 
 _MESSAGE_LIMIT = 2_000
@@ -49,7 +48,7 @@ def _counts(element: Element, unnamed: dict[Status, int]) -> dict[str, str]:
 
 
 def render(report: Report, lang: Lang) -> str:
-    words, reproducer = Words(lang), Reproducer(report.run)
+    words = Words(lang)
     groups = {group.fingerprint: group for group in report.groups}
     root = Element("testsuites", name="cann-triage")
     suite = SubElement(root, "testsuite", name="cann-triage")
@@ -59,7 +58,7 @@ def render(report: Report, lang: Lang) -> str:
         classname, name = map(plain, _test_id(case))
         test = SubElement(suite, "testcase", classname=classname, name=name)
         if case.status == "failed" or (case.flaky and case.status == "passed"):
-            _add_failure(test, case, reproducer.command(case), groups, words)
+            _add_failure(test, case, case.reproduce, groups, words)
         elif case.status in _NOT_GREEN:
             SubElement(test, "skipped").text = plain(dotted([words[case.status], *case.notes.get(lang, [])]))
     for item in report.unread:

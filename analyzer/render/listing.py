@@ -7,7 +7,6 @@ from analyzer.records.vocabulary import Lang
 from analyzer.render import overview
 from analyzer.render.inert import clip, clip_bytes, plain
 from analyzer.render.overview import Problem
-from analyzer.render.reproduce import Reproducer
 from analyzer.render.run_summary import counts
 from analyzer.render.terminal import BOLD, RED, Page, Screen
 from analyzer.render.words import Words, dotted
@@ -85,7 +84,7 @@ def render_reruns(report: Report, lang: Lang, screen: Screen) -> str:
 
 def render_agenda(report: Report, lang: Lang, screen: Screen) -> str:
     """What is new first, then what has no issue yet."""
-    words, reproducer = Words(lang), Reproducer(report.run)
+    words = Words(lang)
     page = _headed(report, words, screen)
     problems = overview.problems(report, words)
     problems.sort(key=lambda problem: (problem.group.state != "new", bool(problem.group.known_issue)))
@@ -97,6 +96,6 @@ def render_agenda(report: Report, lang: Lang, screen: Screen) -> str:
         steps = (("next", step) for step in problem.steps[:_STEPS])
         page.rows([("root", problem.root)], 2, 10)
         page.rows([("cases", problem.scope(1)), *problem.remarks(), *steps], None, 10)
-        if command := reproducer.command(problem.case):
+        if command := problem.case.reproduce:
             page.add_whole(command, page.lead(words["reproduce"], 10))
     return str(page)

@@ -8,7 +8,6 @@ from analyzer.render.inert import clip, within
 from analyzer.render.markup import code, fenced, prose, table
 from analyzer.render.overview import Problem
 from analyzer.render.provenance import provenance_rows
-from analyzer.render.reproduce import Reproducer
 from analyzer.render.run_summary import appendices, headlines, reruns
 from analyzer.render.words import Words, dotted
 
@@ -71,7 +70,7 @@ def _details(problem: Problem, command: str | None) -> str:
 
 
 def render(report: Report, lang: Lang) -> str:
-    words, reproducer = Words(lang), Reproducer(report.run)
+    words = Words(lang)
     problems = overview.problems(report, words)
     title = dotted([TEXT_TITLE[lang], prose(clip(overview.describe_run(report, words), 200))])
     head = [f"<!-- {MARK} -->", f"## {title}", *map(prose, headlines(report, words))]
@@ -90,7 +89,7 @@ def render(report: Report, lang: Lang) -> str:
     if rerun := reruns(report, words):
         tail = [f"**{rerun[0]}**", *(fenced([command]) for command in rerun[1]), *tail]
     room = LIMIT - _CLOSING_BYTES - len("\n\n".join(head + tail).encode(errors="replace"))
-    details = within([_details(problem, reproducer.command(problem.case)) for problem in problems[: len(rows)]], room)
+    details = within([_details(problem, problem.case.reproduce) for problem in problems[: len(rows)]], room)
     if len(details) < len(rows):
         details.append(words("details_left_out", n=len(rows) - len(details)))
     return "\n\n".join(head + details + tail)

@@ -9,8 +9,9 @@ from typing import Any
 import msgspec
 
 from analyzer.records.base import reason_of
+from analyzer.records.commands import shell_word
 from analyzer.records.errors import TriageError
-from analyzer.records.report import Report
+from analyzer.records.report import Case, Report
 from analyzer.records.vocabulary import Status
 from analyzer.records.wording import LANGS
 
@@ -88,9 +89,19 @@ def _checked(report: Report, whole: bool) -> Report:
             raise ValueError(f"a sentence of problem {group.fingerprint} lacks a language")
     if len({group.fingerprint for group in report.groups}) < len(report.groups):
         raise ValueError("a problem is listed twice")
+    for case in report.cases if "reruns" not in report.model_fields_set else ():
+        case.reproduce = case.reproduce or _command_of_release_0_2(case, report)
     if not all(finding.evidence for case in report.cases for finding in case.findings):
         raise ValueError("a finding has no evidence")
     return report
+
+
+def _command_of_release_0_2(case: Case, report: Report) -> str | None:
+    """It saved no commands, and too little to tell a case's options."""
+    if case.status != "failed" or not case.route or not report.run.table:
+        return None
+    chosen = shell_word(f"--testcase={case.name}")
+    return f"python3 -m ttk {case.route} -i {shell_word(report.run.table)} -o repro.csv {chosen}"
 
 
 @contextmanager

@@ -1,37 +1,20 @@
 """The files of a ticket folder: each ticket, the case table that reproduces it, the tables to rerun, the index."""
 
-import csv
-import io
 import json
 from collections import defaultdict
 from collections.abc import Container
 from hashlib import sha256
 
 from analyzer.records.own_output import MARK
-from analyzer.records.report import Case, Report
+from analyzer.records.report import Report
 from analyzer.records.tickets import INDEX_FILE, RUN_FILE, WHOLE_CASE, IndexEntry, TicketRun
 from analyzer.records.vocabulary import Lang
 from analyzer.render.cannbot import TicketWriter
-from analyzer.render.inert import is_formula, plain
+from analyzer.render.inert import plain
 from analyzer.render.json_report import inert_json
-from analyzer.render.reproduce import selection
-from analyzer.render.tickets import Ticket, has_row, needs_only_rerun, plan_tickets
+from analyzer.render.reproduce import case_table, rerun_files
+from analyzer.render.tickets import Ticket, plan_tickets
 from analyzer.render.words import Words
-
-
-def case_table(cases: list[Case], marked: bool) -> str:
-    """A table for `ttk -i`, of one route. `marked` adds an empty column that names it as ours, which ttk ignores."""
-    subject = "op_name" if cases[0].route in ("kernel", "geir") else "api_name"
-    rows = [
-        {"testcase_name": "", subject: case.api or "", **case.inputs} | {"testcase_name": case.name} for case in cases
-    ]
-    columns = list(dict.fromkeys(column for row in rows for column in row)) + ([MARK] if marked else [])
-    table = io.StringIO()
-    writer = csv.writer(table)
-    for cells in [columns, *([row.get(column, "") for column in columns] for row in rows)]:
-        # ttk strips each cell, so a space stops a spreadsheet's formula and leaves the case as it was.
-        writer.writerow(" " + cell if is_formula(cell) else cell for cell in map(plain, cells))
-    return "\ufeff" + table.getvalue()
 
 
 def attachments(ticket: Ticket, marked: bool = False) -> dict[str, str]:
@@ -39,7 +22,7 @@ def attachments(ticket: Ticket, marked: bool = False) -> dict[str, str]:
     tables = defaultdict(list)
     for case in ticket.cases:
         tables[ticket.table(case)].append(case)
-    files = {name: case_table(cases, marked) for name, cases in tables.items() if name}
+    files = {name: case_table([case.inputs for case in cases], marked) for name, cases in tables.items() if name}
     if ticket.name_list:
         files[ticket.name_list] = "\n".join([f"# {MARK}", *(plain(case.name) for case in ticket.cases)])
     return files
@@ -69,7 +52,7 @@ def ticket_files(
         )
         index.append(entry)
         files |= {entry.file: writer.text(ticket), **attached}
-    return files | _rerun_files(report, marked) | _descriptions(index, _run(report, lang))
+    return files | rerun_files(report, marked) | _descriptions(index, _run(report, lang))
 
 
 def _descriptions(index: list[IndexEntry], run: TicketRun) -> dict[str, str]:
@@ -88,15 +71,3 @@ def _run(report: Report, lang: Lang) -> TicketRun:
     return TicketRun(
         id=identity, name=name, started=run.started, soc=run.soc, lang=lang, problems=problems, passed=passed
     )
-
-
-def _rerun_files(report: Report, marked: bool) -> dict[str, str]:
-    files = {}
-    reruns = [case for case in report.cases if needs_only_rerun(case)]
-    for route in dict.fromkeys(case.route for case in reruns):  # ttk takes one route at a time
-        cases = [case for case in reruns if case.route == route]
-        if rows := [case for case in cases if has_row(case)]:
-            files[f"重跑用例集_{route}.csv"] = case_table(rows, marked)
-        if names := [case.name for case in cases if not has_row(case)]:
-            files[f"重跑用例名_{route}.txt"] = f"# {MARK}\n{selection(names)}"
-    return files

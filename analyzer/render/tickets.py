@@ -22,7 +22,7 @@ class Ticket(Struct):
     victims: list[str]
     paths: dict[str | None, str] = {}  # 通路, by route
     code: str = ""  # 错误码
-    stems: dict[str | None, str] = {}  # of its files' names, by route
+    stems: dict[str | None, str] = {}  # of its files' names, by the kind of case
 
     @property
     def cases(self) -> list[Case]:
@@ -48,29 +48,24 @@ class Ticket(Struct):
 
     @property
     def file(self) -> str:
-        return f"问题单_{self.stems[self.case.route]}.txt"
+        return f"问题单_{self.stems[_kind(self.case)]}.txt"
 
     @property
     def name_list(self) -> str | None:
-        return f"失败用例名_{self.stems[self.case.route]}.txt" if len(self.members) > NAMED_CASES else None
+        return f"失败用例名_{self.stems[_kind(self.case)]}.txt" if len(self.members) > NAMED_CASES else None
 
     def table(self, case: Case) -> str | None:
-        """The case table that holds this case. ttk takes one route at a time."""
-        return f"失败用例集_{self.stems[case.route]}.csv" if has_row(case) else None
+        """The case table that holds this case. A table takes cases of one kind."""
+        return f"失败用例集_{self.stems[_kind(case)]}.csv" if case.from_table else None
+
+    def command(self) -> str | None:
+        """It reads the attached table, if there is one."""
+        table = self.table(self.case)
+        return self.case.from_table.reading(table) if table and self.case.from_table else self.case.reproduce
 
 
-def has_row(case: Case) -> bool:
-    """Whether the logs gave enough of the case to write a row that ttk accepts."""
-    required = "input_shapes" if case.route in ("kernel", "geir") else "tensor_view_shapes"
-    return case.route is not None and required in case.inputs
-
-
-def _passes_by_itself(finding: Finding) -> bool:
-    return bool(finding.caused_by) or finding.category in ("environment", "hardware")
-
-
-def needs_only_rerun(case: Case) -> bool:
-    return case.status == "failed" and case.route is not None and all(map(_passes_by_itself, case.findings))
+def _kind(case: Case) -> str | None:
+    return case.from_table.kind if case.from_table else case.route
 
 
 def plan_tickets(report: Report) -> list[Ticket]:
@@ -88,7 +83,7 @@ def _ticket(group: Group, members: list[Member]) -> Ticket:
     own = [(case, finding) for case, finding in members if not finding.caused_by]
     victims = [case.title for case, finding in members if finding.caused_by and own]
     own = own or members
-    shown = min(own, key=lambda member: (member[0].status != "failed", not has_row(member[0])))
+    shown = min(own, key=lambda member: (member[0].status != "failed", not member[0].from_table))
     return Ticket(group, *shown, own, victims)
 
 
@@ -102,11 +97,11 @@ def _name(ticket: Ticket, pasted: dict[str, str], taken: Counter[str]) -> None:
     else:
         subject = shown.operator or shown.api or ticket.failed_call or shown.name
     for case, found in [(shown, finding), *ticket.members]:
-        if case.route in ticket.paths:
+        if _kind(case) in ticket.stems:
             continue
         in_graph = case.route == "e2e" and not _GRAPH_MODES.isdisjoint([*case.modes, *found.modes])
-        path = ticket.paths[case.route] = pasted.get("通路") or ("torchair" if in_graph else case.route or "")
+        path = ticket.paths.setdefault(case.route, pasted.get("通路") or ("torchair" if in_graph else case.route or ""))
         stem = "{}_{}_功能失败-{}".format(*map(file_part, (subject, path or "log", ticket.code or finding.cause)))
         # Compared in one letter case, as on Windows and macOS, where the artifacts get unpacked.
         taken[stem.lower()] += 1
-        ticket.stems[case.route] = stem if taken[stem.lower()] == 1 else f"{stem}+{taken[stem.lower()]}"
+        ticket.stems[_kind(case)] = stem if taken[stem.lower()] == 1 else f"{stem}+{taken[stem.lower()]}"

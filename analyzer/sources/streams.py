@@ -38,7 +38,7 @@ class Stream(Struct):
     """One leaf of the input. `read` gives what follows `head`, and raises only UnreadableError."""
 
     name: str
-    kind: Literal["text", "workbook", "binary", "unread"]
+    kind: Literal["text", "workbook", "binary", "empty", "unread"]
     head: bytes = b""
     read: Read = io.BytesIO().read
     problem: str | None = None
@@ -148,6 +148,8 @@ class _Unpacker:
             yield from self._members(tar_members(reader, self.meter), inside, _deeper(depth))
         elif format == "zip":
             yield from self._zip(name, inside, reader, _deeper(depth), raw)
+        elif not head and depth and name.endswith(".log"):
+            yield Stream(name, "empty")  # it shows a test that was planned and never started
         elif head and (not is_own_output(head[:4096]) or (is_ticket(head) and not inside and not depth)):
             # A ticket that is the only input was pasted on purpose, even if we wrote it.
             yield Stream(name, "text", reader.read(len(head)), reader.read)

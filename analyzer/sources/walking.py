@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from analyzer.records.errors import TriageError
 from analyzer.records.own_output import FOLDER_MARK
@@ -30,6 +31,7 @@ class File(Struct, frozen=True):
     problem: str | None = None
     is_sole_input: bool = False
     held: "Callable[[], Stream] | None" = None  # opens a member of the archive at `path`, from memory
+    argument: int = 0  # which of the given paths it came from
 
 
 def is_passed_over(member: str) -> bool:
@@ -40,10 +42,12 @@ def is_passed_over(member: str) -> bool:
 def list_files(paths: Sequence[Path], exclude: Sequence[Path] = ()) -> list[File]:
     files = [File("stdin", STDIN, is_sole_input=len(paths) == 1)] if Path(STDIN) in paths else []
     # Not resolved: a link's own name is the one that the user knows.
-    roots = sorted({Path(os.path.abspath(path)) for path in paths if path != Path(STDIN)})  # noqa: PTH100
+    given = {Path(os.path.abspath(path)): at for at, path in enumerate(paths) if path != Path(STDIN)}  # noqa: PTH100
+    roots = sorted(given)
     seen = _identities(exclude)
     alone = len(roots) + len(files) == 1
     for root, label in zip(roots, _labels(roots), strict=True):
+        listed = len(files)
         try:
             info = root.stat()
         except (OSError, ValueError) as error:
@@ -54,7 +58,21 @@ def list_files(paths: Sequence[Path], exclude: Sequence[Path] = ()) -> list[File
             # A pipe that is named is meant, as in `<(ssh host cat log)`. A device may never end.
             is_stream = stat.S_ISREG(info.st_mode) or stat.S_ISFIFO(info.st_mode) or str(root) == "/dev/stdin"
             files.append(File(printable(label), str(root), info.st_size, None if is_stream else _NOT_A_FILE, alone))
+        if position := given[root]:
+            files[listed:] = [replace(file, argument=position) for file in files[listed:]]
     return files
+
+
+def argument_finder(files: list[File]) -> Callable[[str], int]:
+    """Takes the name of a file, or of a member of an archive."""
+    arguments = {file.name: file.argument for file in files if file.argument}
+
+    def argument_of(name: str) -> int:
+        while name and name not in arguments:
+            name = name.rpartition("/")[0]
+        return arguments.get(name, 0)
+
+    return argument_of
 
 
 def printable(name: str) -> str:

@@ -2,10 +2,12 @@ from pathlib import Path
 
 import pytest
 
+from analyzer import analyze
 from analyzer.ci.settings import load_settings
 from analyzer.records.errors import TriageError
 from analyzer.records.report import Run
 from analyzer.render.formats import render
+from tests import ttk_builder
 from tests.render.reports import case, finding, report
 
 EXAMPLE = Path(__file__).parents[2] / "examples/ci/cann-triage.toml"
@@ -20,11 +22,16 @@ def load(tmp_path):
     return from_text
 
 
-def test_the_example_fills_a_ticket():
+def test_the_example_fills_a_ticket(tmp_path):
+    settings = load_settings(EXAMPLE)
     run = report(case("r1", finding("0123456789abcdef"), operator="Real", api="torch.real"))
-    ticket = render(load_settings(EXAMPLE).applied_to(run), "cannbot", "zh")
+    ticket = render(settings.applied_to(run), "cannbot", "zh")
+    ttk_builder.write(
+        ttk_builder.Run([ttk_builder.Case("r1", "torch.real", outcome=ttk_builder.WrongValues())]), tmp_path
+    )
+    (failed,) = analyze(tmp_path, command=settings.command).cases
     assert "\ngolden链接:https://git.example.com/golden/Real/real.py\n" in ticket
-    assert "--plugin /home/CI/golden/torch.real/ " in ticket
+    assert "--plugin /home/CI/golden/torch.real/ " in failed.reproduce
     assert "\n开发责任人:math-team\nPL:math-lead\n" in ticket
     assert "https://git.example.com/issues/252" in ticket
 

@@ -212,6 +212,7 @@ def test_a_workers_error(tmp_path, phase, message, expected):
 def test_a_validation_error_belongs_to_the_case_in_the_thread_name(tmp_path, message):
     log = Log().main("INFO", "Validating testcases ...").main("ERROR", message, "add_01", "testcase.py:9")
     log.main("INFO", "Case number: 2", "add_02").finished("add_01", "FAIL").finished("add_02", "PASS")
+    log.main("INFO", "All testcases completed")
     refused, passed = analyse_text(tmp_path, log.text).cases
     assert_one_finding(refused, CASE)
     assert passed.status == "passed"

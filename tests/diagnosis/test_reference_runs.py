@@ -50,7 +50,7 @@ def test_a_real_faulty_plog_gives_one_fault_that_names_its_kernel(run, kernel):
 @needs_shared
 @pytest.mark.parametrize(
     ("folder", "statuses"),
-    [("plog/clean-2024", {"passed"}), ("ttk/logs", {"passed"}), ("ttk/results", {"unverified", "skipped"})],
+    [("plog/clean-2024", {"passed"}), ("ttk/logs", {"passed"}), ("ttk/results", {"unverified"})],
 )
 def test_real_files_without_a_failure(folder, statuses):
     assert {case.status for case in analyse(SHARED / folder).cases} == statuses

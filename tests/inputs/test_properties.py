@@ -88,6 +88,7 @@ def test_workers_in_any_interleaving(chance):
     for record in f"\n{CONSOLE}".removesuffix("\n").split("\n2026-")[1:]:
         order.append(pid := record.split("[")[2].split()[0])
         by_pid.setdefault(pid, []).append(f"2026-{record}\n")
+    opening, order = order[:1], order[1:]
     chance.shuffle(order)
-    mixed = "".join(by_pid[pid].pop(0) for pid in order)
+    mixed = "".join(by_pid[pid].pop(0) for pid in opening + order)
     assert answer(analyze_bytes(mixed), lines=False) == clean(CONSOLE, lines=False)

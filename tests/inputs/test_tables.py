@@ -65,7 +65,7 @@ def test_saved_case_table(way, tmp_path):
 
     saved = details("saved", SAVED[way][0](rows_of(CASES)))
     assert saved == details("clean", CASES)
-    assert saved[1][1][0] == "('bool',)"
+    assert ("('bool',)", "((2, 3),)") in saved[1]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gb18030"])

@@ -1,7 +1,7 @@
 """Reports built by hand, so that a renderer's test does not depend on the diagnosis."""
 
 from analyzer.records.base import Line
-from analyzer.records.commands import Rerun
+from analyzer.records.commands import Rerun, TableCommand, shell_word
 from analyzer.records.report import Case, Evidence, Finding, Group, Reading, Report, Run, Separator, Unread
 
 
@@ -30,6 +30,14 @@ def case(name="add_001", *findings, **fields):
         "modes": {"eager": "passed"} | {mode: "failed" for item in findings for mode in item.modes},
         "inputs": {"tensor_view_shapes": "((2, 3),)", "tensor_dtypes": "('int8',)"} if findings else {},
     }
+    if findings and (route := fields.get("route", "e2e")):
+        start, end = f"python3 -m ttk {route} -i", f"-o repro.csv -t {shell_word(name)}"
+        defaults["reproduce"] = f"{start} cases.csv {end}"
+        if inputs := fields.pop("inputs", defaults["inputs"]):
+            defaults["inputs"] = {"testcase_name": name, "api_name": "torch.add"} | inputs
+            defaults["from_table"] = TableCommand(kind=route, before=start, after=end)
+        else:
+            defaults["inputs"] = {}
     return Case(name=name, findings=list(findings), **defaults | fields)
 
 

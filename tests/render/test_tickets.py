@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from analyzer.records.commands import Rerun, TableCommand
 from analyzer.records.own_output import is_own_output
 from analyzer.records.report import Assignee, Evidence, Owners, Run
 from analyzer.records.wording import say
@@ -130,31 +131,34 @@ def test_the_table_gives_ttk_the_case_as_it_was():
 
 def test_without_the_cases_inputs_the_command_uses_the_batchs_table():
     run = report(case("a1", finding(), inputs={}))
-    run.run.table = "all.csv"
     files = ticket_files(run, "zh")
     assert not [name for name in files if name.endswith(".csv")]
-    assert " -i all.csv " in files[TICKET]
+    assert " -i cases.csv " in files[TICKET]
 
 
 def test_the_names_to_rerun_are_one_word_for_a_shell():
-    run = report(*(case(name, finding("e", **ENVIRONMENT), inputs={}) for name in ("add(2, 3)", "x;echo $HOME")))
+    run = report(reruns=[Rerun(cases=["add(2, 3)", "x;echo $HOME"], kind="e2e", command=None)])
     assert ticket_files(run, "zh")["重跑用例名_e2e.txt"].endswith("\n-t 'add(2, 3),x;echo $HOME'")
 
 
-def test_victims_and_environment_failures_only_need_a_rerun():
-    run = report(
-        case("culprit", finding()),
-        case("victim", finding(caused_by="culprit", operator_at_fault=False), operator="Mul"),
-        case("skewed", finding("e", **ENVIRONMENT), operator="Abs"),
-        case("both", finding("f2"), finding("e", **ENVIRONMENT), operator="Sin"),
-        case("bare", finding("e", **ENVIRONMENT), operator="Abs", inputs={}),
-    )
-    files = ticket_files(run, "zh")
-    assert names(files["重跑用例集_e2e.csv"]) == ["victim", "skewed"]
-    assert files["重跑用例名_e2e.txt"].endswith("\n-t bare")
+def test_the_cases_to_rerun_get_a_table_and_its_command():
+    victim = case("victim", finding(caused_by="culprit", operator_at_fault=False), operator="Mul")
+    from_table = TableCommand(kind="e2e", before="ttk e2e -i", after="-o again.csv")
+    rerun = Rerun(cases=["victim"], kind="e2e", command=None, rows=[victim.inputs], from_table=from_table)
+    files = ticket_files(report(case("culprit", finding()), victim, reruns=[rerun]), "zh")
+    assert names(files["重跑用例集_e2e.csv"]) == ["victim"]
+    assert files["重跑命令_e2e.txt"].splitlines()[1:] == ["ttk e2e -i 重跑用例集_e2e.csv -o again.csv"]
     assert names(files[TABLE]) == ["culprit"]
     assert "victim" in files[TICKET]
-    assert [name.split("_")[1] for name in files if name.startswith("问题单_")] == ["Add", "environment", "Sin"]
+
+
+def test_a_case_with_two_problems_is_in_two_tickets():
+    run = report(
+        case("skewed", finding("e", **ENVIRONMENT), operator="Abs"),
+        case("both", finding("f2"), finding("e", **ENVIRONMENT), operator="Sin"),
+    )
+    files = ticket_files(run, "zh")
+    assert [name.split("_")[1] for name in files if name.startswith("问题单_")] == ["environment", "Sin"]
     assert (
         "另一独立问题：Problem e happened，属环境问题，另行提单。" in files["问题单_Sin_torchair_功能失败-EZ1001.txt"]
     )

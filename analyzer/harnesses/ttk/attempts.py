@@ -1,48 +1,35 @@
-"""Logs and tables are appended across runs. A case is judged by its latest attempt."""
+"""Logs without the main process's records may hold a case more than once. Divides it into its attempts."""
 
-from analyzer.harnesses.ttk.cells import read_cell
-from analyzer.harnesses.ttk.events import Cell, Event
+from analyzer.harnesses.ttk.events import Event
+from analyzer.harnesses.ttk.runs import WINDING_UP
 from analyzer.records.times import shifted
-
-WINDING_UP = 30  # seconds
 
 _COMPARISON = ("compared", "difference")
 
 
-def latest_attempts(events: list[Event]) -> dict[str | None, list[Event]]:
-    """The events that count, by API: two tables may use one name for cases of different operators."""
-    apis = set(map(_api, events)) - {None}
-    if len(apis) < 2 and _is_one_attempt(events):
-        return {None: _without_old_comparisons(events)}
-    by_api: dict[str | None, list[list[Event]]] = {}
-    for attempt in _logged_attempts(events) + _table_rows(events):
-        api = next(filter(None, map(_api, attempt)), None) if len(apis) > 1 else None
-        kept = by_api.setdefault(api, [])
-        kept[:] = [earlier for earlier in kept if not _supersedes(attempt, earlier)]
-        kept.append(attempt)
-    if len(by_api) > 1 and None in by_api:
-        unnamed = by_api.pop(None)
-        next(iter(by_api.values())).extend(unnamed)
-    return {api: _without_old_comparisons([e for attempt in kept for e in attempt]) for api, kept in by_api.items()}
-
-
-def _api(event: Event) -> str | None:
-    return event.data.get("api") if event.data and event.kind in ("inputs", "definition") else None
+def attempts_in(events: list[Event]) -> list[list[Event]]:
+    """The earliest first. A row of results goes with the last."""
+    if _is_one_attempt(events):
+        return [_without_old_comparisons(events)]
+    attempts = _logged_attempts(events)
+    attempts[-1] += [event for event in events if not event.logged]
+    order = {event: place for place, event in enumerate(events)}
+    return [_without_old_comparisons(sorted(attempt, key=order.__getitem__)) for attempt in attempts]
 
 
 def _is_one_attempt(events: list[Event]) -> bool:
-    """The usual case: one start and one end in the logs, however many files repeat them, and one row."""
-    moments: dict[str, object] = {}
+    """The usual case: one start and one end, however many files repeat them."""
+    moments: dict[str, str] = {}
     last_start, first_end = "", "~"
     for event in events:
         kind, logged = event.kind, event.logged
-        if kind in ("inputs", "result", "finished"):
-            moment = logged or (event.file, event.line)
-            if moments.setdefault(kind if logged else "row", moment) != moment:
-                return False
-        if logged and kind in ("result", "finished") and logged < first_end:
+        if not logged:
+            continue
+        if kind in ("inputs", "result", "finished") and moments.setdefault(kind, logged) != logged:
+            return False
+        if kind in ("result", "finished") and logged < first_end:
             first_end = logged
-        elif logged and kind in ("phase", "inputs") and logged > last_start:
+        elif kind in ("phase", "inputs") and logged > last_start:
             last_start = logged
     return last_start <= first_end
 
@@ -80,29 +67,6 @@ def _take_preparation(unfinished: list[Event], pid: int | None) -> list[Event]:
     taken = unfinished[count:]
     del unfinished[count:]
     return taken
-
-
-def _table_rows(events: list[Event]) -> list[list[Event]]:
-    rows: dict[tuple[str, int], list[Event]] = {}
-    for event in events:
-        if not event.logged:
-            rows.setdefault((event.file, event.first_line), []).append(event)
-    return list(rows.values())
-
-
-def _supersedes(later: list[Event], earlier: list[Event]) -> bool:
-    """Rows of different tables have no order, and a rerun of other modes does not speak for a failed one."""
-    if bool(later[0].logged) != bool(earlier[0].logged) or (not later[0].logged and later[0].file != earlier[0].file):
-        return False
-    if all(event.kind in _COMPARISON for event in later):
-        return False
-    rerun = _cells(later)
-    return not rerun or all(mode in rerun or read_cell(cell.value).is_perfect for mode, cell in _cells(earlier).items())
-
-
-def _cells(attempt: list[Event]) -> dict[str, Cell]:
-    results = [event.data["cells"] for event in attempt if event.kind == "result" and event.data]
-    return {mode: cell for cells in results for mode, cell in cells.items() if read_cell(cell.value).ran}
 
 
 def _without_old_comparisons(events: list[Event]) -> list[Event]:

@@ -8,12 +8,21 @@ from functools import lru_cache
 from sys import intern
 from typing import Any
 
-from analyzer.harnesses.ttk.cells import WRAP, cell_entries, if_flawless
-from analyzer.harnesses.ttk.events import Cell, Event
+from analyzer.harnesses.ttk.cells import WRAP, cell_entries, shortened
+from analyzer.harnesses.ttk.events import (
+    BusyWorker,
+    CaseInputs,
+    Cell,
+    Description,
+    Event,
+    ListedDifference,
+    Result,
+    Verdict,
+)
 from analyzer.harnesses.ttk.phases import GRAPH_WORDS
 from analyzer.logs.prefixes import strip_prefixes
 from analyzer.records.entries import MAX_TEXT
-from analyzer.records.vocabulary import Mode
+from analyzer.records.vocabulary import Mode, Route
 
 _ROW_MODES: dict[str, Mode] = {
     "EAGER": "eager",
@@ -28,12 +37,6 @@ _ROW_MODES: dict[str, Mode] = {
     "BIN": "bin",
     "CST_BIN": "cst",
     "DYN_BIN": "dyn",
-}
-_OTHER_ROWS = {
-    "STATUS": "status",
-    "DETERMINISTIC": "deterministic",
-    "Golden Shapes": "golden_shapes",
-    "Golden Dtypes": "golden_dtypes",
 }
 _SUMMARY_KEYS = {
     "API Name": "api",
@@ -54,7 +57,12 @@ _SUMMARY_KEYS = {
     "Device": "device",
 }
 _SUMMARY_LINE = re.compile(rf"\n({'|'.join(_SUMMARY_KEYS)}): *(.*)")
-_SUMMARY_ROUTES = {"API Name": "e2e", "Op Api Name": "aclnn", "Op Name": "kernel"}
+_SUMMARY_ROUTES: dict[str, Route] = {"API Name": "e2e", "Op Api Name": "aclnn", "Op Name": "kernel"}
+_OWN_LINE = re.compile(r"\nPID: \d+")
+_ATTRIBUTES = re.compile(r"/ Attributes /+\n(.*?)\n//////////// Test Config", re.DOTALL)
+_ENABLED_KERNEL = re.compile(r": ENABLED, (?P<how>\w+), \w+ /+(?P<lines>(?:\n[^/\n].*)*)")
+_KERNEL_KEYS = {"Kernel Name": "kernel", "BlockDim": "block_dim", "Tiling Key": "tiling_key"}
+_KERNEL_LINE = re.compile(rf"\n({'|'.join(_KERNEL_KEYS)}): *(.+)")
 _PLAIN_ROW = re.compile(r"(EAGER|GRAPH \w+|STATUS|Golden Shapes|Golden Dtypes): *(.*)")
 _PLAIN_FIELD = re.compile(r"\b(?:(\w+?)_)?(GOLD|MEM|PERF|STATUS): *(.*?)(?= +\w*(?:GOLD|MEM|REL|PERF|STATUS):|$)")
 _COMPARISON = re.compile(
@@ -69,37 +77,50 @@ _KERNEL_ROW = re.compile(r"\n\|? ?(\w[\w.]+) +\|? *\d+\.\d+ ")
 
 
 def input_summary(file: str, text: str, line: int) -> list[Event]:
-    fields = _SUMMARY_LINE.findall(text)
-    # Backwards, so that the first of a key wins: aclnn prints `Dtype:` twice.
-    data = {_SUMMARY_KEYS[key]: intern(value.strip()) for key, value in fields[::-1]}
-    if "api" not in data:
+    # Without the pid, the summaries of a run repeat.
+    inputs = _inputs(_OWN_LINE.sub("", text))
+    if not inputs:
         return []
-    data["route"] = next(_SUMMARY_ROUTES[key] for key, _ in fields if key in _SUMMARY_ROUTES)
     start = text.rfind("\n", 0, max(text.find("Dtype"), 1))
-    shown = text[start + 1 : start + MAX_TEXT].partition("\n")[0] if "dtypes" in data else ""
-    return [Event("inputs", file, line + text.count("\n", 0, start + 1), shown, data=data)]
+    shown = intern(text[start + 1 : start + MAX_TEXT].partition("\n")[0]) if inputs.dtypes else ""
+    return [Description("inputs", file, line + text.count("\n", 0, start + 1), shown, inputs=inputs)]
+
+
+@lru_cache(maxsize=1024)
+def _inputs(text: str) -> CaseInputs | None:
+    lines = _SUMMARY_LINE.findall(text)
+    # Backwards, so that the first of a key wins: aclnn prints `Dtype:` twice.
+    fields = {_SUMMARY_KEYS[key]: intern(value.strip()) for key, value in lines[::-1] if value.strip()}
+    if "api" not in fields:
+        return None
+    if attributes := _ATTRIBUTES.search(text):
+        fields["attributes"] = intern(attributes[1].strip().removeprefix("N/A") or "{}")
+    for enabled in _ENABLED_KERNEL.finditer(text):
+        for key, value in _KERNEL_LINE.findall(enabled["lines"]):
+            fields.setdefault(_KERNEL_KEYS[key], intern(value.strip()))
+        fields |= {"binary": "release"} if enabled["how"] == "RELEASE" else {}
+    return CaseInputs(next(_SUMMARY_ROUTES[key] for key, _ in lines if key in _SUMMARY_ROUTES), **fields)
 
 
 def result_block(file: str, text: str, line: int) -> list[Event]:
     start = text.find("\n| MODE ")
     if start >= 0:
-        data = _boxed_result(text[start + 1 :], line + text.count("\n", 0, start + 1))
+        result = _boxed_result(text[start + 1 :], line + text.count("\n", 0, start + 1))
     else:
-        start = max(text.find("Result Summary"), 0)
-        data = _plain_result(text, line)
-    if not data["cells"] and "status" not in data:
+        result = _plain_result(text, line)
+    shown = result.status or next(iter(result.cells.values()), None)
+    if not shown:
         return []
-    status = data.get("status") or next(iter(data["cells"].values()))
-    flawless = if_flawless(data)
-    events = [Event("result", file, status.line, status.text, data=flawless or data)]
-    if flawless:
+    is_wrapped = start >= 0 and result.route == "e2e"
+    kernel_tables = text[: start if start >= 0 else max(text.find("Result Summary"), 0)]
+    result.kernels = tuple(_KERNEL_ROW.findall(kernel_tables.partition("Graph ")[0]))
+    result = shortened(result)
+    events: list[Event] = [Verdict("result", file, shown.line, intern(shown.text), result=result)]
+    if result.is_flawless:
         return events
-    data["kernels"] = _KERNEL_ROW.findall(text[:start].partition("Graph ")[0])
-    for mode, cell in data["cells"].items():
-        events += cell_entries(file, cell, mode, wrapped=data.get("wrapped", False))
-    if "status" in data:
-        events += cell_entries(file, status, None)
-    return events
+    for mode, cell in result.cells.items():
+        events += cell_entries(file, cell, mode, is_wrapped)
+    return events + (cell_entries(file, result.status, None) if result.status else [])
 
 
 @lru_cache(maxsize=256)
@@ -109,11 +130,11 @@ def _layout(header: str) -> tuple[int, bool, bool]:
     return titles.index("Comparison") if "Comparison" in titles else 0, "Device/us" in titles, "Memory check" in titles
 
 
-def _boxed_result(table: str, first: int) -> dict[str, Any]:
+def _boxed_result(table: str, first: int) -> Result:
     header, *rows = table.split("\n")
     column, wrapped, has_memory = _layout(header)
     if not column:
-        return {"cells": {}}
+        return Result()
     found: dict[str, list[Any]] = {}
     memory: dict[str, Cell] = {}
     timings: dict[str, Cell] = {}
@@ -139,16 +160,15 @@ def _boxed_result(table: str, first: int) -> dict[str, Any]:
         elif current:
             current[0] += piece if wrapped else f"\n{piece}"
     cells = {name: Cell(value.strip(), number, row[:MAX_TEXT]) for name, (value, number, row) in found.items()}
-    route = "e2e" if wrapped else "aclnn" if "API" in cells else "kernel" if has_memory else "geir"
-    data = _named_rows(cells) | {"route": route, "wrapped": wrapped}
-    if route == "kernel":  # aclnn's memory verdict reads FAIL on passing cases
-        data["memory"] = {_ROW_MODES[name]: cell for name, cell in memory.items() if name in _ROW_MODES and name}
-        data["timings"] = {_ROW_MODES[name]: cell for name, cell in timings.items() if name in _ROW_MODES and name}
-        data["memory_status"], data["perf_status"] = memory.get("STATUS"), timings.get("STATUS")
-    return data
+    result = _result(cells, "e2e" if wrapped else "aclnn" if "API" in cells else "kernel" if has_memory else "geir")
+    if result.route == "kernel":  # aclnn's memory verdict reads FAIL on passing cases
+        result.memory = {_ROW_MODES[name]: cell for name, cell in memory.items() if name in _ROW_MODES and name}
+        result.timings = {_ROW_MODES[name]: cell for name, cell in timings.items() if name in _ROW_MODES and name}
+        result.memory_status, result.perf_status = memory.get("STATUS"), timings.get("STATUS")
+    return result
 
 
-def _plain_result(text: str, first: int) -> dict[str, Any]:
+def _plain_result(text: str, first: int) -> Result:
     cells: dict[str, Cell] = {}
     by_field: dict[str, dict[Mode, Cell]] = {"MEM": {}, "PERF": {}}
     is_e2e = "PRECISION_STATUS" not in text and "GOLD:" not in text
@@ -165,19 +185,26 @@ def _plain_result(text: str, first: int) -> dict[str, Any]:
                 by_field[field][_ROW_MODES[name]] = cell
             elif name == "PRECISION":
                 cells["STATUS"] = cell
-    route = "e2e" if is_e2e else "aclnn" if "" in cells else "kernel" if by_field["MEM"] else None
-    checks = {"memory": by_field["MEM"], "timings": by_field["PERF"]} if route == "kernel" else {}
-    return _named_rows(cells) | {"route": route} | checks
+    result = _result(cells, "e2e" if is_e2e else "aclnn" if "" in cells else "kernel" if by_field["MEM"] else None)
+    if result.route == "kernel":
+        result.memory, result.timings = by_field["MEM"], by_field["PERF"]
+    return result
 
 
-def _named_rows(rows: dict[str, Cell]) -> dict[str, Any]:
-    data: dict[str, Any] = {key: rows[name] for name, key in _OTHER_ROWS.items() if name in rows}
-    data["cells"] = {_ROW_MODES[name]: cell for name, cell in rows.items() if name in _ROW_MODES}
-    return data
+def _result(rows: dict[str, Cell], route: Route | None) -> Result:
+    return Result(
+        route,
+        rows.get("STATUS"),
+        {_ROW_MODES[name]: cell for name, cell in rows.items() if name in _ROW_MODES},
+        deterministic=rows.get("DETERMINISTIC"),
+        golden_shapes=rows.get("Golden Shapes"),
+        golden_dtypes=rows.get("Golden Dtypes"),
+        is_binary="CST_BIN" in rows,
+    )
 
 
 def comparison(file: str, text: str, first: int, mode: Mode | None = None) -> list[Event]:
-    events = []
+    events: list[Event] = []
     for number, row in enumerate(text.split("\n"), first):
         match = _COMPARISON.search(row, 0, MAX_TEXT) if len(row) > 1 else None
         if not match:
@@ -185,9 +212,10 @@ def comparison(file: str, text: str, first: int, mode: Mode | None = None) -> li
         if match["subject"]:
             mode = GRAPH_WORDS.get(match["subject"]) or _KERNEL_NAME_MODES.get(match["subject"][:4], mode)
         elif match["index"]:
-            expected, actual = match["expected"] or match["golden"], match["actual"] or match["npu"]
-            values = {"index": int(match["index"]), "expected": expected, "actual": actual}
-            events.append(Event("difference", file, number, row[:MAX_TEXT], match[0], mode=mode, data=values))
+            listed = ListedDifference("difference", file, number, row[:MAX_TEXT], match[0], mode=mode)
+            listed.index, listed.expected = int(match["index"]), match["expected"] or match["golden"]
+            listed.actual = match["actual"] or match["npu"]
+            events.append(listed)
         else:
             events.append(Event("compared", file, number, row[:MAX_TEXT], match["share"] or match[0], mode=mode))
     return events
@@ -196,7 +224,7 @@ def comparison(file: str, text: str, first: int, mode: Mode | None = None) -> li
 def progress_table(file: str, text: str, first: int) -> list[Event]:
     """The busy workers. A case's name is cut to its last 16 characters."""
     return [
-        Event("progress", file, number, row[:MAX_TEXT], name, pid=int(pid), phase=phase, data={"seconds": int(seconds)})
+        BusyWorker("progress", file, number, row[:MAX_TEXT], name, pid=int(pid), phase=phase, seconds=int(seconds))
         for number, row in enumerate(text.split("\n"), first)
         for pid, name, phase, seconds in _WORKER_ROW.findall(row[:MAX_TEXT])
     ]

@@ -1,10 +1,8 @@
-"""Everything that the files say about one case, and about the run."""
-
-from typing import Any
+"""Everything that one run's files say about one case."""
 
 from msgspec import Struct
 
-from analyzer.harnesses.ttk.events import Event
+from analyzer.harnesses.ttk.events import CaseInputs, Description, Event, Verdict
 from analyzer.logs.file import InputFile
 from analyzer.records.vocabulary import Route
 
@@ -14,42 +12,50 @@ _TTK_KINDS = ("result", "difference", "compared", "progress")
 class CaseRecord(Struct, eq=False):
     name: str
     events: list[Event] = []
-    is_ttk: bool = True  # false for a plain log
-    is_named: bool = True  # false where the case is named after its file
-    read_whole: bool = True
-    eager_runs_first: bool = False
-    context: dict[str, Any] = {}  # api, dtypes, shapes, device, remark, row...
+    is_whole_log: bool = False  # a log that names no case stands for one
+    was_read_whole: bool = True
+    eager_runs_first: bool = False  # true of the newer ttk, whose graph modes follow a successful eager call
+    inputs: CaseInputs = CaseInputs()
+    operator: str | None = None  # where a ticket states it
+    golden_file: str | None = None
+    definition: Description | None = None  # its row in the case table, or else among the results
     route: Route | None = None
+    rounds: int = 0  # of ttk's `--rerun`
+    failed_rounds: int = 0
     pids: tuple[int, ...] = ()
     quoted_pids: tuple[int, ...] = ()  # of the plog lines in its cells, where nothing else gives a pid
     started: str | None = None
     ended: str | None = None
-    stray: list[Event] = []  # unattributed lines that may be this case's
+    nearby: list[Event] = []  # lines on stderr that may be this case's
 
     @property
     def api(self) -> str | None:
-        api: str | None = self.context.get("api")
-        return api
+        return self.inputs.api
+
+    @property
+    def status(self) -> str | None:
+        """ttk's first word on it."""
+        for event in self.events:
+            if event.kind == "finished":
+                return event.message
+            if isinstance(event, Verdict):
+                return event.result.status.value if event.result.status else ""
+        return None
 
     @property
     def has_verdict(self) -> bool:
-        return any(event.kind in ("result", "finished") for event in self.events)
+        return self.status is not None
+
+    @property
+    def shows_ttk_output(self) -> bool:
+        return not self.is_whole_log or any(event.kind in _TTK_KINDS for event in self.events)
 
     def of_kind(self, kind: str) -> list[Event]:
         return [event for event in self.events if event.kind == kind]
 
 
-class RunRecord(Struct):
-    cases: list[CaseRecord] = []
-    settings: dict[str, str] = {}
-    ticket: dict[str, str] = {}
-    warnings: list[Event] = []  # whichever case they came in
-
-
-def file_case(file: InputFile, events: list[Event]) -> CaseRecord:
-    """A case that is named after its log."""
-    case = CaseRecord(file.name, events, is_named=False, read_whole=not file.problem, started=file.first_time)
-    case.is_ttk = any(event.kind in _TTK_KINDS for event in events)
-    case.route = next((event.data.get("route") for event in case.of_kind("result") if event.data), None)
+def log_as_case(file: InputFile, events: list[Event]) -> CaseRecord:
+    case = CaseRecord(file.name, events, is_whole_log=True, was_read_whole=not file.problem, started=file.first_time)
+    case.route = next((event.result.route for event in events if isinstance(event, Verdict)), None)
     case.pids = tuple(dict.fromkeys(event.pid for event in events if event.pid and event.kind != "plog"))
     return case

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import takewhile
-from typing import Any, NamedTuple
 
-from analyzer.harnesses.ttk.events import Cell, Event
+from msgspec import Struct
+
+from analyzer.harnesses.ttk.events import Cell, Event, Result
 from analyzer.logs.entries import EntryParser
 from analyzer.records import lazy
-from analyzer.records.vocabulary import Mode
+from analyzer.records.vocabulary import Mode, Route
 
 WRAP = 80  # e2e's result table breaks a cell after this many characters
 MAX_CELL = 1 << 18  # of a longer cell, this much of each end is parsed
@@ -18,14 +19,13 @@ _ITEM = lazy.pattern(
 )
 _NOT_RUN = lazy.pattern(r"(?:DYN|CST|BIN|STC)_(?:OFF|UNSUPPORTED)|None")
 _NOT_COMPARED = frozenset({"SUPPRESSED", "MANUAL_DATA_PREPARED", "COMPILE_ONLY", "SKIP", "EXECUTED"})
-_FLAWS = (("deterministic", "FAIL"), ("memory_status", "FAIL"), ("perf_status", "FAIL"), ("metrics", "False"))
 _STOPPED = "PRE_NPU_STOPPED"  # a hook ended the case on purpose, and may add its reason
 _GRAPH_TOKEN, _ACLNN_TOKEN = "GRAPH_EXEC_FAILURE: ", "ACLNN_EXECUTE_FAILED: "
 _JOINT = lazy.pattern(r" \| (?:plog: )?|\n")
 _SIGNAL_HINT = lazy.pattern(r"(?<=[A-Z]\))：.*?(?= ?\(last stage: \w+\)|$)")
 
 
-class Reading(NamedTuple):
+class Reading(Struct, frozen=True):
     ran: bool = True
     shares: tuple[float, ...] = ()  # per cent of each output that matched
     verdicts: tuple[bool, ...] = ()  # from standards that give PASS or FAIL
@@ -64,32 +64,44 @@ def read_cell(value: str) -> Reading:
     )
 
 
-def if_flawless(result: dict[str, Any]) -> dict[str, Any] | None:
-    """A perfect PASS, without the lines and figures that only evidence would need. Results that are alike share it."""
-    if "status" not in result or result["status"].value != "PASS" or result.get("memory"):
-        return None
-    for key, flaw in _FLAWS:
-        if (cell := result.get(key)) and flaw in cell.value:
-            return None
-    values = tuple([cell.value for cell in result["cells"].values()])
-    shapes = result.get("golden_shapes")
-    return _flawless(result["route"], tuple(result["cells"]), values, shapes.value if shapes else None)
+def shortened(result: Result) -> Result:
+    """The one place that decides that a case simply passed. Such a result loses the lines that only evidence would
+    need, and those that are alike become one object."""
+    if not result.status or result.status.value != "PASS" or any(map(is_out_of_bounds, result.memory.values())):
+        return result
+    verdicts = (result.deterministic, result.memory_status, result.perf_status)
+    if any(cell and "FAIL" in cell.value for cell in verdicts) or (result.metrics and "False" in result.metrics.value):
+        return result
+    values = tuple([(mode, cell.value) for mode, cell in result.cells.items()])
+    shapes = result.golden_shapes.value if result.golden_shapes else None
+    return _flawless(result.route, values, shapes, result.kernels, result.is_binary, result.ran_on_cpu) or result
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _flawless(
-    route: str | None, modes: tuple[Mode, ...], values: tuple[str, ...], golden_shapes: str | None
-) -> dict[str, Any] | None:
-    if not all(read_cell(value).is_perfect for value in values):
+    route: Route | None,
+    values: tuple[tuple[Mode, str], ...],
+    golden_shapes: str | None,
+    kernels: tuple[str, ...],
+    is_binary: bool,
+    ran_on_cpu: bool,
+) -> Result | None:
+    if not all(read_cell(value).is_perfect for _, value in values):
         return None
-    cells = dict(zip(modes, map(_bare, values), strict=True))
-    shapes = {} if golden_shapes is None else {"golden_shapes": _bare(golden_shapes)}
-    return {"route": route, "status": _bare("PASS"), "cells": cells, "flawless": True} | shapes
+    return Result(
+        route,
+        Cell("PASS"),
+        {mode: Cell(value) for mode, value in values},
+        golden_shapes=Cell(golden_shapes) if golden_shapes else None,
+        kernels=kernels,
+        is_binary=is_binary,
+        ran_on_cpu=ran_on_cpu,
+        is_flawless=True,
+    )
 
 
-@lru_cache(maxsize=256)
-def _bare(value: str) -> Cell:
-    return Cell(value, 0, "")
+def is_out_of_bounds(memory_check: Cell) -> bool:
+    return "OOB" in memory_check.value or "FAIL" in memory_check.value.split(",")
 
 
 def without_signal_hint(message: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from analyzer.harnesses.ttk.case import CaseRecord
 from analyzer.harnesses.ttk.cells import read_cell
+from analyzer.harnesses.ttk.events import ListedDifference
 from analyzer.harnesses.ttk.results import Results
 from analyzer.records.dumps import LoggedOutput
 from analyzer.records.literals import literal
@@ -18,16 +19,18 @@ Shape = tuple[int, ...]
 
 
 def comparison_of(case: CaseRecord, results: Results, mode: Mode | None) -> Comparison:
-    listed = case.of_kind("difference")
+    listed = [event for event in case.events if isinstance(event, ListedDifference)]
     lines = [line for line in listed if line.mode == mode] or [line for line in listed if not line.mode]
-    differences = [Difference(line, **line.data) for line in lines if line.file == lines[0].file and line.data]
+    differences = [
+        Difference(each, each.index, each.expected, each.actual) for each in lines if each.file == lines[0].file
+    ]
     cell = results.cells.get(mode) if mode else None
     reading = read_cell(cell.message if cell else "")
     share = min(reading.shares, default=None)
     metrics = results.metrics.get(mode, []) if mode else []
-    golden = case.context.get("golden_api")
+    golden = case.inputs.golden_api or case.golden_file
     shapes = results.columns.get("golden_shapes")
-    output_shapes = shapes_in(shapes.message if shapes else case.context.get("output_shapes", ""))
+    output_shapes = shapes_in(shapes.message if shapes else case.inputs.output_shapes or "")
     dtypes = results.columns.get("golden_dtypes")
     return Comparison(
         result=cell or results.status_line or case.events[0],
@@ -37,8 +40,8 @@ def comparison_of(case: CaseRecord, results: Results, mode: Mode | None) -> Comp
         sizes=reading.sizes,
         elements=_element_count(output_shapes) or _count_from_share(len(differences), share),
         metrics=metrics,
-        input_ranges=case.context.get("ranges", ""),
-        golden=golden if golden not in ("", "None", case.api) else None,
+        input_ranges=case.inputs.ranges or "",
+        golden=golden if golden not in ("None", case.api) else None,
         outputs=_failed_outputs(cell.message if cell else "", metrics, output_shapes),
         golden_dtypes=dtypes.message if dtypes else "",
     )

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from functools import cache
 
-import stringzilla
-
 from analyzer.harnesses.ttk.blocks import parse_fragment
 from analyzer.harnesses.ttk.events import TtkFile
 from analyzer.harnesses.ttk.records import RawRecord, RecordParser
@@ -18,6 +16,8 @@ _HEADER = lazy.pattern(
     rb",\d\d\d \[(?<=.{25})([A-Z]+)\] \[(\d{1,10}) ([^\]\n]{1,600}(?:\](?! \[)[^\]\n]{0,600}){0,8})"
     rb"\] \[([^\[\]:\n]+)(?::\d+)?\]: ?"
 )
+_NEWER_SOURCES = frozenset({b"graph_runner.py", b"worker.py"})
+_OLDER_SOURCES = frozenset({b"graph_execution.py", b"profiling.py", b"instance_base.py"})
 _STAMP = len(b"2026-11-10 20:03:33")
 
 
@@ -64,7 +64,7 @@ class Console:
                 line -= 1
             elif foreign := self._records.feed(opened, prefix, record, line):
                 yield self._other_text(line + record.count(b"\n") - foreign.count(b"\n") + 1, foreign)
-            line += stringzilla.count(record, b"\n") + (newline >= 0)
+            line += record.count(b"\n") + (newline >= 0)
             opened, prefix = header, b"" if newline < 0 else text[newline + 1 : start]
         if opened:
             self._held, self.part.has_records = (opened, prefix, text[start:], line), True
@@ -75,7 +75,8 @@ class Console:
         yield from self._release()
         self._parse_fragment()
         self._records.close()
-        self.part.eager_runs_first = self._records.has_graph_runner
+        sources = self._records.sources
+        self.part.generation = "newer" if sources & _NEWER_SOURCES else "older" if sources & _OLDER_SOURCES else None
         self.part.pids = frozenset(map(int, self._records.pids))
         self.part.entries.sort(key=lambda event: event.line)
 

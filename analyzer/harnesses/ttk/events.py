@@ -1,45 +1,136 @@
 """What ttk's records and table rows are parsed into."""
 
-from typing import Any, Literal
+from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import astuple
 
 from analyzer.records.entries import Entry, Kind
-from analyzer.records.vocabulary import Mode
+from analyzer.records.vocabulary import Mode, Route
 
 Topic = Literal[
-    "run",  # a setting of the whole run
+    "run",  # a fact of the whole run
     "phase",  # a worker took up a case or a mode
     "inputs",  # a case's input summary
     "definition",  # a row of a case table
     "result",  # a case's result block or result row
     "finished",  # the main process gave a case's status
+    "recheck",  # the verdict on all of a case's rounds
     "compared",  # the comparison of one output
     "difference",  # one listed difference
     "progress",  # a worker's row in the last progress table
 ]
+ROUTES: dict[str, Route] = {
+    "framework-api": "e2e",
+    "e2e": "e2e",
+    "aclnn": "aclnn",
+    "geir": "geir",
+    "op": "kernel",
+    "kernel": "kernel",
+}
+_SEPARATOR = "\x1f"
 
 
-class Event(Entry, eq=False):
+class Cell(Struct, frozen=True, gc=False):
+    """One entry of a result block or result row."""
+
+    value: str
+    line: int = 0
+    text: str = ""
+
+
+class CaseInputs(Struct, frozen=True, gc=False, cache_hash=True):
+    """What ttk says that a case is, as it prints it."""
+
+    route: Route | None = None
+    api: str | None = None
+    golden_api: str | None = None
+    backend: str | None = None
+    shapes: str | None = None
+    dtypes: str | None = None
+    attributes: str | None = None
+    ranges: str | None = None
+    outputs: str | None = None  # their indexes among the tensors
+    output_shapes: str | None = None
+    remark: str | None = None
+    device: str | None = None
+    soc: str | None = None
+    tiling_key: str | None = None
+    block_dim: str | None = None
+    kernel: str | None = None
+    fusion: str | None = None
+    binary: str | None = None  # "release" where the shipped kernel ran
+
+    def completed_by(self, other: "CaseInputs") -> "CaseInputs":
+        return CaseInputs(*[own or more for own, more in zip(astuple(self), astuple(other), strict=True)])
+
+
+class Row(Struct, gc=False):
+    """The input columns of a table's row. Few rows are ever needed, so the cells are kept as one text."""
+
+    columns: tuple[str, ...]
+    packed: str
+    index: int  # in its table, from 0
+    is_result: bool
+
+    @classmethod
+    def of(cls, columns: tuple[str, ...], cells: list[str], index: int, is_result: bool) -> "Row":
+        return cls(columns, _SEPARATOR.join(cells), index, is_result)
+
+    def cells(self) -> dict[str, str]:
+        """Those that are filled in."""
+        cells = zip(self.columns, map(str.strip, self.packed.split(_SEPARATOR)), strict=False)
+        return {column: cell for column, cell in cells if cell}
+
+
+class Result(Struct, eq=False):
+    route: Route | None = None
+    status: Cell | None = None
+    cells: dict[Mode, Cell] = {}  # each mode's comparison
+    metrics: Cell | None = None
+    deterministic: Cell | None = None
+    memory_status: Cell | None = None
+    perf_status: Cell | None = None
+    golden_shapes: Cell | None = None
+    golden_dtypes: Cell | None = None
+    memory: dict[Mode, Cell] = {}
+    timings: dict[Mode, Cell] = {}
+    kernels: tuple[str, ...] = ()  # that eager launched
+    is_binary: bool = False  # geir's -b
+    ran_on_cpu: bool = False
+    is_flawless: bool = False  # a perfect PASS
+
+
+class Event(Entry, eq=False, gc=False):
     kind: Kind | Topic  # type: ignore[assignment]
     case: str | None = None
     mode: Mode | None = None
     phase: str | None = None
     logged: str | None = None  # when ttk wrote the record that holds it; `time` is the line's own stamp
-    data: dict[str, Any] | None = None
-
-    @property
-    def is_flawless(self) -> bool:
-        """True only of a result that is a perfect PASS."""
-        return self.data is not None and "flawless" in self.data
+    main_pid: int | None = None  # if the main process wrote it
 
 
-class Cell(Struct):
-    """One mode's entry in a result block or result row."""
+class RunFact(Event, eq=False):
+    facts: dict[str, str] = {}  # by the group names of `records._RUN_FACT`
 
-    value: str
-    line: int
-    text: str
+
+class Description(Event, eq=False):
+    inputs: CaseInputs = CaseInputs()
+    row: Row | None = None
+
+
+class Verdict(Event, eq=False):
+    result: Result = field(default_factory=Result)
+
+
+class ListedDifference(Event, eq=False):
+    index: int = 0
+    expected: str = ""
+    actual: str = ""
+
+
+class BusyWorker(Event, eq=False):
+    seconds: int = 0  # in its phase
 
 
 class TtkFile(Struct):
@@ -47,5 +138,5 @@ class TtkFile(Struct):
 
     entries: list[Event] = []
     has_records: bool = False  # false for a table, and for blocks that were pasted without their headers
-    eager_runs_first: bool = False  # true of the newer ttk, whose graph modes follow a successful eager call
+    generation: Literal["older", "newer"] | None = None
     pids: frozenset[int] = frozenset()

@@ -9,15 +9,15 @@ from msgspec.structs import replace
 
 from analyzer.harnesses.plogs import LOOK_AHEAD, LOOK_BACK
 from analyzer.harnesses.protocol import Inputs
-from analyzer.harnesses.ttk.case import CaseRecord, RunRecord
+from analyzer.harnesses.ttk.case import CaseRecord
 from analyzer.harnesses.ttk.comparisons import comparison_of
-from analyzer.harnesses.ttk.events import Event
+from analyzer.harnesses.ttk.events import BusyWorker, Event
 from analyzer.harnesses.ttk.phases import MODE_STARTS, step_of
 from analyzer.harnesses.ttk.results import Results
 from analyzer.records.entries import MESSAGE_KINDS, Entry
 from analyzer.records.tests import NO_VERDICT, Declared, Failure, Step
 from analyzer.records.times import shifted
-from analyzer.records.vocabulary import MODES, Mode
+from analyzer.records.vocabulary import ARGUMENT_CAUSES, MODES, Mode
 from analyzer.records.wording import say
 from analyzer.signatures.ids import HARNESS
 
@@ -43,21 +43,24 @@ class Evidence(Struct):
 class FailureFinder:
     """Ask it for `failures` in the order that the cases ran: it remembers which case first had each plog line."""
 
-    def __init__(self, run: RunRecord, inputs: Inputs) -> None:
+    def __init__(self, cases: list[CaseRecord], inputs: Inputs) -> None:
         self._plogs, self._library = inputs.plogs, inputs.library
-        self._turns = {case: turn for turn, case in enumerate(run.cases)}
+        self._turns = {case: turn for turn, case in enumerate(cases)}
         self._quoted: dict[_Identity, int] = {}
         self._joined: dict[_Identity, int] = {}
         self._starts: dict[int, list[str]] = {}
         self._ends: dict[int, list[str]] = {}
-        for case in run.cases:
+        for case in cases:
             for pid in case.pids:
-                if case.started and case.is_named:
+                if case.started and not case.is_whole_log:
                     self._starts.setdefault(pid, []).append(case.started)
                     self._ends.setdefault(pid, []).append(case.ended or case.started)
 
     def failures(self, case: CaseRecord, results: Results) -> list[Failure]:
         columns = [(results.columns[key], text) for key, text in _COLUMN_MESSAGES.items() if key in results.columns]
+        if (recheck := results.columns.get("recheck")) and not results.wrong:
+            mode = next((mode for mode in results.modes if f"{mode}/out" in recheck.message), None)
+            columns.append((replace(recheck, mode=mode), f"recheck {recheck.message}"))
         has_errors = not results.ttk_saw_no_failure or any(event.kind in MESSAGE_KINDS for event in case.events)
         failures = [self._failure(case, results, each) for each in self._evidence(case, results)] if has_errors else []
         failures += [
@@ -73,9 +76,9 @@ class FailureFinder:
         """The failure of a case that has no error of its own, or never finished."""
         last = results.status_line or last_activity(case)
         evidence = Evidence(None if results.status_line else mode_in(case, last), last.phase)
-        evidence.entries = [event for event in case.stray if event.kind in MESSAGE_KINDS]
+        evidence.entries = [event for event in case.nearby if event.kind in MESSAGE_KINDS]
         self.join_plog(case, evidence)
-        hung = next((row for row in case.of_kind("progress") if _is_hung(row)), None)
+        hung = next((row for row in case.events if isinstance(row, BusyWorker) and _is_hung(row)), None)
         declared = _hang(hung) if hung else _no_reason(last, has_status=results.status_line is not None)
         step = step_of(hung.phase if hung else last.phase, evidence.mode)
         return Failure(case.name, step, [*evidence.entries, *evidence.plog], declared=declared)
@@ -88,7 +91,8 @@ class FailureFinder:
             step_of(evidence.phase, evidence.mode),
             self._without_harmless_records(evidence.entries),
             evidence.plog,
-            [event for event in case.stray if event.pid in (None, *case.pids)],
+            [event for event in case.nearby if event.pid in (None, *case.pids)],
+            _refusal(evidence),
             time=min((each.logged for each in evidence.entries if each.logged and not each.quoted), default=None),
             start=evidence.start,
             end=evidence.end,
@@ -110,6 +114,8 @@ class FailureFinder:
         raised = [mode for mode, status in results.modes.items() if status == "failed" and mode not in results.wrong]
         found: dict[str | None, Evidence] = {mode: Evidence(mode) for mode in raised}
         entries = [event for event in case.events if event.kind in MESSAGE_KINDS] + results.device_statuses
+        if results.status and not results.compared and any(map(_is_objection, entries)):
+            return [Evidence(None, "validation", sorted(entries, key=lambda entry: entry.quoted))]
         for entry in sorted(entries, key=lambda entry: entry.quoted):
             mode = mode_in(case, entry)
             if entry.quoted and (mode not in results.cells if mode else entry.message == "NONE"):
@@ -169,7 +175,7 @@ class FailureFinder:
             following = bisect_left(starts, f"{case.started}~")
             until = min([end, *starts[following : following + 1]])
             # What came before the end of the worker's previous case is that case's.
-            previous_end = self._ends[pid][following - 2] if following > 1 and case.is_named else ""
+            previous_end = self._ends[pid][following - 2] if following > 1 and not case.is_whole_log else ""
             since = max(start, previous_end) if previous_end <= (case.started or "") else start
             yield from self._plogs.errors(pid, since, until)
 
@@ -179,13 +185,26 @@ def last_activity(case: CaseRecord) -> Event:
     return max(timed or case.events, key=lambda event: event.logged or "")
 
 
-def _is_hung(row: Event) -> bool:
+def _is_objection(entry: Event) -> bool:
+    return (entry.phase, entry.level) == ("validation", "error")
+
+
+def _refusal(evidence: Evidence) -> Declared | None:
+    """Whatever the main process objects to in validation, the case is at fault unless the message says otherwise."""
+    errors = [entry for entry in evidence.entries if entry.level == "error"]
+    if evidence.phase != "validation" or not errors:
+        return None
+    code = next((entry.message for entry in errors if entry.quoted), "")[:60]
+    return Declared("case_invalid", errors[0], f"refused {code}", 0.9, say("ttk.refused"), overrules=ARGUMENT_CAUSES)
+
+
+def _is_hung(row: BusyWorker) -> bool:
     """A long wait for the lock only means that another worker holds the device."""
-    return row.data is not None and row.data["seconds"] >= HUNG_SECONDS and row.phase != "OnAcquireLock"
+    return row.seconds >= HUNG_SECONDS and row.phase != "OnAcquireLock"
 
 
-def _hang(row: Event) -> Declared:
-    summary = say("summary.hung", phase=row.phase or "", seconds=(row.data or {})["seconds"])
+def _hang(row: BusyWorker) -> Declared:
+    summary = say("summary.hung", phase=row.phase or "", seconds=row.seconds)
     return Declared("timeout", row, "hung", 0.75, summary)
 
 
@@ -218,10 +237,10 @@ def _is_stamped(entry: Entry) -> bool:
 
 
 def _likely_start(case: CaseRecord, failure: Evidence, stamps: list[str]) -> str | None:
-    if case.is_named and case.started != case.ended:
+    if not case.is_whole_log and case.started != case.ended:
         return case.started
     reported = min(stamps, default=None) or (failure.end and shifted(failure.end, -LOOK_AHEAD))
-    return shifted(reported, -LOOK_BACK) if reported else case.started if case.is_named else None
+    return shifted(reported, -LOOK_BACK) if reported else None if case.is_whole_log else case.started
 
 
 def _find_window(case: CaseRecord, failure: Evidence) -> None:
@@ -232,7 +251,11 @@ def _find_window(case: CaseRecord, failure: Evidence) -> None:
     if not times:
         return
     first, last = min(times), max(times)
-    failure.start = max((time for time, event in records if time <= first and _precedes(event, failure)), default=None)
+    # The next mode may begin in the very millisecond in which this one's error is logged.
+    before = [
+        (time, event) for time, event in records if time < first or (time == first and not _follows(event, failure))
+    ]
+    failure.start = max((time for time, event in before if _precedes(event, failure)), default=None)
     later_work = [time for time, event in records if time > last and _follows(event, failure)]
     failure.end = min(later_work + ([shifted(last, LOOK_AHEAD)] if errors else []), default=None)
 
@@ -241,7 +264,7 @@ def _precedes(event: Event, failure: Evidence) -> bool:
     """Whether the failing work cannot have begun before this earlier record."""
     if event.kind == "inputs" or event.message.startswith(MODE_STARTS):
         return True
-    if event.kind in ("phase", "run"):
+    if event.kind == "phase":
         return event.phase != failure.phase
     return bool(event.mode and failure.mode and event.mode != failure.mode)
 

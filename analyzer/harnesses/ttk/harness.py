@@ -1,9 +1,10 @@
 """ttk's side of the harness protocol."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from analyzer.harnesses.protocol import Inputs
+from analyzer.harnesses.ttk.case_logs import COMPARE_LOG, mere_copies
 from analyzer.harnesses.ttk.console import Console
 from analyzer.harnesses.ttk.events import TtkFile
 from analyzer.logs.file import InputFile
@@ -12,6 +13,7 @@ from analyzer.logs.text import TextParser
 from analyzer.logs.whole import whole_content
 from analyzer.records.tests import Test
 from analyzer.sources.streams import Stream
+from analyzer.sources.walking import File
 
 NAME = "ttk"
 
@@ -45,13 +47,17 @@ def read_log(spans: Iterator[Span], file: InputFile, parser: TextParser) -> Iter
     for span in spans:
         yield from console.feed(span)
     yield from console.close()
-    if console.part.has_records or console.part.entries:
+    if console.part.has_records or console.part.entries or file.name.endswith(COMPARE_LOG):
         file.parts[NAME] = console.part
+
+
+def copies(waiting: list[File], read: list[InputFile]) -> Iterable[File]:
+    return mere_copies(waiting, [(file, part) for file in read if isinstance(part := file.parts.get(NAME), TtkFile)])
 
 
 def tests(inputs: Inputs) -> list[Test]:
     from analyzer.harnesses.ttk.assembly import assemble
     from analyzer.harnesses.ttk.dumps import with_dumps
-    from analyzer.harnesses.ttk.tests import tests_of
+    from analyzer.harnesses.ttk.launching import tests_of
 
     return with_dumps(tests_of(assemble(inputs, inputs.parts(NAME, TtkFile)), inputs), inputs.binaries)

@@ -3,9 +3,11 @@
 import re
 from sys import intern
 
+from msgspec import Struct
+
 from analyzer.harnesses.ttk import blocks
 from analyzer.harnesses.ttk.cells import MAX_CELL, cell_entries, without_signal_hint
-from analyzer.harnesses.ttk.events import Cell, Event, Topic
+from analyzer.harnesses.ttk.events import Cell, Event, RunFact, Topic, Verdict
 from analyzer.harnesses.ttk.phases import GRAPH_WORDS, MODE_STARTS, mode_and_route
 from analyzer.logs.entries import EntryParser
 from analyzer.logs.prefixes import record_time, strip_prefixes
@@ -15,20 +17,31 @@ from analyzer.records.vocabulary import Mode
 _MAIN_PROCESSES = frozenset({"MP", "MainProcess", "TestcaseManager"})
 _IDLE_WORKER = re.compile(r"D\d+P\d+|CompilePool\w*|[A-Za-z]*Process-\d+")
 _MAIN_THREAD = re.compile(r"MT|MainThread|Initialization|Header[A-Z]\w+|TestcasePreParsing|FinalTestcase\w+")
-_NEWER_SOURCES = frozenset({b"graph_runner.py", b"worker.py"})
 _VALIDATORS = (b"testcase", b"info_keeper")
-_PASS = {"status": "PASS"}  # shared, as most cases have it
+_NEWLINE = ord("\n")  # found ten times faster than as bytes
+_MODE_STARTS = MODE_STARTS.encode()
 _STARS = "*" * 20  # the rule above and below quoted plog lines
 _RUN_ENDS = ("All testcases completed", "ttk Profiling complete")
 _LEVELS: dict[bytes, Level] = {b"ERROR": "error", b"CRITICAL": "error", b"WARNING": "warning"}
-_SETTING = re.compile(
-    r"Command: ttk (?P<route>\S+) -i (?P<table>.+)|Device Platform: (?P<soc>\S+)"
-    r"|Framework API mode: backend=(?P<backend>\w+)|NPU deterministic level(?:=| set to )(?P<dl>\d)"
-    r"|CustomPluginManager initialized with plugin_path: (?P<plugin>.+)"
-    r"|\[E2E\] eager aclnn compile mode: (?P<online>online)|Case number: (?P<planned>\d{1,9})"
-    r"|(?P<working>Starting worker processes|Preparing Task Executors)"
-    r"|(?P<ended>All testcases completed|ttk Profiling complete)"
+_RUN_FACT = re.compile(
+    rb"Command: ttk (?P<route>\S+) -i (?P<table>.+)|(?P<began>TTK Profiling Start)|Device Platform: (?P<soc>\S+)"
+    rb"|Mode: (?P<simulator>ASCEND_CAMODEL)|Framework API mode: backend=(?P<backend>\w+)"
+    rb"|Case number: (?P<planned>\d{1,9})|Recheck rounds=(?P<rounds>\d{1,9})"
+    rb"|Output csv file is not specified\. It will be set as (?P<output>.+)"
+    rb"|Append mode: appending to existing (?P<appended>.+)"
+    rb"|(?P<working>Process per device|Starting worker processes|Preparing Task Executors)"
+    rb"|(?P<ended>All testcases completed|ttk Profiling complete)|(?P<validated>Validate Complete)"
+    # Each worker says these once.
+    rb"|NPU deterministic level(?:=| set to )(?P<dl>[1-3])|\[E2E\] eager aclnn compile mode: (?P<online>online)"
+    rb"|CustomPluginManager initialized with plugin_path: (?P<plugin>.+)"
+    rb"|Loaded custom golden: \w+\.(?P<golden_of>\S+) from (?P<golden>.+)"
 )
+_SUMMARY = re.compile(
+    r"\| Total +\| PASS .*\n.*\n\| (\d{1,9}) +\| (\d{1,9}) +\| (\d{1,9}) "
+    r"|Total +: (\d{1,9})\s+PASS +: (\d{1,9})\s+FAIL +: (\d{1,9})"
+)
+_PROGRESS = re.compile(r"Progress: \S+ (?P<done>\d{1,9}) / (?P<planned>\d{1,9}) ")
+_RECHECK = re.compile(r"\[(.+)\] rerun recheck verdict: (\w+) \(rounds=[^,)]*(?:, failed=\d+)?(?:, reason=(.*))?\)")
 _MAIN_SUBJECT = re.compile(
     r"Process (?P<name>.+?) (?:exited unexpectedly|lost connection|Timeout)(?:.*\(last stage: (?P<stage>\w+)\))?"
     r"|(?:\w+ process (?:of mode (?P<mode>\w+) )?(?:crashed at stage (?P<at>\w+)|failed) for testcase )"
@@ -46,32 +59,48 @@ RawRecord = tuple[re.Match[bytes], bytes, bytes, int]  # header, what stands bef
 _Subject = tuple[str | None, str, Mode | None, int | None]
 
 
+class _Worker(Struct):
+    """What one worker has said of its present case."""
+
+    case: str
+    first_phase: str  # which may be left over from its previous case
+    mode: Mode | None = None
+    steps: list[tuple[bytes, int, str, Mode | None]] = []  # the records at which it took up the case, and each mode
+
+
 class RecordParser:
     def __init__(self, file: str, events: list[Event]) -> None:
         self.file, self.events = file, events
-        self._working_on: dict[bytes, tuple[str, Mode | None]] = {}
-        self.has_graph_runner = False  # true of the newer generation
+        self.sources: set[bytes] = set()
         self.pids: set[bytes] = set()
+        self._workers: dict[bytes, _Worker] = {}
+        self._said: set[tuple[bytes, bytes]] = set()
         self._validating = False
         self._echoing: str | None = None
-        self._last_progress: tuple[str, int, str] | None = None
+        self._last_progress: dict[int, tuple[str, int, str]] = {}  # by the main process's pid
 
     def feed(self, header: re.Match[bytes], prefix: bytes, record: bytes, line: int) -> bytes:
         """Returns the lines at the record's end that another writer put there."""
         level_name, pid_text, writer, source = header.groups()
-        time = record_time(record)
-        level = _LEVELS.get(level_name, "info")
         opening = header.end() - header.start() + 19
-        record, foreign = _split_foreign(record, opening, level, level_name == b"COMPARE")
-        body = record[opening:].decode("utf-8", "replace")
+        case, phase = _case_and_phase(writer)
+        self.sources.add(source)
+        level, foreign = _LEVELS.get(level_name, "info"), b""
+        if _NEWLINE in record:
+            record, foreign = _split_foreign(record, opening, level, level_name == b"COMPARE")
+        is_remark = case and level == "info" and level_name != b"COMPARE"
+        if case and is_remark:
+            self._note_step(pid_text, case, phase, record, opening, line)
+            if _NEWLINE not in record and not _RUN_FACT.match(record, opening):
+                return foreign
+        is_new_process = pid_text not in self.pids
+        self.pids.add(pid_text)
+        time, body = record_time(record), record[opening:].decode("utf-8", "replace")
         if prefix and "\n" in body and level == "info":
             body = "\n".join(strip_prefixes(row).rest for row in body.split("\n"))
-        case, phase = _case_and_phase(writer)
         pid: int | None = int(pid_text)
-        self.pids.add(pid_text)
+        main_pid = pid if not case and phase else None
         mode = mode_and_route(phase)[0] if case else None
-        if source in _NEWER_SOURCES:
-            self.has_graph_runner = True
 
         if level != "info":
             if not case:
@@ -82,34 +111,70 @@ class RecordParser:
         elif level_name == b"COMPARE":
             events = blocks.comparison(self.file, body, line, mode) if "\n" in body or "Index" in body else []
         elif case:
-            before = self._working_on.get(pid_text)
-            if (not before or before[0] != case) and not body.startswith(MODE_STARTS):
-                mode = None  # the phase may be left over from the worker's previous case
-            events = self._worker_info(body, line)
-            if not events and before != (case, mode):
-                events = [self._event("phase", record, line)]
-            self._working_on[pid_text] = (case, mode)
+            events = (
+                self._worker_info(pid_text, body, line)
+                if "\n" in body
+                else self._worker_fact(pid_text, record, opening, line)
+            )
+            mode = self._workers[pid_text].mode
         else:
-            case, events = self._main_info(body, record, line, time)
+            case, events = self._main_info(body, record, opening, line, int(pid_text))
+            if is_new_process and main_pid and not events:
+                events = [RunFact("run", self.file, line, body[:MAX_TEXT])]
             pid, phase = None, ""
         for event in events:
             event.case, event.phase, event.logged, event.first_line = case, phase or None, time, line
-            event.pid = event.pid or pid
+            event.pid, event.main_pid = event.pid or pid, main_pid
             if not event.quoted:
                 event.mode = event.mode or mode
         self.events += events
         return foreign
 
     def close(self) -> None:
-        if self._last_progress:
-            body, line, time = self._last_progress
-            for event in blocks.progress_table(self.file, body, line):
-                event.logged = time
-                self.events.append(event)
+        self.pids.update(self._workers)
+        for pid in self._workers:
+            self._keep_steps(pid)
+        for main_pid in list(self._last_progress):
+            self._keep_last_progress(main_pid)
 
-    def _event(self, kind: Topic, record: bytes, line: int, data: dict[str, str] | None = None) -> Event:
+    def _note_step(self, pid: bytes, case: str, phase: str, record: bytes, opening: int, line: int) -> None:
+        """The steps tell where a case was when it went wrong. They are parsed only if it does not simply pass."""
+        worker = self._workers.get(pid)
+        is_new = not worker or worker.case != case
+        if not worker or is_new:
+            self._keep_steps(pid)
+            worker = self._workers[pid] = _Worker(case, phase)
+        is_left_over = phase == worker.first_phase and not record.startswith(_MODE_STARTS, opening)
+        mode = None if is_left_over else mode_and_route(phase)[0]
+        if not is_left_over:
+            worker.first_phase = ""
+        if (is_new or mode != worker.mode) and _NEWLINE not in record:
+            worker.steps.append((record, line, phase, mode))
+        worker.mode = mode
+
+    def _keep_steps(self, pid: bytes) -> None:
+        if worker := self._workers.get(pid):
+            for record, line, phase, mode in worker.steps:
+                event = self._event("phase", record, line)
+                event.case, event.phase, event.mode = worker.case, phase, mode
+                event.pid, event.logged, event.first_line = int(pid), record_time(record), line
+                self.events.append(event)
+            worker.steps = []
+
+    def _keep_last_progress(self, main_pid: int) -> None:
+        """Of a run that did not end."""
+        if last := self._last_progress.pop(main_pid, None):
+            body, line, time = last
+            events = blocks.progress_table(self.file, body, line)
+            if total := _PROGRESS.search(body):
+                events.append(RunFact("run", self.file, line + 2, total[0], facts=total.groupdict()))
+            for event in events:
+                event.logged, event.main_pid = time, main_pid
+            self.events += events
+
+    def _event(self, kind: Topic, record: bytes, line: int) -> Event:
         text = record[:MAX_TEXT].decode("utf-8", "replace").partition("\n")[0]
-        return Event(kind, self.file, line, text, text.partition("]: ")[2].strip(), data=data)
+        return Event(kind, self.file, line, text, text.partition("]: ")[2].strip())
 
     def _entries(self, record: str, body: str, line: int, level: Level) -> list[Event]:
         entries: list[Event] = []
@@ -124,42 +189,70 @@ class RecordParser:
                 entry.level = level
         return entries
 
-    def _worker_info(self, body: str, line: int) -> list[Event]:
-        if "\n" in body:
-            if "Name: " in body[:400]:
-                return blocks.input_summary(self.file, body, line)
-            return blocks.result_block(self.file, body, line) if "STATUS" in body else []
-        return self._setting(body, line)
+    def _worker_info(self, pid: bytes, body: str, line: int) -> list[Event]:
+        if "Name: " in body[:400]:
+            return blocks.input_summary(self.file, body, line)
+        events = blocks.result_block(self.file, body, line) if "STATUS" in body else []
+        if events and isinstance(events[0], Verdict) and events[0].result.is_flawless:
+            self._workers[pid].steps = []
+        elif events:
+            self._keep_steps(pid)  # the same pid may take up the same case in a later run
+        return events
 
-    def _setting(self, body: str, line: int) -> list[Event]:
-        setting = _SETTING.match(body)
-        if not setting:
+    def _worker_fact(self, pid: bytes, record: bytes, opening: int, line: int) -> list[Event]:
+        """Once for each worker, however often it repeats it."""
+        if (said := (pid, record[opening:])) in self._said:
             return []
-        data = {name: value.strip() for name, value in setting.groupdict().items() if value}
-        return [Event("run", self.file, line, body[:MAX_TEXT], data=data)]
+        self._said.add(said)
+        return self._run_fact(record, opening, line)
 
-    def _main_info(self, body: str, record: bytes, line: int, time: str) -> tuple[str | None, list[Event]]:
+    def _run_fact(self, record: bytes, opening: int, line: int) -> list[Event]:
+        match = _RUN_FACT.match(record, opening)
+        if not match:
+            return []
+        facts = {name: value.decode("utf-8", "replace").strip() for name, value in match.groupdict().items() if value}
+        return [RunFact("run", self.file, line, match[0][:MAX_TEXT].decode("utf-8", "replace"), facts=facts)]
+
+    def _main_info(self, body: str, record: bytes, opening: int, line: int, pid: int) -> tuple[str | None, list[Event]]:
         if finished := _FINISHED.match(body):
             status = finished[2].strip()
-            event = self._event("finished", record, line, _PASS if status == "PASS" else {"status": status})
-            if status == "PASS":
-                return intern(finished[1]), [event]
+            text = record[:MAX_TEXT].decode("utf-8", "replace").partition("\n")[0]
+            event = Event("finished", self.file, line, text, intern(status))
             # Longer texts arrive upper-cased, and are in an error record of their own.
-            tokens = cell_entries(self.file, Cell(status, line, event.text), None) if " " not in status else []
-            return finished[1], [event, *(token for token in tokens if status != "NONE")]
+            is_token = " " not in status and status not in ("PASS", "NONE")
+            return intern(finished[1]), [
+                event,
+                *(cell_entries(self.file, Cell(status, line, text), None) if is_token else []),
+            ]
         if "Summary (Device Total" in body:
-            self._last_progress = (body, line, time)
-        elif body.startswith(_RUN_ENDS):
-            self._last_progress = None
+            self._last_progress[pid] = (body, line, record_time(record))
+        elif summary := _SUMMARY.search(body):
+            counts = dict(zip(("total", "passed", "failed"), filter(None, summary.groups()), strict=True))
+            row = body.count("\n", 0, summary.end())
+            facts = counts | {"ended": "summary"}
+            return None, [RunFact("run", self.file, line + row, body.split("\n")[row][:MAX_TEXT], facts=facts)]
+        elif recheck := _RECHECK.match(body):
+            event = self._event("recheck", record, line)
+            event.message = f"{recheck[2]} {recheck[3] or ''}".strip()[:MAX_TEXT]
+            return recheck[1], [event]
         elif "=====" in body or "RealIndex" in body:
             if echo := _ECHO.search(body):
                 self._echoing = echo[1]
             return self._echoing, blocks.comparison(self.file, body, line)
-        elif body.startswith(("Validating testcases", "Case number:")):
-            self._validating = body.startswith("V")
         elif "STATUS" in body and "\n" in body:
             return None, blocks.result_block(self.file, body, line)
-        return None, self._setting(body, line)
+        elif body.startswith(_RUN_ENDS):
+            self._last_progress.pop(pid, None)
+        elif body.startswith(("Validating testcases", "Case number:")):
+            self._validating = body.startswith("V")
+        elif body.startswith("Command: "):
+            self._keep_last_progress(pid)
+            self._said.clear()
+            for worker in list(self._workers):
+                self._keep_steps(worker)
+                self.pids.add(worker)
+                del self._workers[worker]
+        return None, self._run_fact(record, opening, line)
 
     def _subject(self, body: str, thread: str, writer: bytes, source: bytes) -> _Subject:
         """Case, phase, mode and pid of a main-process complaint. Its thread name is usually left over."""

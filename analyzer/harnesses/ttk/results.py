@@ -5,8 +5,8 @@ from typing import Any
 from msgspec import Struct
 
 from analyzer.harnesses.ttk.case import CaseRecord
-from analyzer.harnesses.ttk.cells import Reading, cell_entries, read_cell
-from analyzer.harnesses.ttk.events import Cell, Event
+from analyzer.harnesses.ttk.cells import Reading, cell_entries, is_out_of_bounds, read_cell
+from analyzer.harnesses.ttk.events import Cell, Event, Result, Verdict
 from analyzer.harnesses.ttk.metrics import failed_outputs
 from analyzer.records.vocabulary import MODES, Mode, ModeStatus
 
@@ -24,7 +24,10 @@ class Results(Struct):
     columns: dict[str, Event] = {}  # the other verdicts: determinism, memory, timing
     device_statuses: list[Event] = []  # why a kernel gave no output
     compared: bool = False
-    kernels: list[str] = []  # that eager launched
+    kernels: tuple[str, ...] = ()  # that eager launched
+    is_binary: bool = False
+    ran_on_cpu: bool = False
+    eager_was_off: bool = False
 
     @property
     def ttk_saw_no_failure(self) -> bool:
@@ -39,21 +42,23 @@ def read_results(case: CaseRecord) -> Results:
     results = Results()
     metrics = ""
     for event in case.events:
-        data = event.data
-        if not data or event.kind not in ("result", "finished"):
-            continue
         if event.kind == "finished":
-            _read_status(event, data["status"], results)
+            _read_status(event, event.message, results)
+        elif event.kind == "recheck" and event.message.startswith("FAIL"):
+            results.columns.setdefault("recheck", event)
+        if not isinstance(event, Verdict):
             continue
-        if "status" in data:
-            _read_status(event, data["status"].value, results)
-        for mode, cell in data["cells"].items():
+        result = event.result
+        if result.status:
+            _read_status(event, result.status.value, results)
+        for mode, cell in result.cells.items():
             if _is_worse(cell.value, results.cells.get(mode)):
                 results.cells[mode] = _shown(event, cell, mode)
-        if data.get("metrics") and data["metrics"].value and "False" not in metrics:
-            metrics = data["metrics"].value
-            results.columns["metrics"] = _shown(event, data["metrics"])
-        _read_other_verdicts(event, data, results)
+        if result.metrics and "False" not in metrics:
+            metrics = result.metrics.value
+            results.columns["metrics"] = _shown(event, result.metrics)
+        _read_other_verdicts(event, result, results)
+    results.eager_was_off = case.route == "e2e" and bool(results.cells) and "eager" not in results.cells
     if results.status is None and not results.cells:
         _read_comparisons_alone(case, results)
     _judge_modes(case, results, metrics)
@@ -80,19 +85,25 @@ def _badness(value: str) -> tuple[bool, float]:
     return is_error or bool(reading.sizes) or not all(reading.verdicts), -min(reading.shares, default=101.0)
 
 
-def _read_other_verdicts(event: Event, data: dict[str, Any], results: Results) -> None:
-    results.kernels = results.kernels or data.get("kernels", [])
-    for key in ("deterministic", "memory_status", "perf_status"):
-        if data.get(key) and data[key].value == "FAIL":
-            results.columns.setdefault(key, _shown(event, data[key]))
-    for key in ("golden_dtypes", "golden_shapes"):
-        if key in data and key not in results.columns:
-            results.columns[key] = _shown(event, data[key])
-    for mode, cell in data.get("memory", {}).items():
-        if "OOB" in cell.value or "FAIL" in cell.value.split(","):
+def _read_other_verdicts(event: Event, result: Result, results: Results) -> None:
+    results.kernels = results.kernels or result.kernels
+    results.is_binary |= result.is_binary
+    results.ran_on_cpu |= result.ran_on_cpu
+    if result.golden_shapes and "golden_shapes" not in results.columns:
+        results.columns["golden_shapes"] = _shown(event, result.golden_shapes)
+    if result.is_flawless:
+        return
+    if result.golden_dtypes:
+        results.columns.setdefault("golden_dtypes", _shown(event, result.golden_dtypes))
+    verdicts = {"deterministic": result.deterministic, "memory_status": result.memory_status}
+    for key, cell in (*verdicts.items(), ("perf_status", result.perf_status)):
+        if cell and cell.value == "FAIL":
+            results.columns.setdefault(key, _shown(event, cell))
+    for mode, cell in result.memory.items():
+        if is_out_of_bounds(cell):
             results.columns["memory_status"] = _shown(event, cell, mode)
-    for mode, cell in data.get("timings", {}).items():
-        if mode in data["cells"] and "NO_OUTPUT" in data["cells"][mode].value:
+    for mode, cell in result.timings.items():
+        if mode in result.cells and "NO_OUTPUT" in result.cells[mode].value:
             results.device_statuses += cell_entries(event.file, cell, mode)
 
 

@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from itertools import compress
 from sys import intern
-from typing import Any
 
-from analyzer.harnesses.ttk.cells import cell_entries, if_flawless
-from analyzer.harnesses.ttk.events import Cell, Event
+from analyzer.harnesses.ttk.blocks import comparison
+from analyzer.harnesses.ttk.cells import cell_entries, read_cell, shortened
+from analyzer.harnesses.ttk.events import CaseInputs, Cell, Description, Event, Result, Row, Verdict
 from analyzer.harnesses.ttk.rows import Rows
 from analyzer.records.entries import MAX_TEXT
 from analyzer.records.vocabulary import Mode, Route
@@ -24,7 +24,7 @@ _MODE_COLUMNS: dict[str, Mode] = {
     "cst_bin_precision": "cst",
     "dyn_bin_precision": "dyn",
 }
-_CONTEXT_COLUMNS = {
+_INPUT_FIELDS = {
     "api": ("api_name", "op_name"),
     "dtypes": ("tensor_dtypes", "input_dtypes", "stc_input_dtypes"),
     "shapes": ("tensor_view_shapes", "input_shapes", "stc_inputs"),
@@ -34,16 +34,27 @@ _CONTEXT_COLUMNS = {
     "golden_api": ("golden_api",),
     "remark": ("remark",),
     "soc": ("soc",),
+    "attributes": ("attributes",),
+    "tiling_key": ("dyn_tiling_key", "bin_tiling_key"),
+    "block_dim": ("dyn_block_dim", "cst_block_dim", "bin_block_dim"),
+    "kernel": ("bin_kernel_name",),  # the other modes' kernels are named after the case
+    "fusion": ("fusion_pass_details",),
 }
+_OFF = re.compile(r"(?:DYN|CST|BIN)_OFF|SUPPRESSED$")
+_INPUT_COLUMN = re.compile(
+    r"(?:testcase|api|op)_name|(?:tensor|input|output|scalar|batch|manual|stc)_\w+|attributes\d?|inplace_input_indexes"
+    r"|golden_api|precision_tolerances|absolute_precision|is_enabled|device_ids|remark|soc_series|priority"
+)
+_PADDING = "\ufeff \t\xa0\u3000"
 _RESULT_COLUMN = re.compile(
     r"(?:eager|graph_\w+|dyn|cst|bin|stc|api|op|golden)_(?:bin_)?(?:precision|\w*perf_us|kernel_\w+|tiling_\w+|block_dim"
     r"|compile_s|oob_result|workspaces|source)|\w*status|precision|precision_metrics|batch_consistency_id|batch_summary"
-    r"|xpu_metrics|npu_memory|soc|log|data_\w+_size_b|fail_reason"
+    r"|xpu_metrics|npu_memory|soc|log|data_\w+_size_b|fail_reason|fusion_pass_details"
 )
 _NAME_COLUMNS = ("testcase_name", "api_name", "op_name")
 _NAME_COLUMN = re.compile("_name| name|_NAME| NAME|[_ ]Name")
 _KNOWN_COLUMNS = {*_NAME_COLUMNS, *_MODE_COLUMNS, "precision_status", "precision", "fail_reason"}.union(
-    *_CONTEXT_COLUMNS.values()
+    *(names for field, names in _INPUT_FIELDS.items() if field != "attributes")
 )
 _SHARE = re.compile(r"(\d{1,3}(?:[.,]\d{1,20})?(?:[eE]-\d\d?)?)( ?%)?")
 _CRASH_FILLERS = ("PROFILE_CRASH", "FAILURE")
@@ -57,7 +68,7 @@ def is_header(row: list[str]) -> bool:
 
 
 def _column_names(row: list[str]) -> list[str]:
-    return [name[:80].strip("\ufeff \t\xa0\u3000").lower().replace(" ", "_") for name in row]
+    return [name[:80].strip(_PADDING).lower().replace(" ", "_") for name in row]
 
 
 def parse_table(file: str, rows: Rows, events: list[Event]) -> bool:
@@ -66,7 +77,7 @@ def parse_table(file: str, rows: Rows, events: list[Event]) -> bool:
     for line, row in rows:
         # Tables that were joined with `cat` each bring their own header.
         if (not table or table.may_be_header(row)) and is_header(row):
-            table = _Table(file, _column_names(row))
+            table = _Table(file, row)
         elif table and table.is_case(row):
             if len(row) <= table.status_at:
                 short_line = short_line or line
@@ -78,9 +89,9 @@ def parse_table(file: str, rows: Rows, events: list[Event]) -> bool:
 
 
 class _Table:
-    def __init__(self, file: str, columns: list[str]) -> None:
+    def __init__(self, file: str, header: list[str]) -> None:
+        columns = _column_names(header)
         self.file, self.columns, self.count = file, columns, 0
-        self.input_columns = [name for name in dict.fromkeys(columns) if name and not _RESULT_COLUMN.fullmatch(name)]
         self.route = _route(columns)
         self.mode_columns = {name: mode for name, mode in _MODE_COLUMNS.items() if name in columns}
         if self.route == "aclnn":
@@ -91,14 +102,21 @@ class _Table:
         )
         self.status_at = columns.index(self.status_column) if self.status_column else -1
         verdicts = (self.status_column, *self.mode_columns)
-        self._telling = [at for at, name in enumerate(columns) if name in (*verdicts, *_CONTEXT_COLUMNS["api"])]
-        self.context = {
-            key: column for key, names in _CONTEXT_COLUMNS.items() for column in reversed(names) if column in columns
-        }
+        self._telling = [at for at, name in enumerate(columns) if name in (*verdicts, *_INPUT_FIELDS["api"])]
         if self.status_column and "testcase_name" not in columns:
             raise UnreadableError("it is a result table without a testcase_name column")
         if not self.status_column and not _MODE_COLUMNS.keys().isdisjoint(columns):
             raise UnreadableError("it is a result table without a precision_status column")
+        self._field_columns = tuple(name for names in _INPUT_FIELDS.values() for name in names if name in columns)
+        self._input_at = [
+            at
+            for at, name in enumerate(columns)
+            if name and not (self.status_column and _RESULT_COLUMN.fullmatch(name))
+        ]
+        # A plugin gets the columns that ttk does not know by their exact names.
+        self._input_columns = tuple(
+            columns[at] if _INPUT_COLUMN.fullmatch(columns[at]) else header[at].strip(_PADDING) for at in self._input_at
+        )
 
     def may_be_header(self, row: list[str]) -> bool:
         if 0 <= self.status_at < len(row) and row[self.status_at] in ("PASS", "FAIL"):
@@ -113,20 +131,25 @@ class _Table:
     def events(self, line: int, values: list[str]) -> list[Event]:
         self.count += 1
         row = dict(compress(zip(self.columns, map(str.strip, values), strict=False), values))
-        name = row.get("testcase_name") or f"auto_testcase_name_{self.count}"
-        # Most values stand in many rows, and one copy will do.
-        context: dict[str, Any] = {
-            key: intern(value) for key, column in self.context.items() if (value := row.get(column))
-        }
-        context["row"] = {column: intern(value) for column in self.input_columns if (value := row.get(column))}
-        context["route"] = self.route
-        shown = context.get("dtypes", "")[:MAX_TEXT]
-        events = [Event("definition", self.file, line, shown, data=context)]
-        if self.status_column:
-            events += self._result(line, row, values)
+        name = intern(row.get("testcase_name") or f"auto_testcase_name_{self.count}")
+        if "total_rounds" in row and self.status_column:
+            events = [self._recheck(line, row)]
+        else:
+            inputs = _inputs(self.route, self._field_columns, tuple(map(row.get, self._field_columns)))
+            cells = [values[at] for at in self._input_at if at < len(values)]
+            kept = Row.of(self._input_columns, cells, self.count - 1, self.status_column is not None)
+            events = [
+                Description("definition", self.file, line, (inputs.dtypes or "")[:MAX_TEXT], inputs=inputs, row=kept)
+            ]
+            events += self._result(line, row, values) if self.status_column else []
         for event in events:
             event.case, event.first_line = name, line
         return events
+
+    def _recheck(self, line: int, row: dict[str, str]) -> Event:
+        reason = row.get("reason", "")[:MAX_TEXT]
+        status = row.get("precision_status", "")
+        return Event("recheck", self.file, line, reason or status, f"{status} {reason}".strip(), quoted=True)
 
     def _result(self, line: int, row: dict[str, str], values: list[str]) -> list[Event]:
         multiline = "\n" in "".join(values)
@@ -138,43 +161,67 @@ class _Table:
                 return Cell(_as_ttk_wrote(value, column in self.mode_columns), line + below, value)
             return Cell(value, line + below, value[:MAX_TEXT])
 
+        def filled(column: str) -> Cell | None:
+            return cell(column) if row.get(column) else None
+
         status = cell(self.status_column or "")
         cells = {mode: cell(column) for column, mode in self.mode_columns.items() if row.get(column)}
-        data: dict[str, Any] = {
-            "route": self.route,
-            "status": status,
-            "cells": cells,
-            "metrics": cell("precision_metrics"),
-        }
-        extra = [cell(column) for column in ("fail_reason",) if row.get(column)]
+        reason_columns = ["fail_reason"]
         if (cells and all(value.value in _CRASH_FILLERS for value in cells.values())) or status.value in _CRASH_FILLERS:
             # A dead worker's row fills every mode, run or not, and keeps the detail in its first result column.
             cells.clear()
-            extra = [cell(column) for column in ("precision", "dyn_tiling_time_us") if row.get(column)]
-        for key, column in (("deterministic", "deterministic_status"), ("memory_status", "memory_oob_status")):
-            if row.get(column):
-                data[key] = cell(column)
+            reason_columns = ["precision", "dyn_tiling_time_us"]
+        elif (
+            self.route == "geir" and status.value == "FAIL" and not any(read_cell(c.value).ran for c in cells.values())
+        ):
+            reason_columns = ["precision"]
+        result = Result(
+            self.route,
+            status,
+            cells,
+            filled("precision_metrics"),
+            filled("deterministic_status"),
+            filled("memory_oob_status"),
+            kernels=tuple(_KERNEL_NAME.findall(row.get("eager_kernel_details", ""))),
+            is_binary="cst_bin_precision" in self.mode_columns,
+            ran_on_cpu=self._ran_on_cpu(row),
+        )
         if self.route == "kernel":
             for mode in [mode for mode, value in cells.items() if value.value == "SUPPRESSED"]:
                 if row.get(f"{mode}_compile_s", "").endswith("_OFF"):  # the cell says so of modes that were off, too
                     del cells[mode]
-            data["memory"] = {mode: cell(f"{mode}_oob_result") for mode in cells}
-            data["timings"] = {mode: cell(f"{mode}_perf_us") for mode in cells}
-            data["perf_status"] = cell("perf_status")
-        flawless = if_flawless(data)
-        events = [Event("result", self.file, status.line, status.text, data=flawless or data)]
-        if flawless:
+            result.memory = {mode: cell(f"{mode}_oob_result") for mode in cells}
+            result.timings = {mode: cell(f"{mode}_perf_us") for mode in cells}
+            result.perf_status = filled("perf_status")
+        result = shortened(result)
+        events: list[Event] = [Verdict("result", self.file, status.line, status.text, result=result)]
+        if result.is_flawless:
             return events
-        data["kernels"] = _KERNEL_NAME.findall(row.get("eager_kernel_details", ""))
         for mode, value in cells.items():
             events += cell_entries(self.file, value, mode)
-        for value in (*extra, *([status] if self.status_column == "precision_status" else [])):
-            events += cell_entries(self.file, value, None)
+        for column in [*reason_columns, *(["precision_status"] if self.status_column == "precision_status" else [])]:
+            events += cell_entries(self.file, cell(column), None)
         if "RealIndex" in row.get("log", ""):
-            from analyzer.harnesses.ttk.blocks import comparison
-
             events += comparison(self.file, row["log"], cell("log").line)
         return events
+
+    def _ran_on_cpu(self, row: dict[str, str]) -> bool:
+        """ttk fills `npu_memory` whenever eager runs on an NPU, even for a view that launches no kernel."""
+        has_no_npu_figure = not row.get("npu_memory") and row.get("eager_device_perf_us", "----") == "----"
+        return has_no_npu_figure and "eager_cpu_perf_us" in row and "npu_memory" in self.columns
+
+
+@lru_cache(maxsize=1024)
+def _inputs(route: Route | None, columns: tuple[str, ...], values: tuple[str | None, ...]) -> CaseInputs:
+    cells = {column: value for column, value in zip(columns, values, strict=True) if value and not _OFF.match(value)}
+    fields = {
+        field: intern(value)
+        for field, names in _INPUT_FIELDS.items()
+        if (value := next(filter(None, map(cells.get, names)), None))
+    }
+    if "api" in fields:
+        fields["api"] = fields["api"].removesuffix(".backward")  # as ttk does in all that it writes
+    return CaseInputs(route, **fields)
 
 
 @lru_cache(maxsize=1024)

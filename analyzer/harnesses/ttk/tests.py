@@ -1,17 +1,21 @@
 """Turns ttk's cases into tests: what really happened to each, which is not always what ttk says."""
 
+from itertools import chain
+
 from analyzer.harnesses.protocol import Inputs
-from analyzer.harnesses.ttk.case import CaseRecord, RunRecord
+from analyzer.harnesses.ttk.case import CaseRecord
 from analyzer.harnesses.ttk.comparisons import comparison_of
-from analyzer.harnesses.ttk.events import Event
+from analyzer.harnesses.ttk.events import Event, Verdict
 from analyzer.harnesses.ttk.failures import FailureFinder, last_activity, mode_in, run_order
+from analyzer.harnesses.ttk.likeness import traits_of
 from analyzer.harnesses.ttk.phases import step_of
 from analyzer.harnesses.ttk.results import SKIPS, Results, read_results
+from analyzer.harnesses.ttk.runs import TtkRun
+from analyzer.harnesses.ttk.selections import Selection
 from analyzer.knowledge.operators import operator_in_case_name
 from analyzer.records import lazy
 from analyzer.records.entries import MESSAGE_KINDS
 from analyzer.records.literals import literal
-from analyzer.records.report import Run
 from analyzer.records.tests import Failure, Layer, Test
 from analyzer.records.vocabulary import GRAPH_MODES, Mode, ModeStatus, Route
 from analyzer.records.wording import Text, say
@@ -24,49 +28,44 @@ _EXPECTS_ERROR = lazy.pattern(r"(?ai)(?<!\w)expect_error(?!\w|\s*[=:]\s*(?:false
 _GAVE_OUTPUT = ("SUPPRESSED", "GOLDEN_", "UNSUPPORTED")
 
 
-def tests_of(run: RunRecord, inputs: Inputs) -> list[Test]:
-    _describe_run(run, inputs.run)
-    return list(map(_Converter(run, inputs).test, run.cases))
+class Converter:
+    """Give it one run's cases, in the order that they ran."""
 
-
-def _describe_run(record: RunRecord, run: Run) -> None:
-    settings = record.settings
-    run.flags = {f"--{name}": settings[name] for name in ("dl", "plugin") if name in settings}
-    if "online" in settings:
-        run.flags["-b"] = "false"
-    run.table, run.soc = settings.get("table"), run.soc or settings.get("soc")
-
-
-class _Converter:
-    """Give it the cases in the order that they ran."""
-
-    def __init__(self, run: RunRecord, inputs: Inputs) -> None:
-        self._run, self._finder = run, FailureFinder(run, inputs)
+    def __init__(self, run: TtkRun, cases: list[CaseRecord], inputs: Inputs) -> None:
+        self._run, self._finder = run, FailureFinder(cases, inputs)
+        # Pids tell workers apart only on one machine, and a container gives each run the same.
+        self._machine = f"{run.folder} {run.first if run.consoles else ''}"
         warnings: dict[str, list[Event]] = {MEMORY_LOW: [], CPU_FALLBACK: []}
-        for warning in run.warnings:
-            if (signature := inputs.library.winner(warning.message)) and signature.id in warnings:
+        for warning in chain(run.unnamed, *run.cases.values()):
+            signature = warning.level == "warning" and warning.logged and inputs.library.winner(warning.message)
+            if signature and signature.id in warnings:
                 warnings[signature.id].append(warning)
         self._memory_warnings = sorted(warnings[MEMORY_LOW], key=lambda warning: warning.logged or "")
         self._fell_back_to_cpu = {warning.case for warning in warnings[CPU_FALLBACK]}  # None for the whole run
 
-    def test(self, case: CaseRecord) -> Test:
+    def test(self, case: CaseRecord) -> tuple[Test, Selection | None]:
         results = read_results(case)
         test = _described(case, results)
+        test.soc = self._run.fact("soc") or test.soc
+        if not case.is_whole_log and case.route not in ("kernel", "geir"):  # there a fault ends the process
+            test.workers = tuple([f"{self._machine} {pid}" for pid in case.pids or case.quoted_pids])
         if results.ttk_saw_no_failure:
             self._settle_pass(test, case, results)
-        if case.is_named:
+        if case.is_whole_log:
+            self._settle_fragment(test, case, results)
+        else:
             test.failures = self._finder.failures(case, results)
             if not results.ttk_saw_no_failure:
                 self._settle_failure(test, case, results)
-        else:
-            self._settle_fragment(test, case, results)
         if test.failures or test.fallback:
             self._add_circumstances(test, case, results)
+        if case.failed_rounds:
+            test.notes.append(say("ttk.rounds", failed=case.failed_rounds, rounds=case.rounds))
         test.modes = _modes(test, case, results)
-        return test
+        return test, _selection(case, results)
 
     def _settle_pass(self, test: Test, case: CaseRecord, results: Results) -> None:
-        on_cpu = self._ran_on_cpu(case)
+        on_cpu = self._ran_on_cpu(case, results)
         if results.status in SKIPS:
             test.status = "skipped"
             test.notes += [say("note.no_output")] if results.status == "NONE" else []
@@ -79,7 +78,7 @@ class _Converter:
             test.notes += _surplus_outputs(case, results)
 
     def _settle_failure(self, test: Test, case: CaseRecord, results: Results) -> None:
-        if not case.read_whole:
+        if not case.was_read_whole:
             return
         test.status, ending = "failed", self._finder.ending(case, results)
         if results.status is None and _went_on_after(case, test.failures):
@@ -101,62 +100,73 @@ class _Converter:
             test.status, test.fallback = "failed", self._finder.ending(case, results)
 
     def _add_circumstances(self, test: Test, case: CaseRecord, results: Results) -> None:
-        test.inputs = case.context.get("row", {})
-        test.mode_lines, test.kernels = dict(results.cells), results.kernels
-        test.input_lines = [*(case.of_kind("inputs") or case.of_kind("definition"))[:1]]
+        test.inputs = case.definition.row.cells() if case.definition and case.definition.row else {}
+        test.mode_lines, test.kernels = dict(results.cells), list(results.kernels)
+        test.input_lines = [*(case.of_kind("inputs") or case.of_kind("definition") or filter(None, [case.definition]))][
+            :1
+        ]
         test.input_lines += filter(None, [results.columns.get("golden_dtypes")])
         earlier = [each for each in self._memory_warnings if (each.logged or "") <= (case.ended or "~")]
         test.memory_warning = earlier[-1] if earlier else None
         if case.events and (last := last_activity(case)).kind in ("phase", "inputs"):
             test.last_step = step_of(last.phase, mode_in(case, last))
 
-    def _ran_on_cpu(self, case: CaseRecord) -> bool:
-        if backend := case.context.get("backend"):
-            return bool(backend == "cpu")
+    def _ran_on_cpu(self, case: CaseRecord, results: Results) -> bool:
+        if backend := case.inputs.backend or self._run.fact("backend"):
+            return backend == "cpu"
         if case.route not in ("e2e", None):  # the other routes have no CPU backend
             return False
-        return self._run.settings.get("backend") == "cpu" or not self._fell_back_to_cpu.isdisjoint((None, case.name))
+        return results.ran_on_cpu or not self._fell_back_to_cpu.isdisjoint((None, case.name))
 
 
 def _described(case: CaseRecord, results: Results) -> Test:
-    context = case.context
-    keeps_worker = case.is_named and case.route not in ("kernel", "geir")  # there a fault ends the process
+    inputs, is_named = case.inputs, not case.is_whole_log
     gave_output = results.compared or any(cell.message.startswith(_GAVE_OUTPUT) for cell in results.cells.values())
     return Test(
         case.name,
-        "ttk" if case.is_named or case.is_ttk else "plain",
+        "ttk" if case.shows_ttk_output else "plain",
         None,
-        files=tuple(dict.fromkeys(event.file for event in case.events)) if case.is_named else (case.name,),
-        was_read_whole=case.read_whole,
-        identity=tuple(filter(None, map(_logged_fact, case.events))) if case.is_named else (),
-        layer=_LAYERS.get(case.route, "framework") if case.is_named or case.is_ttk else None,
+        files=tuple(dict.fromkeys(event.file for event in case.events)) if is_named else (case.name,),
+        was_read_whole=case.was_read_whole,
+        identity=tuple(filter(None, map(_logged_fact, case.events))) if is_named else (),
+        layer=_LAYERS.get(case.route, "framework") if case.shows_ttk_output else None,
         api=case.api,
-        operator=context.get("operator"),
-        likely_operator=operator_in_case_name(case.name) if case.is_named else None,
-        dtypes=context.get("dtypes"),
-        shapes=context.get("shapes"),
-        expects_rejection=bool(_EXPECTS_ERROR.search(context.get("remark", ""))),
+        operator=case.operator,
+        likely_operator=operator_in_case_name(case.name) if is_named else None,
+        dtypes=inputs.dtypes,
+        shapes=inputs.shapes,
+        traits=traits_of(inputs, results.kernels, case.name),
+        expects_rejection=bool(inputs.remark and _EXPECTS_ERROR.search(inputs.remark)),
         gave_output=gave_output,
         mode_order=run_order(case),
         status_line=results.status_line,
         status_text=results.status,
         route=case.route,
-        soc=context.get("soc"),
-        device=context.get("device"),
+        soc=inputs.soc,
+        device=inputs.device,
         started=case.started,
         ended=case.ended,
         pids=case.pids,
-        workers=tuple(map(str, case.pids or case.quoted_pids)) if keeps_worker else (),
         used_device=results.compared,
     )
+
+
+def _selection(case: CaseRecord, results: Results) -> Selection | None:
+    if case.is_whole_log or not case.route:
+        return None
+    selection = Selection(case.name, case.route, case.api, None, case.definition, case.rounds)
+    selection.binary = case.inputs.binary or ("true" if results.is_binary else None)
+    selection.eager_was_off = results.eager_was_off
+    selection.is_multi_device = case.route == "e2e" and any(event.mode == "aclnn" for event in case.events)
+    return selection
 
 
 def _logged_fact(event: Event) -> str:
     """With these, a console is the same run with or without the files that repeat it."""
     if not event.logged:
         return ""
-    if event.kind == "result" and event.data:
-        return f"{event.case} {event.logged} {[cell.value for cell in event.data['cells'].values()]}"
+    if isinstance(event, Verdict):
+        return f"{event.case} {event.logged} {[cell.value for cell in event.result.cells.values()]}"
     return f"{event.case} {event.logged} {event.message}" if event.level == "error" and not event.quoted else ""
 
 
@@ -169,7 +179,7 @@ def _went_on_after(case: CaseRecord, failures: list[Failure]) -> bool:
 
 
 def _surplus_outputs(case: CaseRecord, results: Results) -> list[Text]:
-    indexes = case.context.get("outputs", "")
+    indexes = case.inputs.outputs or ""
     if "golden_shapes" not in results.columns or "," not in indexes.rstrip(",)]"):
         return []
     outputs, golden = literal(indexes), literal(results.columns["golden_shapes"].message)
@@ -180,7 +190,9 @@ def _surplus_outputs(case: CaseRecord, results: Results) -> list[Text]:
 
 def _modes(test: Test, case: CaseRecord, results: Results) -> dict[Mode, ModeStatus]:
     """Without a result, the modes that were begun."""
-    if results.cells or not case.is_named:
+    if any(failure.step.phase == "validation" for failure in test.failures):
+        return {}  # a cell holds the refusal, but nothing ran
+    if results.cells or case.is_whole_log:
         return results.modes
     begun = filter(None, (mode_in(case, event) for event in case.of_kind("phase")))
     modes: dict[Mode, ModeStatus] = dict.fromkeys(begun, "unknown")

@@ -1,54 +1,86 @@
 """Finds an owner for the lines of a ttk log that name no case: stderr, the progress table and batch errors."""
 
 import re
+from bisect import bisect_right
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
-from analyzer.harnesses.ttk.case import CaseRecord, file_case
+from analyzer.harnesses.ttk.case import CaseRecord
 from analyzer.harnesses.ttk.events import Event, TtkFile
+from analyzer.harnesses.ttk.runs import TtkRun
 from analyzer.logs.file import InputFile
-from analyzer.records.entries import MESSAGE_KINDS
+from analyzer.records.entries import MESSAGE_KINDS, Entry
+from analyzer.records.tests import Failure
 
 MAX_WORKERS = 128  # more unfinished cases than this were not all running when the log ended
 MAX_DISTANCE = 500  # lines between something on stderr and the report that it may explain
 
 
-def hand_out(file: InputFile, part: TtkFile, events: list[Event], cases: dict[str, CaseRecord]) -> list[CaseRecord]:
-    """Gives the events to the cases that they may belong to. Returns the further cases that they show."""
-    if not events:
-        return []
-    last_lines = {event.case: event.line for event in part.entries if event.case in cases}
-    unfinished = {cases[name]: line for name, line in last_lines.items() if not cases[name].has_verdict}
-    extra: list[CaseRecord] = []
-    unprefixed: list[Event] = []
-    complaints: list[Event] = []
-    for event in events:
+def as_events(entries: list[Entry]) -> list[Event]:
+    return [Event(*astuple(entry)) for entry in entries]
+
+
+def take_text_inside(file: InputFile, runs: list[TtkRun]) -> list[Event]:
+    """What other writers printed while ttk ran. What they printed before or after it stays the file's."""
+    spans = [_lines_of(run, file) for run in runs]
+    inside: list[Entry] = []
+    outside: list[Entry] = []
+    for entry in file.entries:
+        is_inside = not spans or any(first <= entry.line <= last for first, last in spans)
+        (inside if is_inside else outside).append(entry)
+    file.entries = outside
+    if any(entry.kind == "exception" and entry.level == "error" and entry.frames for entry in outside):
+        _fail_run(file, [entry for entry in outside if entry.kind in MESSAGE_KINDS])
+        file.entries = []
+    return as_events(inside)
+
+
+def _lines_of(run: TtkRun, file: InputFile) -> tuple[float, float]:
+    lines = {name: fact.line for name, fact in run.facts.items() if fact.file == file.name}
+    return lines.get("route", lines.get("began", 0)), lines.get("total", lines.get("ended", float("inf")))
+
+
+def _fail_run(file: InputFile, entries: list[Entry]) -> None:
+    file.run_failures.append(Failure(entries=entries, has_golden=True, is_whole_log=True))
+
+
+def place_records(run: TtkRun, cases: list[CaseRecord]) -> tuple[list[CaseRecord], list[Event]]:
+    """Gives the run's unnamed records to their cases. Returns the further cases that they show, and the rest."""
+    by_name = {case.name: case for case in cases} if run.unnamed else {}
+    further, rest = [], []
+    for event in run.unnamed:
         if event.kind == "progress":
-            extra += _place_busy_worker(event, cases)
-        elif event.logged and event.level == "error" and _give_to_named(event, cases):
-            continue
-        elif event.kind in MESSAGE_KINDS or event.kind == "frame":
-            (complaints if event.logged else unprefixed).append(event)
-    _attach(part, unprefixed, cases, unfinished)
+            further += _place_busy_worker(event, by_name)
+        elif not (event.level == "error" and _give_to_named(event, by_name)):
+            rest.append(event)
+    return further, rest
+
+
+def place_text(
+    file: InputFile, part: TtkFile, text: list[Event], complaints: list[Event], cases: dict[Event, CaseRecord]
+) -> None:
+    """Each line goes to the next case that reports an error, else to the unfinished. The rest may fail the run."""
+    text = [line for line in text if line.kind in MESSAGE_KINDS or line.kind == "frame"]
+    if not text and not complaints:
+        return
+    own = [event for event in part.entries if event in cases]
+    last_lines = {cases[event]: event.line for event in own}
+    reports = [event for event in own if event.level in ("error", "warning")]
+    report_lines, waiting = [event.line for event in reports], []
+    for line in text:
+        following = bisect_right(report_lines, line.line)
+        if following == len(reports):
+            waiting.append(line)
+        elif report_lines[following] - line.line < MAX_DISTANCE:
+            cases[reports[following]].nearby.append(line)
+    unfinished = sorted((case for case in last_lines if not case.has_verdict), key=last_lines.__getitem__)
+    for case in unfinished[-MAX_WORKERS:]:
+        case.nearby += [line for line in waiting if line.line > last_lines[case]]
     end = max(last_lines.values(), default=0)
-    closing = [line for line in unprefixed if _stops_ttk(line) or (line.line > end and len(last_lines) != 1)]
-    of_the_run = sorted(complaints + closing, key=lambda event: event.line)
+    closing = [line for line in text if _stops_ttk(line) or (line.line > end and len(last_lines) != 1)]
+    of_the_run = sorted([*complaints, *closing], key=lambda event: event.line)
     if not unfinished and any(_fails_the_run(event, end) for event in of_the_run):
-        extra.append(file_case(file, of_the_run))
-    return extra
-
-
-def stopped_early(file: InputFile, part: TtkFile, ttk_cases: list[CaseRecord]) -> Event | None:
-    """An entry that says so, if this console's run ends between cases with some still to come."""
-    settings = {key: event for event in part.entries if event.kind == "run" and event.data for key in event.data}
-    planned, working = settings.get("planned"), settings.get("working")
-    if not planned or not planned.data or not working or "ended" in settings or file.problem:
-        return None
-    count = int(planned.data["planned"])
-    if len(ttk_cases) >= count or not all(case.has_verdict for case in ttk_cases):
-        return None
-    message = f"the log ends after {len(ttk_cases)} of {count} cases"
-    return Event("message", file.name, planned.line, planned.text, message, "error")
+        _fail_run(file, [event for event in of_the_run if event.kind in MESSAGE_KINDS])
 
 
 def _stops_ttk(event: Event) -> bool:
@@ -79,19 +111,3 @@ def _give_to_named(complaint: Event, cases: dict[str, CaseRecord]) -> bool:
     for case in named:
         case.events.append(replace(complaint, case=case.name))
     return bool(named)
-
-
-def _attach(part: TtkFile, lines: list[Event], cases: dict[str, CaseRecord], unfinished: dict[CaseRecord, int]) -> None:
-    """Each line goes to the next case that reports an error, else to the unfinished."""
-    if not lines:
-        return
-    stray = set(lines)
-    waiting: list[Event] = []
-    for event in part.entries:
-        if event in stray:
-            waiting.append(event)
-        elif waiting and event.case in cases and event.level in ("error", "warning"):
-            cases[event.case].stray += [line for line in waiting if event.line - line.line < MAX_DISTANCE]
-            waiting = []
-    for case, last_line in sorted(unfinished.items(), key=lambda item: item[1])[-MAX_WORKERS:]:
-        case.stray += [line for line in waiting if line.line > last_line]
