@@ -44,6 +44,7 @@ COMMENT = re.compile(rf"({STRING}|'(?:[^'\\\n]|\\.)')|//[^\n]*|/\*[\s\S]*?\*/")
 DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)[ \t]*(\w*)(?:.*\\\n)*.*", re.MULTILINE)
 CONVERSION = re.compile(r"%%|%[-+#0]*\d*(?:\.\d+)?[hlzjt]*([a-zA-Z])")
 CONSTANT = re.compile(rf"const\w* (?:std::string|char\s*\*)\s*[A-Z_\d]+\s*=\s*{STRING};")
+NUMBER = re.compile(r"const[\w ]* ([A-Z][A-Z_\d]+|k[A-Z]\w+)\s*=\s*(-?\d+)[uUlL]*;")
 STAMP = "2026-03-04-01:02:03.456.789"
 
 
@@ -148,7 +149,10 @@ class Sampler:
         at.api = self.api_reaching(file, around[0]) if is_api else None
         arguments, position = prints[kind]
         constants = [line for header in self.headers(file)[::-1] for line in CONSTANT.findall(code_of(header))]
-        values = Values("\n".join([*constants, text[max(0, position - 3000) : position]]), self.random, at.operator)
+        numbers = dict(pair for header in self.headers(file)[::-1] for pair in NUMBER.findall(code_of(header)))
+        before = "\n".join([*constants, text[max(0, position - 3000) : position]])
+        values = Values(before, numbers, self.random, at.operator)
+        at.has_twin = self.has_twin(file, at, kind, arguments)
         at.message = "".join(map(values.text, arguments[1:])) if kind == "torch" else values.printed(arguments[1:])
         at.message = at.message.strip().partition("\n")[0][:900]
         at.logs = {"plog": self.plog(kind, at, arguments[0], is_api), "block": None}
@@ -164,6 +168,20 @@ class Sampler:
             at.logs["block"] = f"EZ9999[PID: 7] {STAMP} (EZ9999):  {message.strip()}{tags}"
         at.logs["bare"] = None if kind == "assert" else f"EZ9999: [PID: 7] {STAMP} {at.message}"
         return at
+
+    def has_twin(self, file, at, kind, arguments):
+        """Whether another statement of the function prints the same literals. Only the line tells such twins apart."""
+
+        def literals(arguments):
+            return re.findall(STRING, " ".join(arguments[kind != "assert" :]))
+
+        text = self.expanded(file)
+        start, end = [(start, end) for start, end, _ in self.functions(file) if start <= at.first <= end][-1]
+        return any(
+            literals(split(text, mark.end(), (",",))[0]) == literals(arguments)
+            for mark in re.finditer(rf"@{kind} (\d+) \(", text)
+            if start <= int(mark[1]) <= end and not at.first <= int(mark[1]) <= at.last and '"%s"' not in arguments
+        )
 
     def plog(self, kind, at, first_argument, is_api):
         place = f"{Path(at.file).name}:{at.line}"
@@ -203,8 +221,8 @@ class Sampler:
 class Values:
     """The text of an expression: its literals as written, and made-up values for the rest."""
 
-    def __init__(self, before, chance, operator):
-        self.before, self.random, self.operator = before, chance, operator
+    def __init__(self, before, numbers, chance, operator):
+        self.before, self.numbers, self.random, self.operator = before, numbers, chance, operator
         self.text = cache(self.text)
 
     def printed(self, arguments):
@@ -215,6 +233,7 @@ class Values:
                 return "%"
             given = next(waiting, "")
             number = self.random.choice([0, 1, 3, 7, 64, 4096, 65537])
+            number = int(self.numbers.get(re.sub(r"^static_cast<.*>\((\w+)\)$", r"\1", given), number))
             return self.text(given) if match[1] == "s" else f"{number:f}" if match[1] in "feg" else str(number)
 
         return CONVERSION.sub(fill, self.text(arguments[0])) if arguments else ""
@@ -224,6 +243,8 @@ class Values:
         if re.fullmatch(rf"(?:{STRING}\s*)+", code):
             joined = "".join(literal[1:-1] for literal in re.findall(STRING, code))
             return re.sub(r"\\([\s\S])", lambda match: {"n": "\n", "t": "\t"}.get(match[1], match[1]), joined)
+        if (name := re.fullmatch(r"std::to_string\((\w+)\)", code)) and name[1] in self.numbers:
+            return self.numbers[name[1]]
         terms = split(code, 0, ("+",))[0]
         if len(terms) > 1 and '"' in code:
             return "".join(self.text(term, depth) for term in terms)
@@ -231,7 +252,7 @@ class Values:
             arguments, end = split(code, call.end(), (",",))
             if end == len(code) and "Format" in call[1]:
                 return self.printed(arguments)
-            if end == len(code) and re.fullmatch(r"|std::string|.*Concat.*", call[1]):
+            if end == len(code) and re.fullmatch(r"|std::string|.*Concat.*|.*ToString", call[1]):
                 return "".join(self.text(argument, depth) for argument in arguments)
         if code.isidentifier() and depth < 3:
             for declared in reversed(list(re.finditer(rf"(?:string|char\s*\*|auto)\s*{code}\s*[=(]", self.before))):

@@ -44,12 +44,13 @@ def score(samples, form, repo, folder, show_misses):
     for case in report.cases:
         counts[result := outcome(sample := written[case.name], case)] += 1
         source = case.findings[0].source if case.findings else None
+        counts["several, with a twin"] += result == "several" and sample.has_twin
         counts["with condition"] += result == "traced" and bool(source.condition)
         if show_misses and result != "traced":
             named = f"{source.file}:{source.line}" if source else ""
             print(f"  {form} {result} {sample.file}:{sample.first} {named}\n    {sample.logs[form]!r}")
-    names = ("traced", "wrong", "several", "none", "no root", "with condition")
-    print(f"{repo.name} {form}: {len(written)} lines;", ", ".join(f"{counts[n] / len(written):.1%} {n}" for n in names))
+    names = ("traced", "wrong", "several", "several, with a twin", "none", "no root", "with condition")
+    print(f"{repo.name} {form}: {len(written)} lines;", "; ".join(f"{counts[n] / len(written):.1%} {n}" for n in names))
     return report
 
 

@@ -9,6 +9,7 @@ from tree_sitter import Node as Tree
 
 from analyzer.contracts.code.source import parse
 from analyzer.contracts.code.syntax import text
+from analyzer.tracing.repository import CONSTANT_NAME, INTEGER
 from analyzer.tracing.spelling import expression
 from analyzer.tracing.statements import MARK, Statement
 
@@ -26,7 +27,6 @@ _HINT = re.compile(r"(?:un)?likely|__builtin_expect|static_cast<.*>", re.DOTALL)
 _SHOWS = re.compile(r"(?i)(?:\w+::)*\w*(?:to_?(?:serial|ascend)?_?str(?:ing)?|2str(?:ing)?|DTypeStr)|(?:std::)?string")
 _TEXT_OF = re.compile(r"\.\s*(?:c_str|GetString)$")
 _STATUS = re.compile(r"SUCCESS|FAILED|STATUS_|\bE?OK\b")
-_INTEGER = re.compile(r"(-?\d{1,20})[uUlL]*")
 _OPAQUE = ("for_statement", "for_range_loop", "while_statement", "case_statement", "lambda_expression", "catch_clause")
 _LONGEST = 2000
 
@@ -48,9 +48,9 @@ def condition_of(statement: Statement) -> Condition | None:
         return None
     logged = _logged_values(statement)
     constants = {
-        name: number[1]
-        for name in re.findall(r"\b(?:[A-Z][A-Z\d_]+|k[A-Z]\w+)\b", guard)
-        if (number := _INTEGER.fullmatch(_constant(name, statement)))
+        name: number
+        for name in CONSTANT_NAME.findall(guard)
+        if (number := statement.repository.integer(name, statement.path))
     }
     plain, valued = _Writer({}), _Writer(constants | logged)
     held, evaluated = plain.holding(tree), valued.holding(*_culprit(tree, valued) or (tree, False))
@@ -60,9 +60,13 @@ def condition_of(statement: Statement) -> Condition | None:
     return Condition(held, valued.used, evaluated if valued.used.keys() & logged.keys() else None, passes_if)
 
 
-def _constant(name: str, statement: Statement) -> str:
-    defined = statement.repository.macros(statement.path).get(name)
-    return (defined[0].text if defined else statement.repository.constant(name, statement.path) or "").strip("() ")
+def agrees_with_constants(statement: Statement) -> bool:
+    """Whether each constant that it prints has the logged value."""
+    return all(
+        number == value
+        for name, value in _logged_values(statement).items()
+        if CONSTANT_NAME.fullmatch(name) and (number := statement.repository.integer(name, statement.path))
+    )
 
 
 def _guard(statement: Statement) -> str | None:
@@ -201,7 +205,7 @@ class _Writer:
     def truth(self, tree: Tree) -> bool | None:
         if _sign(tree) not in _COMPARISONS:
             return None
-        left, right = (_INTEGER.fullmatch(self._term(side)) for side in tree.named_children)
+        left, right = (INTEGER.fullmatch(self._term(side)) for side in tree.named_children)
         return _COMPARISONS[_sign(tree)](int(left[1]), int(right[1])) if left and right else None
 
     def _term(self, tree: Tree) -> str:

@@ -18,6 +18,8 @@ _OPERATOR_PART = re.compile(
 _FOR_950 = re.compile(r"arch35|ascend950|ascend910_95|_apt\.")
 _ROLE = re.compile(r"(?:_(?:tiling|infershape|infer|def|proto|kernel|data|key|apt|arch\d+))+$")
 _CONSTANT = re.compile(rb"const(?:expr)?\b[^;=(){}]{1,200}?\b(?P<name>\w+)(?:\[\])?\s*=\s*(?P<value>[^;]{1,2000});")
+INTEGER = re.compile(r"(-?\d{1,20})[uUlL]*")
+CONSTANT_NAME = re.compile(r"\b(?:[A-Z][A-Z\d_]+|k[A-Z]\w+)\b")
 
 Macros = dict[str, list[Macro]]
 
@@ -34,8 +36,13 @@ def is_only_for_950(path: str) -> bool:
     return bool(_FOR_950.search(path))
 
 
+def is_vendored(path: str) -> bool:
+    return "/3rd/" in f"/{path}"
+
+
 @cache
-def _toolkit() -> list[SourceFile]:
+def toolkit() -> list[SourceFile]:
+    """CANN's own macros, which a checkout uses without defining them."""
     return [SourceFile("", (PATTERNS / "macros.h").read_bytes()), prelude()]
 
 
@@ -110,7 +117,7 @@ class Repository:
         """Each macro's definitions, nearest first. There may be several: stubs for tests, or other releases."""
         if path not in self._macros:
             found = self._macros[path] = {}
-            for file in [*self.program.visible(self.program.file(path)), *_toolkit()]:
+            for file in [*self.program.visible(self.program.file(path)), *toolkit()]:
                 for name, macro in file.macros:
                     found.setdefault(name, []).append(macro)
         return self._macros[path]
@@ -122,8 +129,14 @@ class Repository:
             self._constants[key] = self._initialiser(name.encode(), path, starting)
         return self._constants[key]
 
+    def integer(self, name: str, path: str) -> str | None:
+        """The value of a macro or constant that is set to a plain number."""
+        defined = self.macros(path).get(name)
+        value = defined[0].text if defined else self.constant(name, path) or ""
+        return number[1] if (number := INTEGER.fullmatch(value.strip("() "))) else None
+
     def _initialiser(self, name: bytes, path: str, starting: bytes) -> str | None:
-        for file in [*self.program.visible(self.program.file(path)), *_toolkit()]:
+        for file in [*self.program.visible(self.program.file(path)), *toolkit()]:
             if name in file.data:
                 values = {
                     found["value"]

@@ -18,6 +18,7 @@ _PLACES = [
     ),
 ]
 _OPERATOR = re.compile(r"OpName:\[(\w+)|\bop\[(\w+)|\bof (\w+) (?:has|have|is) (?:incorrect|invalid|required)")
+_INSTALLED_KERNEL = re.compile(r"/ascendc/(\w+)/")
 # What the layers put before the text that a statement gives them.
 _LABEL = re.compile(
     r"(?:[\w/]*\(E\w{5}\):|E\w\d{4}:|[\w.:]*(?:Error|Exception):|what\(\):|(?:OpName:|errno|op)?\[[^\]]*\][,:]?"
@@ -39,6 +40,7 @@ class RootLine:
         self.function: str = place.get("function") or place.get("named") or tags.get("FUNC") or ""
         self.line = int(number) if re.fullmatch(r"\d{1,7}", number := place.get("line") or "") else None
         self.operators = [name for names in _OPERATOR.findall(text) for name in names if name]
+        self.operators += _INSTALLED_KERNEL.findall(self.path)
 
         # The framework's own words say only that the call failed; what it quotes was printed below it.
         message = squeezed(_TAG.sub("", text.partition(" failed, detail:")[2].strip() or message or text))
@@ -49,14 +51,14 @@ class RootLine:
         # A format may itself begin like a label, so the text may start after any of them.
         logged = squeezed(_TAG.sub("", text))
         logged = logged if self.core in logged else message
-        self._core_start = logged.rfind(self.core)
-        self.text = logged[: self._core_start + len(self.core)]
+        self.core_start = logged.rfind(self.core)
+        self.text = logged[: self.core_start + len(self.core)]
 
     @cached_property
     def starts(self) -> list[int]:
         """The likeliest first."""
-        earlier = [found.end() for found in _BOUNDARY.finditer(self.text, 0, self._core_start)]
-        return list(dict.fromkeys([self._core_start, *reversed(earlier), 0]))
+        earlier = [found.end() for found in _BOUNDARY.finditer(self.text, 0, self.core_start)]
+        return list(dict.fromkeys([self.core_start, *reversed(earlier), 0]))
 
 
 def _unquoted(text: str) -> str:

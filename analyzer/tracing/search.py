@@ -10,10 +10,11 @@ from msgspec import Struct
 from analyzer.contracts.checkout import is_experimental
 from analyzer.contracts.code.program import ENTRY_SUFFIX
 from analyzer.records.products import product_of
+from analyzer.tracing.conditions import agrees_with_constants
 from analyzer.tracing.literals import LiteralIndex
-from analyzer.tracing.repository import File, Repository, is_only_for_950, operator_of
+from analyzer.tracing.repository import File, Repository, is_only_for_950, is_vendored, operator_of
 from analyzer.tracing.root_line import RootLine
-from analyzer.tracing.statements import Statement, statements_in
+from analyzer.tracing.statements import Statement, is_common, statements_in
 
 # CANN's own header, which checkouts copy. The check that calls into it is what a reader wants.
 _TOOLKIT_HEADER = "op_error_check.h"
@@ -30,6 +31,7 @@ class Query(Struct, frozen=True):
     api: str | None = None  # that failed
     operator: str | None = None  # under test
     soc: str | None = None
+    stage: str | None = None  # `tiling` or `infer`, where the lines around the root name only one
     settled_at: str | None = None  # `file:line`, where the API's contract has shown it
 
 
@@ -37,6 +39,7 @@ class Search:
     def __init__(self, query: Query, repositories: Sequence[Repository], index: LiteralIndex) -> None:
         self._query, self._repositories, self._index = query, repositories, index
         self.root = RootLine(query.text, query.message)
+        self.may_have_missed = False
         if self.root.path.endswith(_TOOLKIT_HEADER):
             self.root.path, self.root.function, self.root.line = "", "", None
 
@@ -59,6 +62,7 @@ class Search:
             return
         yield self._best(self._with_includes(self._api_files), _IN_OPERATOR)
         yield self._best(self._with_includes(self._operator_files), _IN_OPERATOR)
+        self.may_have_missed = not root.function and is_common(root)
         yield [each for each in self._anywhere() if not self._is_a_copy(each)]
 
     def _files(self, of: Callable[[Repository], Iterable[str]]) -> list[File]:
@@ -136,12 +140,16 @@ class Search:
         line, settled = self.root.line, self._query.settled_at
         if settled and (number := settled.rpartition(":")[2]).isdigit():
             yield lambda each: settled == f"{each.path}:{number}" and each.line <= int(number) <= each.last_line
+        yield lambda each: (each.repository, each.path) in self._operator_files
+        yield agrees_with_constants
         if line:
             yield lambda each: line in each.loggable_lines
-        yield lambda each: (each.repository, each.path) in self._operator_files
+        if stage := self._query.stage:
+            yield lambda each: stage in each.path.rpartition("/")[2]
         if product := product_of(self._query.soc or ""):
             yield lambda each: is_only_for_950(each.path) == (product == "950")
         yield lambda each: not is_experimental(each.path)  # no release is built with it
+        yield lambda each: not is_vendored(each.path)
         yield lambda each: (each.repository, each.path, each.block.name) in self._reached
 
     @cached_property

@@ -1,5 +1,6 @@
 """Gives each finding of a report the statement that printed its root line."""
 
+import re
 from collections.abc import Sequence
 
 from analyzer.contracts.folder import Folder
@@ -15,6 +16,7 @@ from analyzer.tracing.statements import Statement
 
 # The test's own comparison, or a signal, gives these roots: no operator prints them.
 _NOT_PRINTED = ("precision_mismatch", "nondeterminism", "golden_error", "case_invalid")
+_FAILED_STAGE = re.compile(r"(?i)(tiling|infer(?= ?_?shape))")
 
 
 class Tracer:
@@ -24,8 +26,11 @@ class Tracer:
 
     def trace(self, query: Query) -> Source | Untraced:
         try:
-            found = Search(query, self._repositories, self._index).statements()
-            return _source(found[0]) if len(found) == 1 else Untraced(fitting="several" if found else "none")
+            search = Search(query, self._repositories, self._index)
+            found = search.statements()
+            if len(found) == 1 and not search.may_have_missed:
+                return _source(found[0])
+            return Untraced(fitting="several" if found else "none")
         except RecursionError:  # an expression of many hundred terms
             return Untraced(fitting="none")
 
@@ -35,7 +40,8 @@ def add_sources(report: Report, folders: Sequence[Folder]) -> None:
     traced: dict[tuple[object, ...], Source | Untraced] = {}
     for case in report.cases:
         for finding in filter(_may_be_printed, case.findings):
-            about = finding.api, case.operator, case.soc or report.run.soc, finding.facts.get("printed_at")
+            soc = case.soc or report.run.soc
+            about = finding.api, case.operator, soc, _stage(finding), finding.facts.get("printed_at")
             query = Query(finding.root.text, finding.message, *about)
             root = RootLine(query.text, query.message)
             key = (root.core, root.path, root.function, root.line, *about)  # without the pid and the time
@@ -44,7 +50,16 @@ def add_sources(report: Report, folders: Sequence[Folder]) -> None:
 
 
 def _may_be_printed(finding: Finding) -> bool:
-    return bool(finding.evidence) and finding.cause not in _NOT_PRINTED
+    if not finding.evidence:
+        return False
+    return finding.cause not in _NOT_PRINTED or bool(RootLine(finding.root.text, finding.message).path)
+
+
+def _stage(finding: Finding) -> str | None:
+    """Inference and tiling often make the same check."""
+    around = [line.text for line in finding.evidence if line.role == "context"]
+    stages = {stage.lower() for text in around for stage in _FAILED_STAGE.findall(text)}
+    return stages.pop() if len(stages) == 1 else None
 
 
 def _source(statement: Statement) -> Source:

@@ -16,7 +16,7 @@ _ESCAPE = re.compile(r"\\([\s\S])")
 _ESCAPES = {"n": "\n", "t": " ", "r": " ", "\n": ""}
 _TEXT_OF = re.compile(r"\.(?:c_str|str|data|GetString)\(\)$")
 _VARIABLE = re.compile(r"(\w+)(?:\.(?:c_str|str|data)\(\))*")
-_SAME_TEXT = re.compile(r"(?:std::)?string|get_cstr|.*GetSafeStr|.*AscendString")
+_SAME_TEXT = re.compile(r"(?:std::)?string|get_cstr|.*GetSafeStr|.*(?:Ascend|To)String")
 _JOINS = re.compile(r"(?i)concat|strcat|c10::str")
 _DEEPEST = 4
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from analyzer.contracts.code.outline import STRING, Block, Call, calls
 from analyzer.contracts.formats import PLACEHOLDER, Fit, Hole, Part, Template, formatted, joined
-from analyzer.tracing.repository import Macros, Repository
+from analyzer.tracing.repository import Macros, Repository, toolkit
 from analyzer.tracing.root_line import RootLine
 from analyzer.tracing.spelling import Lookup, built_before, has_placeholders, literal_text, spelled
 
@@ -83,10 +83,13 @@ class _Sieve:
     def __init__(self, root: RootLine, macros: Macros) -> None:
         self._root, self._macros = root, macros
         self._least = min(_LEAST_SHARED, len(root.core) // 2 + 1)
+        self._first_word = root.core.partition(" ")[0]
         self._known: dict[str, frozenset[str]] = {}
 
     def passes(self, code: str) -> bool:
-        return sum(map(len, self._shared(code))) >= self._least
+        shared = self._shared(code)
+        # A macro may print its argument, with only a word or two of its own.
+        return sum(map(len, shared)) >= self._least or (bool(shared) and self._first_word in code)
 
     def _shared(self, code: str) -> frozenset[str]:
         text, core = self._root.text, self._root.core
@@ -109,6 +112,19 @@ def statements_in(repository: Repository, path: str, root: RootLine, function: s
             yield from _statements_of(block, repository, path, root, sieve)
 
 
+@cache
+def _common_templates() -> list[Template]:
+    macros = [macro.text for file in toolkit() for _, macro in file.macros if re.search(r", #\w", macro.text)]
+    forms = {literal_text(literal) for macro in macros for literal in _STRING.findall(macro)}
+    templates = (Template(formatted([form], ())) for form in forms)
+    return [template for template in templates if sum(map(len, template.pieces)) >= _LEAST_SHARED]
+
+
+def is_common(root: RootLine) -> bool:
+    """Whether CANN's macros make this message of a variable's name, in any file, with no literal to look up."""
+    return any(template.fit(root.core) for template in _common_templates())
+
+
 def _statements_of(
     block: Block, repository: Repository, path: str, root: RootLine, sieve: _Sieve
 ) -> Iterator[Statement]:
@@ -126,11 +142,16 @@ def _statements_of(
         found = [
             Statement(repository, path, block, call, *fit, printer.name, expansion)
             for printer, expansion in _printers(call, code, macros)
-            for template in _templates(printer.arguments, lookup)
+            for template in _templates(printer.arguments, _within(expansion.partition(MARK)[0], lookup))
             if (fit := _fit(template, root))
         ]
         if found:
             yield max(found, key=lambda statement: statement.strength)
+
+
+def _within(macro: str, outside: Lookup) -> Lookup:
+    """A macro may copy its arguments to variables of its own before it prints them."""
+    return lambda name: built_before(name, macro) or outside(name)
 
 
 def _constant(name: str, repository: Repository, path: str) -> str | None:
@@ -212,4 +233,6 @@ def _fit(template: Template, root: RootLine) -> tuple[Fit, bool] | None:
     first = template.parts[0]
     start = text.find(first[:_LEAST_PART]) if isinstance(first, str) else root.starts[0]
     fit = template.fit(text, start, to_the_end=False) or template.fit(text, start, may_be_cut=True)
-    return (fit, False) if fit and fit.fixed >= _LEAST_PART and 2 * (fit.end - start) >= len(root.core) else None
+    if fit and fit.fixed >= _LEAST_PART and 2 * (fit.end - max(start, root.core_start)) >= len(root.core):
+        return fit, False
+    return None

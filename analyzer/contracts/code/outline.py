@@ -14,6 +14,7 @@ _CONTAINER = re.compile(r"\b(?:namespace|extern|class|struct|union)\b[^()=]*\Z")
 _FUNCTION_NAME = re.compile(
     r"(?<![\w~])(?!(?:template|decltype|function|__\w+__)\b)([\w~]+)\s*(?:<[^(){};]{0,200}>)?\s*\("
 )
+_ATTRIBUTE = re.compile(r"__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)|\[\[[^\]]*\]\]")
 _LONGEST_HEAD = 4000
 
 
@@ -59,7 +60,7 @@ def blocks(code: str) -> Iterator[Block]:
 
 
 def _name_in(head: str) -> str:
-    names: list[str] = _FUNCTION_NAME.findall(head)
+    names: list[str] = _FUNCTION_NAME.findall(_ATTRIBUTE.sub("", head))
     return next((name for name in names if not name.isupper()), names[-1] if names else "")
 
 
