@@ -16,13 +16,15 @@ from analyzer.tracing.repository import Repository, is_only_for_950, operator_of
 
 TOUCHES: tuple[Touch, ...] = get_args(Touch)
 _KERNEL, _TILING, _API = r"op_kernel", r"tiling", r"op_api/|aclnn_"
+# A project made by msopgen has its tiling and inference in one file, named for the operator alone.
+_HOST = r"op_host/(?!.*(?:_def|_proto|infer|tiling))\w+\.cpp"
 _REGISTRATION = r"_def\.|config/|CMakeLists|op_graph/|framework/"
 # The paths of an operator that each cause points to, the likelier first.
 _PARTS: dict[Cause, tuple[str, ...]] = {
-    **dict.fromkeys(ARGUMENT_CAUSES, (f"{_API}|_def\\.", f"infer|{_TILING}")),
-    **dict.fromkeys(("precision_mismatch", "nondeterminism", "kernel_fault", "timeout"), (_KERNEL, _TILING)),
-    "shape_invalid": (f"infer|{_API}", _TILING),
-    "tiling_failed": (rf"op_host/.*{_TILING}", _TILING),
+    **dict.fromkeys(ARGUMENT_CAUSES, (f"{_API}|_def\\.", f"infer|{_TILING}|{_HOST}")),
+    **dict.fromkeys(("precision_mismatch", "nondeterminism", "kernel_fault", "timeout"), (_KERNEL, _TILING, _HOST)),
+    "shape_invalid": (f"infer|{_API}|{_HOST}", _TILING),
+    "tiling_failed": (rf"op_host/.*{_TILING}|{_HOST}", _TILING),
     "compile_failed": (_KERNEL, _REGISTRATION),
     "op_missing": (_REGISTRATION,),
     "graph_unsupported": (f"infer|{_REGISTRATION}",),
@@ -32,6 +34,7 @@ _PARTS: dict[Cause, tuple[str, ...]] = {
     "case_invalid": (r"tests/",),
 }
 _NO_PART = 9
+_MOST_TESTS = 200
 _SUPPORT = re.compile(r"(?:^|/)(?:tests?|docs)/|/examples/|\.md$")
 _NOT_THE_OPERATORS = ("framework", "test_tool")
 
@@ -47,6 +50,8 @@ class Scene:
         tested = [] if group.category in _NOT_THE_OPERATORS else [*group.operators, case.api]
         names = [name for name in (finding.api, finding.facts.get("op"), finding.facts.get("kernel"), *tested) if name]
         operators = {operator for name in names for operator in self._operators_for(name)}
+        if not operators and group.category not in _NOT_THE_OPERATORS:
+            operators = {each for test in group.cases[:_MOST_TESTS] for each in repository.operators_tested_by(test)}
         self.operators = {operator for operator in operators if not is_experimental(operator)} or operators
         if self.source and repository.is_operator(operator := operator_of(self.source.file)):
             self.operators.add(operator)

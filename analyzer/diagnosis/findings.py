@@ -69,6 +69,8 @@ class FindingWriter:
         soc = self._soc or at.test.soc
         message = at.diagnosis.root.message
         settlement = self._settler and self._settler.settle(api, message, soc, at.test.dtypes)
+        if self._settler:
+            blame.advice = []  # which was to give --ops-repo
         if not settlement:
             return []
         if settlement.decided:
@@ -77,7 +79,6 @@ class FindingWriter:
         elif settlement.category != "unknown":
             blame.categories = tuple(dict.fromkeys((settlement.category, *blame.categories)))[:3]
         blame.reasoning += _texts(settlement.reasoning)
-        blame.advice = []
         at.diagnosis.advice = _texts(settlement.advice) or at.diagnosis.advice
         at.diagnosis.facts |= settlement.facts
         evidence += [

@@ -34,6 +34,14 @@ def provenance_rows(finding: Finding | None, group: Group | None, lang: Lang, mo
     return [Row(key, say(f"provenance.label.{key}")[lang], text) for key, text in rows if text]
 
 
+def brief_rows(finding: Finding, group: Group, lang: Lang, said: set[str], *, has_room: bool) -> list[Row]:
+    """For a list of problems. They mostly share their window: what is in `said` is left out, and the rest added."""
+    keys = {"source", "condition", "suspect", "window", "versions", *(["passes_if"] if has_room else [])}
+    rows = [row for row in provenance_rows(finding, group, lang, most=1) if row.key in keys and row.text not in said]
+    said.update(row.text for row in rows if row.key in ("window", "versions"))
+    return rows
+
+
 def _source(finding: Finding, lang: Lang) -> list[tuple[str, str]]:
     if not (source := finding.source):
         # Most roots come from other layers, where it is no news that no operator printed them.

@@ -9,7 +9,7 @@ from analyzer.render import dump_line, overview
 from analyzer.render.details import add_dump, add_reruns
 from analyzer.render.inert import clip
 from analyzer.render.overview import Problem
-from analyzer.render.provenance import provenance_rows
+from analyzer.render.provenance import brief_rows
 from analyzer.render.run_summary import appendices, headlines
 from analyzer.render.terminal import BOLD, PLAIN_SCREEN, RED, Page, Screen
 from analyzer.render.words import Words, dotted
@@ -17,10 +17,9 @@ from analyzer.render.words import Words, dotted
 _EXPLAINED = 3  # up to this many problems there is room for all of the reasoning and advice
 _BLOCK_LINES = 64  # further problems get one line each
 _ONE_LINERS = 12
-_BRIEF_PROVENANCE = ("source", "condition", "suspect")
 
 
-def _add_problem(page: Page, problem: Problem, explained: bool) -> None:
+def _add_problem(page: Page, problem: Problem, said: set[str], explained: bool) -> None:
     wording, root = problem.wording, problem.finding.root
     heading = dotted([overview.verdict(problem.finding, page.words), problem.size, problem.state])
     page.add()
@@ -28,8 +27,8 @@ def _add_problem(page: Page, problem: Problem, explained: bool) -> None:
     page.add(wording.summary, lead="   ", most=3 if explained else 2)
     page.rows([("root", problem.root)], 3 if explained else 1)
     page.rows([("at", _tail(overview.place(root), page.screen.width - 12))], None)
-    provenance = provenance_rows(problem.finding, problem.group, page.words.lang, most=1)
-    page.labelled(((row.label, row.text) for row in provenance if row.key in _BRIEF_PROVENANCE), 2 if explained else 1)
+    provenance = brief_rows(problem.finding, problem.group, page.words.lang, said, has_room=explained)
+    page.labelled(((row.label, row.text) for row in provenance), 3 if explained else 2)
     if explained:
         add_dump(page, problem.finding)
         rows = [("cases", problem.scope(3)), *problem.remarks()]
@@ -49,9 +48,9 @@ def _tail(path: str, limit: int) -> str:
 
 
 def _add_problems(page: Page, problems: list[Problem]) -> None:
-    shown = 0
+    shown, said = 0, set[str]()
     while shown < len(problems) and len(page.lines) < _BLOCK_LINES:
-        _add_problem(page, problems[shown], explained=len(problems) <= _EXPLAINED)
+        _add_problem(page, problems[shown], said, explained=len(problems) <= _EXPLAINED)
         shown += 1
     if shown < len(problems):
         page.add()

@@ -18,6 +18,9 @@ _OPERATOR_PART = re.compile(
 _FOR_950 = re.compile(r"arch35|ascend950|ascend910_95|_apt\.")
 _ROLE = re.compile(r"(?:_(?:tiling|infershape|infer|def|proto|kernel|data|key|apt|arch\d+))+$")
 _CONSTANT = re.compile(rb"const(?:expr)?\b[^;=(){}]{1,200}?\b(?P<name>\w+)(?:\[\])?\s*=\s*(?P<value>[^;]{1,2000});")
+_TEST_PREFIX = re.compile(r"(?i)^(?:(?:tests?_|test|l[02]_|aclnn|npu_|torch_)_?)+")
+_NAME_WORD = re.compile(r"[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])\d*")
+_LONGEST_NAME = 12
 INTEGER = re.compile(r"(-?\d{1,20})[uUlL]*")
 CONSTANT_NAME = re.compile(r"\b(?:[A-Z][A-Z\d_]+|k[A-Z]\w+)\b")
 
@@ -86,6 +89,20 @@ class Repository:
         known = self._operators_by_name
         guesses = [name, *(name[:-cut] for cut in range(1, 6) if name[-cut:].isdigit()), name.partition("_")[0]]
         return next((list(dict.fromkeys(known[key])) for key in map(plain_name, guesses) if key and key in known), [])
+
+    def operators_tested_by(self, test: str) -> list[str]:
+        """Those that the parts of a test's name start with, as in `st/test_add.py::test_fp16` or `AddTiling.wide`."""
+        test = test.partition("[")[0]
+        found = [folder] if self.is_operator(folder := operator_of(test.partition("::")[0])) else []
+        for part in re.split(r"::|[./]", test):
+            words = [word.lower() for word in _NAME_WORD.findall(_TEST_PREFIX.sub("", part))][:_LONGEST_NAME]
+            starts = ("_".join(words[:count]) for count in range(len(words), 0, -1))
+            found += next(filter(None, map(self._exactly_named, starts)), [])
+        return found
+
+    def _exactly_named(self, name: str) -> list[str]:
+        apis = map(operator_of, self.checkout.named(f"aclnn_{name}.cpp"))
+        return list(filter(self.is_operator, [*self._operators_by_name.get(plain_name(name), ()), *apis]))
 
     def files_named(self, logged_path: str) -> list[str]:
         """Those whose path agrees furthest with the logged one. Releases have changed `.cc` to `.cpp`."""
