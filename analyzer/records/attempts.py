@@ -5,11 +5,17 @@ from analyzer.records.report import Case, Finding
 from analyzer.records.vocabulary import Cause, Status
 from analyzer.records.wording import LANGS, Text, say
 
+LATEST_RERUN = 18 * 3600  # seconds after a night's start; what comes later is the next night
+
 _ARGUMENTS = ("dtypes", "shapes", "attributes", "ranges")
 # A pass after one of these shows that somebody mended it, not that the case is flaky.
 _MENDED: tuple[Cause, ...] = ("install_incomplete", "version_skew", "case_invalid")
 _TRANSIENT: tuple[Cause, ...] = ("process_crash", "timeout", "device_unavailable", "out_of_memory", "communication")
 _WORST_FIRST: tuple[Status, ...] = ("failed", "unverified", "expected_failure", "passed", "skipped")
+
+
+def is_rerun_name(name: str) -> bool:
+    return "rerun" in name.lower() or "重跑" in name
 
 
 def differences(one: Case, other: Case) -> dict[str, str]:

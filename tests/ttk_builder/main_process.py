@@ -36,6 +36,7 @@ class MainProcess(Process):
         self.slots = []  # for each place in the pool, the workers that have held it
         self.locks = {}  # when each device is free again
         self.finished = []  # time, case, result cells
+        self.refused = []  # time, name
         self.rechecked = []  # time, row of the rounds' summary
         self.results_opened = self.logs_emptied = None
         self.aborted = False
@@ -100,6 +101,7 @@ class MainProcess(Process):
             self.phase = case.name.removesuffix("__rc0")  # generation B leaves it at the last one
             if case.invalid and case.invalid.message:
                 self.log("ERROR", "testcase.py:377", case.invalid.message.replace("<case>", self.phase))
+                self.refused.append((self.clock, self.phase))
         if self.old:
             self.name, self.phase = "MP", "MT"
             self.info("Checking testcase name...")

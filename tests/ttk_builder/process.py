@@ -56,6 +56,7 @@ class Process:
         self.records = []  # time, level, text
         self.states = [(clock, name, "UNKNOWN", "IDLE")]
         self.plog = []
+        self.plog_times = []
         self.plog_created = clock
         self.poison = None
         self.spent = False  # it is replaced before the next case
@@ -115,6 +116,7 @@ class Process:
         for line in getattr(outcome, "plog", ()):
             self.clock += 1
             self.plog.append(self.filled(line))
+            self.plog_times.append(self.clock)
         if isinstance(outcome, Crashes | TimesOut | NeverFinishes):
             raise Stopped(outcome)
         if isinstance(outcome, Raises):

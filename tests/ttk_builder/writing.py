@@ -23,6 +23,7 @@ class Files:
     run: Run
     root: Path
     begun: list = field(default_factory=list)  # the cases that a worker took up
+    refused: list = field(default_factory=list)  # the cases that validation objected to
     statuses: dict = field(default_factory=dict)  # ttk's, of the cases that finished
 
     @property
@@ -68,6 +69,7 @@ def write(run, root, parts=PARTS):
         for name in {case.name for case in main.cases} - set(files.begun):
             _save(files.case_log(name), "")
     own = _until(end, main.records)
+    files.refused.extend(name for _, name in _until(end, main.refused))
     kept = sorted(kept + own, key=itemgetter(0))
     if shared_logs:
         for name, levels in _OLD_FILES.items():
@@ -83,9 +85,9 @@ def write(run, root, parts=PARTS):
     if "table" in parts and not run.sheet:
         _save(files.table, sheets.case_table(run))
     for process in main.processes if "plogs" in parts else ():
-        if process.plog and process.plog_created <= end:
+        if plog := [line for _, line in _until(end, zip(process.plog_times, process.plog, strict=True))]:
             created = re.sub(r"\D", "", stamp(process.plog_created))
-            _save(files.plogs / f"plog-{process.pid}_{created}.log", "\n".join(process.plog) + "\n")
+            _save(files.plogs / f"plog-{process.pid}_{created}.log", "\n".join(plog) + "\n")
     return files
 
 

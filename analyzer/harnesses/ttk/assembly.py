@@ -1,6 +1,7 @@
 """From parsed files to the runs that count, each with its cases."""
 
 from collections import defaultdict
+from itertools import product
 
 from msgspec import Struct
 
@@ -43,16 +44,13 @@ def assemble(inputs: Inputs, parts: Parts) -> Assembly:
     runs = placer.runs + hand_out_rows(results, placer.runs)
     runs += _place_without_console(placer.unplaced, runs)
     _place_rechecks([part for file, part in parts if "recheck" in kinds.get(file, ())], runs)
-    runs = _of_the_latest_night(runs, case_logs, inputs)
+    emptied = _note_unread_logs(case_logs, placer.runs)
+    runs = _of_the_latest_night(runs, emptied, inputs)
 
     describer = Describer(parts, tables, inputs.run.command)
     cases = {run: _cases_of(run, describer) for run in runs}
     whole_logs = _place_the_rest(logs, cases)
     _claim_plogs(inputs, parts, cases)
-    emptied = defaultdict(list)
-    for name, file in case_logs.items():
-        if not file.size and not file.problem:
-            emptied[checkout_of(name)].append(case_of(name))
     return Assembly(cases, whole_logs, tables, emptied)
 
 
@@ -65,6 +63,19 @@ def _place_logs(placer: Placer, logs: Parts, case_logs: dict[str, InputFile]) ->
                 placer.place(file, current)
             if earlier:
                 placer.place_if_known(file, earlier)
+
+
+def _note_unread_logs(case_logs: dict[str, InputFile], runs: list[TtkRun]) -> dict[str, list[str]]:
+    """They only repeat a console, or are empty. Returns the cases of the empty ones, for each checkout."""
+    emptied: dict[str, list[str]] = {}
+    repeated = defaultdict(set)
+    for name, file in case_logs.items():
+        own = emptied.setdefault(checkout := checkout_of(name), [])
+        if not (file.is_log or file.problem):
+            repeated[checkout].add(case_of(name)) if file.size else own.append(case_of(name))
+    for run, (checkout, cases) in product(runs, repeated.items()):
+        run.has_case_logs |= is_related(run.folder, checkout) and not cases.isdisjoint(run.cases)
+    return emptied
 
 
 def _place_without_console(unplaced: dict[str, list[Event]], runs: list[TtkRun]) -> list[TtkRun]:
@@ -101,8 +112,7 @@ def _place_rechecks(summaries: list[TtkFile], runs: list[TtkRun]) -> None:
             max(judged or runs, key=lambda run: (closeness(run.folder, event.file), run.first or "")).add(event)
 
 
-def _of_the_latest_night(runs: list[TtkRun], case_logs: dict[str, InputFile], inputs: Inputs) -> list[TtkRun]:
-    checkouts = set(map(checkout_of, case_logs))
+def _of_the_latest_night(runs: list[TtkRun], checkouts: dict[str, list[str]], inputs: Inputs) -> list[TtkRun]:
     for run in runs:
         # A console or a table may have been saved in a folder of the checkout, or above it.
         related = [each for each in checkouts if is_related(each, run.folder)]

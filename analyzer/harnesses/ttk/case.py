@@ -14,6 +14,7 @@ class CaseRecord(Struct, eq=False):
     events: list[Event] = []
     is_whole_log: bool = False  # a log that names no case stands for one
     was_read_whole: bool = True
+    has_console: bool = False  # its run has, so its verdict would be known if it had one
     eager_runs_first: bool = False  # true of the newer ttk, whose graph modes follow a successful eager call
     inputs: CaseInputs = CaseInputs()
     operator: str | None = None  # where a ticket states it

@@ -31,7 +31,7 @@ class Describer:
         self._tickets = {file.name: file.ticket for file, _ in parts if file.ticket}
 
     def case(self, name: str, events: list[Event], run: TtkRun) -> CaseRecord:
-        case = CaseRecord(name, events)
+        case = CaseRecord(name, events, has_console=bool(run.consoles))
         self._add_inputs(case, run)
         files = {event.file for event in events}
         ticket = next((self._tickets[name] for name in sorted(files & self._tickets.keys())), None)

@@ -1,14 +1,16 @@
 """Gives the tests of a night's runs, and says what each run left undone and how to start it again."""
 
+import sys
+
 from analyzer.harnesses.protocol import Inputs
 from analyzer.harnesses.ttk.assembly import Assembly
 from analyzer.harnesses.ttk.case import CaseRecord
-from analyzer.harnesses.ttk.commands import RERUN_OUTPUT, Launch, logged_options
+from analyzer.harnesses.ttk.commands import Launch, logged_options
 from analyzer.harnesses.ttk.describing import ROUND
 from analyzer.harnesses.ttk.events import ROUTES, CaseInputs, TtkFile
+from analyzer.harnesses.ttk.nights import is_named_as_rerun
 from analyzer.harnesses.ttk.options import FILTERS, CommandLine, name_of, read_command
 from analyzer.harnesses.ttk.plans import broken_plan, missing_rows, unshown_passes
-from analyzer.harnesses.ttk.result_tables import base_name
 from analyzer.harnesses.ttk.rounds import with_rounds_joined
 from analyzer.harnesses.ttk.runs import TtkRun
 from analyzer.harnesses.ttk.selections import Selection
@@ -17,8 +19,6 @@ from analyzer.knowledge.operators import operator_name
 from analyzer.records.entries import Entry
 from analyzer.records.products import is_same_product
 from analyzer.records.tests import Failure, Test
-
-_RERUN_NAMES = (RERUN_OUTPUT, "重跑")
 
 
 def tests_of(night: Assembly, inputs: Inputs) -> list[Test]:
@@ -62,7 +62,7 @@ def _turn(run: TtkRun, runs: list[TtkRun]) -> tuple[str, int] | None:
         return run.folder, 1 + runs.index(run)
     if run.rows_after:
         return run.folder, -run.rows_after
-    if run.table and base_name(run.table.name).startswith(_RERUN_NAMES):
+    if is_named_as_rerun(run):
         return run.folder, 1 + len(runs)
     return None if any(each.first and each.folder == run.folder for each in runs) else (run.folder, 0)
 
@@ -110,9 +110,26 @@ class _Plans:
         )
         if errors or errors_alone or any(not case.has_verdict and case.name not in later for case in cases):
             return not run.has_end
+        if run.cases and later >= run.cases.keys() and len(later) >= int(run.fact("planned") or sys.maxsize):
+            return not remaining  # it was started anew
+        if run.consoles and "planned" not in run.facts:
+            return later >= set(self._night.tables.enabled(run)) > set()
         missing = int(run.fact("planned") or len(cases) + len(never_started)) - len(cases)
-        is_made_up = len(later - run.cases.keys()) >= missing if len(never_started) < missing else not remaining
-        return bool(later) and is_made_up and (missing > 0 or not later.isdisjoint(run.cases))
+        if len(never_started) >= missing:
+            return not remaining and (missing > 0 or not later.isdisjoint(run.cases))
+        return bool(later) and self._reruns_fill_gaps()
+
+    def _reruns_fill_gaps(self) -> bool:
+        """Where only their number is known. A shard repeats no other run's case, so a run that does is a rerun."""
+        seen: set[str] = set()
+        missing = 0
+        for run in self._night.runs:
+            if is_named_as_rerun(run) or not seen.isdisjoint(run.cases):
+                missing -= len(run.cases.keys() - seen)
+            elif not run.has_end:
+                missing += int(run.fact("planned") or 0) - len(run.cases)
+            seen.update(run.cases)
+        return missing <= 0
 
     def _alongside(self, run: TtkRun) -> list[CaseRecord]:
         if run.reported:
@@ -133,8 +150,7 @@ class _Plans:
             is_later = other is not run and (not other.first or not run.last or other.first > run.last)
             if is_later and is_same_product(run.fact("soc"), other.fact("soc")):
                 names = {case.name for case in cases}
-                is_rerun = other.table and base_name(other.table.name).startswith(_RERUN_NAMES)
-                if is_rerun or other.fact("table") == own_table or all(map(tables.has, names)):
+                if is_named_as_rerun(other) or other.fact("table") == own_table or all(map(tables.has, names)):
                     done |= names
         return done
 

@@ -3,30 +3,31 @@
 from collections import defaultdict
 
 from analyzer.harnesses.ttk.events import Event, Verdict
-from analyzer.harnesses.ttk.result_tables import is_output_of
+from analyzer.harnesses.ttk.result_tables import base_name, is_output_of
 from analyzer.harnesses.ttk.runs import LONGEST_PAUSE, TtkRun
+from analyzer.records.attempts import LATEST_RERUN, is_rerun_name
 from analyzer.records.times import shifted
 
 LONGEST_NIGHT = 12 * 3600  # seconds from the start of one suite to that of another
-LATEST_RERUN = 18 * 3600  # seconds after a night's start; what comes later is the next night
 
 
-def leftovers(runs: list[TtkRun], reused: set[str]) -> set[TtkRun]:
-    """`reused` has the folders in which ttk keeps logs."""
+def leftovers(runs: list[TtkRun], emptied: dict[str, list[str]]) -> set[TtkRun]:
+    """`emptied` has each folder in which ttk keeps logs, with the cases whose log is empty."""
     by_folder = defaultdict(list)
     for run in runs:
         by_folder[run.folder].append(run)
-    return {run for folder, together in by_folder.items() for run in _leftovers(together, folder in reused)}
+    return {run for folder, together in by_folder.items() for run in _leftovers(together, emptied.get(folder))}
 
 
-def _leftovers(runs: list[TtkRun], is_checkout: bool) -> list[TtkRun]:
+def _leftovers(runs: list[TtkRun], emptied: list[str] | None) -> list[TtkRun]:
+    is_checkout = emptied is not None
     kept: list[TtkRun] = []
     left: list[TtkRun] = []
     for run in sorted((run for run in runs if run.first), key=lambda run: run.first or "", reverse=True):
         may_be_left = run.is_leftover_if_old or is_checkout
         (left if kept and may_be_left and _is_of_earlier_night(run, kept) else kept).append(run)
     undated = [run for run in runs if not run.first and is_checkout]
-    return left + [run for run in undated if _was_overtaken(run, kept)]
+    return left + [run for run in undated if _was_overtaken(run, kept + left, set(emptied or ()))]
 
 
 def _is_of_earlier_night(run: TtkRun, later: list[TtkRun]) -> bool:
@@ -34,8 +35,7 @@ def _is_of_earlier_night(run: TtkRun, later: list[TtkRun]) -> bool:
     start = following.first or ""
     if not run.consoles and not run.table and following.has_start:
         return True  # a run empties the log of every case that it selects
-    # A console that someone has kept beside a rerun's is meant, however old it is.
-    is_recent = start <= shifted(run.first or "", LATEST_RERUN) or not run.is_leftover_if_old
+    is_recent = start <= shifted(run.first or "", LATEST_RERUN) or all(map(is_named_as_rerun, later))
     if is_recent and all(is_rerun(each, run) for each in later):
         return False
     if start <= shifted(run.last or "", LONGEST_PAUSE):
@@ -44,12 +44,17 @@ def _is_of_earlier_night(run: TtkRun, later: list[TtkRun]) -> bool:
     return is_same_job or start > shifted(run.first or "", LONGEST_NIGHT)
 
 
-def _was_overtaken(rows: TtkRun, later: list[TtkRun]) -> bool:
-    """Rows whose cases' logs all belong to runs with a console were written before those."""
+def _was_overtaken(rows: TtkRun, later: list[TtkRun], emptied: set[str]) -> bool:
+    """Rows whose cases' logs have all been emptied or rewritten by other runs were written before those."""
     if rows.table and not rows.rows_after and any(is_output_of(rows.table, run) for run in later):
         return False
     logged = [run for run in later if run.has_start and run.has_case_logs]
-    return all(any(name in run.cases for run in logged) for name in rows.cases)
+    return all(name in emptied or any(name in run.cases for run in logged) for name in rows.cases)
+
+
+def is_named_as_rerun(run: TtkRun) -> bool:
+    """As the results of our own commands are."""
+    return run.table is not None and is_rerun_name(base_name(run.table.name))
 
 
 def is_rerun(run: TtkRun, night: TtkRun) -> bool:

@@ -30,7 +30,8 @@ class Placer:
         self._own = {file: list(dict.fromkeys(map(standing.__getitem__, runs))) for file, runs in found.items()}
         self.runs = [run for run, first in standing.items() if run is first]
         self.unplaced: dict[str, list[Event]] = defaultdict(list)
-        for file, part in logs:
+        # A run's own console says which cases are its own in a log that it shares.
+        for file, part in sorted(logs, key=lambda each: len(self._own[each[0]])):
             if self._own[file]:
                 self._place_console(file, part)
         self._periods = {run: run.period() for run in self.runs}
@@ -104,7 +105,7 @@ def _among(runs: list[TtkRun], event: Event) -> TtkRun:
         if (verdict := run.reported.get(event.case or "")) and (verdict.logged or "") >= time:
             return run
     running = [run for run in begun if (run.last or "") >= time]
-    return (running or begun)[-1]
+    return ([run for run in running if event.case in run.cases] or running or begun)[-1]
 
 
 def current_comparisons(file: InputFile, events: list[Event], logs: dict[str, InputFile]) -> tuple[list[Event], ...]:

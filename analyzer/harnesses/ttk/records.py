@@ -24,7 +24,7 @@ _STARS = "*" * 20  # the rule above and below quoted plog lines
 _RUN_ENDS = ("All testcases completed", "ttk Profiling complete")
 _LEVELS: dict[bytes, Level] = {b"ERROR": "error", b"CRITICAL": "error", b"WARNING": "warning"}
 _RUN_FACT = re.compile(
-    rb"Command: ttk (?P<route>\S+) -i (?P<table>.+)|(?P<began>TTK Profiling Start)|Device Platform: (?P<soc>\S+)"
+    rb"Command: ttk (?P<route>\S+)(?: -i (?P<table>.+))?|(?P<began>TTK Profiling Start)|Device Platform: (?P<soc>\S+)"
     rb"|Mode: (?P<simulator>ASCEND_CAMODEL)|Framework API mode: backend=(?P<backend>\w+)"
     rb"|Case number: (?P<planned>\d{1,9})|Recheck rounds=(?P<rounds>\d{1,9})"
     rb"|Output csv file is not specified\. It will be set as (?P<output>.+)"

@@ -23,12 +23,15 @@ class ResultTable:
 
     def fit(self, run: TtkRun) -> tuple[bool, int, tuple[int, int]] | None:
         """None unless its last rows can be the run's."""
+        is_cut = not run.has_end and "appended" not in run.facts
+        if is_cut and len(self.rows) > int(run.fact("planned") or len(self.rows)):
+            return None
         shared = [name for name in self.rows if name in run.cases]
         if not all(_agree(run.cases[name], self.rows[name][-1]) for name in shared):
             return None
         is_named = is_output_of(self.file, run) and is_related(self.folder, run.folder)
         # A case that the console shows no verdict of says nothing about whose table this is.
-        matches = sum(_status(run.cases[name]) is not None for name in shared)
+        matches = sum(_confirms(run.cases[name], self.rows[name][-1]) for name in shared)
         if not is_named and not (matches or (shared and not run.has_start)):
             return None
         return is_named, 2 * matches - len(self.rows), closeness(self.folder, run.folder)
@@ -70,7 +73,7 @@ def is_named_after(results: str, table: str) -> bool:
 def hand_out_rows(tables: list[ResultTable], runs: list[TtkRun]) -> list[TtkRun]:
     """Each run takes the rows of one table, the latest run first. Returns the runs that the other rows show."""
     for run in sorted(runs, key=lambda run: run.first or "", reverse=True):
-        if run.has_start and "working" not in run.facts and not run.cases:
+        if run.has_start and "working" not in run.facts and not any(map(_was_begun, run.cases.values())):
             # It was stopped before it emptied its table, which still has an earlier run's rows.
             own = (run.fact("table") or "", run.folder)
             tables = [each for each in tables if not (is_named_after(each.file.name, own[0]) and each.folder == own[1])]
@@ -83,12 +86,21 @@ def hand_out_rows(tables: list[ResultTable], runs: list[TtkRun]) -> list[TtkRun]
     return [run for table in tables for run in table.runs_of_the_rest()]
 
 
+def _was_begun(events: list[Event]) -> bool:
+    return any(event.phase != "validation" for event in events)
+
+
 def _is_nearest(run: TtkRun, table: ResultTable, runs: list[TtkRun]) -> bool:
     return closeness(run.folder, table.folder)[0] == max(closeness(each.folder, table.folder)[0] for each in runs)
 
 
 def may_be_its_log(logged: list[Event], row: list[Event]) -> bool:
     return _agree(logged, row) or _status(row) not in (None, "PASS", "FAIL", "SKIP")
+
+
+def _confirms(logged: list[Event], row: list[Event]) -> bool:
+    """The older ttk prints no verdict after an exception or a crash."""
+    return _status(logged) is not None or (_status(row) != "PASS" and any(each.level == "error" for each in logged))
 
 
 def _agree(logged: list[Event], row: list[Event]) -> bool:

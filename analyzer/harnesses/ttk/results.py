@@ -109,7 +109,7 @@ def _read_other_verdicts(event: Event, result: Result, results: Results) -> None
 
 def _read_comparisons_alone(case: CaseRecord, results: Results) -> None:
     """Only a compare log was given: the shares are all that there is."""
-    if any(event.kind in ("inputs", "phase") and event.line > 1 for event in case.events):
+    if case.has_console or any(event.kind in ("inputs", "phase") for event in case.events):
         return
     for event in case.of_kind("compared"):
         mode = event.mode or ("aclnn" if case.route in ("aclnn", None) else "cst")

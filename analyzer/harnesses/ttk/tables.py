@@ -40,7 +40,7 @@ _INPUT_FIELDS = {
     "kernel": ("bin_kernel_name",),  # the other modes' kernels are named after the case
     "fusion": ("fusion_pass_details",),
 }
-_OFF = re.compile(r"(?:DYN|CST|BIN)_OFF|SUPPRESSED$")
+_NO_VALUE = re.compile(r"(?:DYN|CST|BIN)_OFF|(?:SUPPRESSED|PROFILE_CRASH|FAILURE)$")
 _INPUT_COLUMN = re.compile(
     r"(?:testcase|api|op)_name|(?:tensor|input|output|scalar|batch|manual|stc)_\w+|attributes\d?|inplace_input_indexes"
     r"|golden_api|precision_tolerances|absolute_precision|is_enabled|device_ids|remark|soc_series|priority"
@@ -213,7 +213,9 @@ class _Table:
 
 @lru_cache(maxsize=1024)
 def _inputs(route: Route | None, columns: tuple[str, ...], values: tuple[str | None, ...]) -> CaseInputs:
-    cells = {column: value for column, value in zip(columns, values, strict=True) if value and not _OFF.match(value)}
+    cells = {
+        column: value for column, value in zip(columns, values, strict=True) if value and not _NO_VALUE.match(value)
+    }
     fields = {
         field: intern(value)
         for field, names in _INPUT_FIELDS.items()
