@@ -90,7 +90,7 @@ def _last_seen(store: sqlite3.Connection, job: Job) -> tuple[sqlite3.Row | None,
     """What the store knows of the path, and whether files have been deleted from it since."""
     query = """
         SELECT listing, files, newest, knowledge.digest, version, options,
-               runs.digest AS run_digest, time, sources.knowledge = runs.knowledge AS gave_verdicts
+               runs.digest AS run_digest, time, is_rerun OR sources.knowledge = runs.knowledge AS gave_verdicts
         FROM sources JOIN runs ON runs.id = run JOIN knowledge ON knowledge.id = sources.knowledge
         WHERE sources.path = ?"""
     seen = store.execute(query, (source_key([job.path]),)).fetchone()

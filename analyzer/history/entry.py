@@ -91,12 +91,7 @@ def entry_of(report: Report, paths: Sequence[Path], options: str = "", listing: 
     digest = report.run.digest
     if dated_by == "name":  # two nights may well give the same table
         digest = sha256(f"{digest} {time}".encode()).hexdigest()[:16]
-    cases, findings = [], []
-    for place, case in enumerate(report.cases):
-        passed = mode_bits(mode for mode, status in case.modes.items() if status == "passed")
-        cases.append(CaseRow(case.name, case.route or "", case.status, passed, case.started))
-        if case.status == "failed" or case.flaky:
-            findings += [_row(place, position, case, finding) for position, finding in enumerate(case.findings)]
+    cases, findings = rows_of(report)
     return Entry(
         digest=digest,
         name=name,
@@ -113,6 +108,16 @@ def entry_of(report: Report, paths: Sequence[Path], options: str = "", listing: 
         findings=findings,
         report=pack_report(report),
     )
+
+
+def rows_of(report: Report) -> tuple[list[CaseRow], list[FindingRow]]:
+    cases, findings = [], []
+    for place, case in enumerate(report.cases):
+        passed = mode_bits(mode for mode, status in case.modes.items() if status == "passed")
+        cases.append(CaseRow(case.name, case.route or "", case.status, passed, case.started))
+        if case.status == "failed" or case.flaky:
+            findings += [_row(place, position, case, finding) for position, finding in enumerate(case.findings)]
+    return cases, findings
 
 
 def source_key(paths: Sequence[Path]) -> str:

@@ -1,9 +1,11 @@
 """The compact forms in which the store keeps cases, modes and reports."""
 
+import json
 import sqlite3
 import struct
 import zlib
 from collections.abc import Iterable
+from hashlib import sha256
 from itertools import accumulate, pairwise
 
 from analyzer.records.report import Report
@@ -32,11 +34,19 @@ def unpack_ids(packed: bytes) -> list[int]:
     return list(accumulate(struct.unpack(f"<{len(gaps) // 4}I", gaps)))
 
 
-def pack_report(report: Report) -> bytes:
-    """The report with only the cases that have findings. It is JSON, so later releases can add fields to it."""
-    kept = report.model_copy(update={"cases": [case for case in report.cases if case.findings]})
+def pack_report(report: Report, whole: bool = False) -> bytes:
+    """Unless `whole`, with only the cases that have findings. It is JSON, so later releases can add fields to it."""
+    kept = report.model_copy(update={"cases": [case for case in report.cases if whole or case.findings]})
     without = {"cases": {"__all__": {"findings": {"__all__": {"surroundings"}}}}}
-    return zlib.compress(kept.model_dump_json(exclude=without).encode())
+    document = kept.model_dump(mode="json", exclude=without)
+    for case, dumped in zip(kept.cases, document["cases"], strict=True):
+        dumped["traits"] = {name: _disguised(value) for name, value in case.traits.items()}
+    return zlib.compress(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
+
+
+def _disguised(trait: str) -> str:
+    """Traits are not masked, and only need to be compared with a rerun's."""
+    return trait if trait.startswith("#") else f"#{sha256(trait.encode(errors='replace')).hexdigest()[:8]}"
 
 
 def unpack_report(packed: bytes) -> Report:

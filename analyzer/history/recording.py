@@ -35,7 +35,10 @@ def record_run(db: Path, report: Report, paths: Sequence[Path]) -> Report:
     """Store the run; then apply the labels, and mark each group as new or as seen in an earlier run."""
     entry = entry_of(report, paths)
     with open_store(db, create=True) as store, transaction(store):
-        run = save(store, entry).run
+        run, _, _, settled = save(store, entry, report)
+        if settled:
+            report = settled
+            report.run.rerun_of = store.execute("SELECT name FROM runs WHERE id = ?", (run,)).fetchone()[0]
         for group in report.groups:
             group.first_seen = _first_seen(store, run, group.fingerprint)
             group.state = "ongoing" if group.first_seen else "new"

@@ -10,6 +10,8 @@ from typing import Literal, NamedTuple, cast
 from analyzer.history.changes import Analysis, altered
 from analyzer.history.entry import Entry, Knowledge, trace_of
 from analyzer.history.packing import pack_ids, stored_report, unpack_ids, unpack_report
+from analyzer.history.reruns import add_rerun, night_of, with_its_reruns, with_results
+from analyzer.records.report import Report
 from analyzer.records.times import shifted
 
 LATEST_COPY = 6 * 3600  # seconds; files that are written again later are another night's
@@ -19,12 +21,19 @@ class Saved(NamedTuple):
     run: int
     how: Literal["added", "reanalysed", "updated", "duplicate"]
     changed: int = 0
+    settled: Report | None = None  # if it was a rerun, its night as it now stands
 
 
-def save(store: sqlite3.Connection, entry: Entry) -> Saved:
+def save(store: sqlite3.Connection, entry: Entry, report: Report | None = None) -> Saved:
+    """With its `report`, a rerun is recognised under any name."""
     knowledge = knowledge_id(store, entry.knowledge)
     old = _same_run(store, entry)
-    if old is None:
+    entry = with_its_reruns(store, old["id"], entry) if old else entry
+    if old is None and (night := night_of(store, entry, report)):
+        settled = add_rerun(store, night, entry, report)
+        _write_results(store, with_results(entry, settled), knowledge, night)
+        saved = Saved(night, "updated", settled=settled)
+    elif old is None:
         saved = Saved(_write(store, entry, knowledge, None), "added")
     elif old["knowledge"] == knowledge and old["path"] != entry.path and _is_preferred_copy(old, entry):
         saved = Saved(old["id"], "duplicate")
@@ -40,8 +49,8 @@ def save(store: sqlite3.Connection, entry: Entry) -> Saved:
         else:
             saved = Saved(old["id"], "updated" if old["path"] == entry.path else "duplicate")
     if entry.path:
-        source = (entry.path, saved.run, knowledge, *entry.listing)
-        store.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, 0)", source)
+        source = (entry.path, saved.run, knowledge, *entry.listing, saved.settled is not None)
+        store.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?)", source)
     return saved
 
 
@@ -64,12 +73,22 @@ def _same_run(store: sqlite3.Connection, entry: Entry) -> sqlite3.Row | None:
     old: sqlite3.Row | None = store.execute("SELECT * FROM runs WHERE digest = ?", (entry.digest,)).fetchone()
     if old := old if entry.is_dated else _same_undated_run(store, entry):
         return old
-    query = "SELECT runs.*, listing FROM sources JOIN runs ON runs.id = run WHERE sources.path = ?"
+    query = "SELECT runs.*, listing FROM sources JOIN runs ON runs.id = run WHERE sources.path = ? AND NOT is_rerun"
     last: sqlite3.Row | None = store.execute(query, (entry.path,)).fetchone()
     has_its_files = last and (last["last_start"] in _starts(entry) or entry.listing.digest == last["listing"] != "")
     if last and has_its_files and (entry.is_dated or last["name"] == entry.name):
         return last
-    return _stored_by_0_2(store, entry)
+    return _same_night(store, entry) or _stored_by_0_2(store, entry)
+
+
+def _same_night(store: sqlite3.Connection, entry: Entry) -> sqlite3.Row | None:
+    """Analysed again with its reruns: as further paths, or in ttk's checkout, where a night has its own start."""
+    paths, has_routes = set((entry.path or "").split("\n")), any(case.route for case in entry.cases)
+    for old in store.execute("SELECT * FROM runs WHERE time = ? AND dated_by = 'logs'", (entry.time,)).fetchall():
+        own = set((old["path"] or "").split("\n"))
+        if entry.path and (own < paths or (own == paths and has_routes)):
+            return cast(sqlite3.Row, old)
+    return None
 
 
 def _same_undated_run(store: sqlite3.Connection, entry: Entry) -> sqlite3.Row | None:
@@ -100,11 +119,8 @@ def _is_preferred_copy(old: sqlite3.Row, entry: Entry) -> bool:
 
 def _write(store: sqlite3.Connection, entry: Entry, knowledge: int, old: sqlite3.Row | None) -> int:
     dating = (entry.time, entry.dated_by)
-    if old:
-        for table in ("statuses", "findings", "reports"):
-            store.execute(f"DELETE FROM {table} WHERE run = ?", (old["id"],))
-        if not entry.is_dated:  # copying a run does not make it younger
-            dating = min(dating, (old["time"], old["dated_by"]))
+    if old and not entry.is_dated:  # copying a run does not make it younger
+        dating = min(dating, (old["time"], old["dated_by"]))
     identity = (
         old and old["id"],
         entry.digest_at(dating[0]),
@@ -117,6 +133,13 @@ def _write(store: sqlite3.Connection, entry: Entry, knowledge: int, old: sqlite3
     row = (*identity, *facts, json.dumps(entry.unnamed))
     run = store.execute(f"INSERT OR REPLACE INTO runs VALUES ({', '.join('?' * len(row))})", row).lastrowid
     assert run is not None
+    _write_results(store, entry, knowledge, run)
+    return run
+
+
+def _write_results(store: sqlite3.Connection, entry: Entry, knowledge: int, run: int) -> None:
+    for table in ("statuses", "findings", "reports"):
+        store.execute(f"DELETE FROM {table} WHERE run = ?", (run,))
     ids = [_case_id(store, case.name, case.route) for case in entry.cases]
     alike = defaultdict(list)
     for case_id, case in zip(ids, entry.cases, strict=True):
@@ -128,7 +151,6 @@ def _write(store: sqlite3.Connection, entry: Entry, knowledge: int, old: sqlite3
     store.execute("INSERT INTO reports VALUES (?, ?)", (run, entry.report))
     sightings = [(finding.trace, finding.fingerprint, knowledge) for finding in entry.findings]
     store.executemany("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?)", sightings)
-    return run
 
 
 def _case_id(store: sqlite3.Connection, name: str, route: str) -> int:
