@@ -1,0 +1,79 @@
+"""Validation codes, reasons in tables, rounds, and what was chosen to run a case."""
+
+import pytest
+
+from analyzer.render.formats import render
+from tests.diagnosis.helpers import analyse_text, blame, case_of, e2e_row, finding_of, report_of, table
+from tests.ttk_builder import PARTS, Case, Invalid, WrongValues
+
+CODES = """CASE_FIELD_AMBIGUOUS DYN_SHAPE_INVALID DYN_SHAPE_IN_TENSORLIST DYN_SHAPE_ON_OUTPUT_SLOT UNKNOWN_ATTRIBUTE
+MANUAL_XPU_BINARIES_INVALID DESCRIBE_FAILED INPUT_COUNT_EXCEEDED MISSING_REQUIRED_ATTR OUTPUT_INDEX_INVALID"""
+
+
+@pytest.mark.parametrize("code", CODES.split())
+@pytest.mark.parametrize(("route", "parts"), [("e2e", PARTS), ("e2e", {"results"}), ("aclnn", PARTS)])
+def test_every_validation_code_is_an_invalid_case(tmp_path, code, route, parts):
+    case = case_of(tmp_path, Case("a", invalid=Invalid(code, "")), parts, route=route)
+    assert ([blame(finding) for finding in case.findings], case.modes) == ([("case_invalid", "caller", False)], {})
+
+
+def test_geirs_reason_is_read_from_its_table(tmp_path):
+    reason = "MANUAL_DATA_READ_FAILURE: byte size of input_1 differs"
+    row = {"testcase_name": "a", "op_name": "add", "precision": reason, "precision_status": "FAIL"}
+    (case,) = analyse_text(tmp_path, table(row | {"cst_precision": "", "dyn_precision": ""}), "out.csv").cases
+    assert [(finding.cause, finding.root.text) for finding in case.findings] == [("case_invalid", reason)]
+
+
+@pytest.mark.parametrize("parts", [PARTS, {"console"}, {"results"}])
+def test_a_cases_rounds_are_one_case(tmp_path, parts):
+    cases = [Case("good"), Case("wrong", outcome=WrongValues()), Case("drifting")]
+    report = report_of(tmp_path, *cases, rounds=3, degraded=["drifting"], parts=parts)
+    assert [(case.name, case.status, case.flaky) for case in report.cases] == [
+        ("good", "passed", False),
+        ("wrong", "failed", False),
+        ("drifting", "failed", False),
+    ]
+    (finding,) = report.cases[2].findings
+    assert finding.cause == "precision_mismatch"
+    assert "systematic precision degradation" in finding.root.text
+
+
+@pytest.mark.parametrize("parts", [PARTS, {"results"}])
+@pytest.mark.parametrize(
+    ("route", "feature", "good", "bad", "shown"),
+    [
+        ("kernel", "tiling_key", 1000, 2001, "2001"),
+        ("kernel", "block_dim", 8, 48, "48"),
+        ("geir", "fusion", "AddPass:hit=1,effect=0", "AddPass:hit=1,effect=1", "AddPass"),
+    ],
+)
+def test_what_ran_separates_failing_from_passing(tmp_path, parts, route, feature, good, bad, shown):
+    cases = [Case(f"good{n}", **{feature: good}) for n in range(4)]
+    cases += [Case(f"bad{n}", outcome=WrongValues(), **{feature: bad}) for n in range(4)]
+    (group,) = report_of(tmp_path, *cases, route=route, parts=parts).groups
+    assert [(each.feature, shown in each.text["en"]) for each in group.separators] == [(feature, True)]
+
+
+def test_the_kernels_name_separates_them_too(tmp_path):
+    def row(name, status, share, kernel):
+        return e2e_row(status, share, name=name, eager_kernel_details=f'[{{"name": "{kernel}"}}]')
+
+    rows = [row(f"good{n}", "PASS", "100.0%", "AddAiCore") for n in range(4)]
+    rows += [row(f"bad{n}", "FAIL", "50.0%", "AddAiCpu") for n in range(4)]
+    (group,) = analyse_text(tmp_path, table(*rows), "out.csv").groups
+    assert [(each.feature, "AddAiCpu" in each.text["en"]) for each in group.separators] == [("kernel", True)]
+
+
+@pytest.mark.parametrize("parts", [PARTS, {"console"}])
+def test_the_plugins_file_names_the_golden(tmp_path, parts):
+    cases = [Case("good"), Case("wrong", outcome=WrongValues())]
+    report = report_of(tmp_path, *cases, plugin="/opt/goldens/add.py", parts=parts)
+    assert "/opt/goldens/add.py" in " ".join(
+        [*report.cases[1].findings[0].reasoning, *report.cases[1].findings[0].advice]
+    )
+    assert "PosixPath" not in render(report, "cannbot", "en")
+
+
+def test_an_empty_golden_api_names_no_golden(tmp_path):
+    finding = finding_of(tmp_path, Case("a", outcome=WrongValues()))
+    assert "The golden is" not in " ".join([*finding.reasoning, *finding.advice])
