@@ -72,6 +72,14 @@ def _pump(source: IO[bytes], target: int, console: Console, ended: Event) -> Non
         console.keep(unfinished + b"\n")
 
 
+def _is_one_stream() -> bool:
+    """Only a single pipe keeps the order of what is written, and so tells which test printed a line."""
+    try:
+        return os.path.sameopenfile(1, 2)
+    except OSError:
+        return False
+
+
 def run_through(command: Sequence[str], console: Console, watch: Callable[[], None]) -> int:
     """The command's exit status, as a shell reports it. `watch` is called about once a second while it runs.
 
@@ -83,14 +91,14 @@ def run_through(command: Sequence[str], console: Console, watch: Callable[[], No
         child = subprocess.Popen(
             command,
             stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+            stderr=subprocess.STDOUT if _is_one_stream() else subprocess.PIPE,
             close_fds=False,
             # Python buffers what it writes to a pipe, and a crash would take the last lines with it.
             env={"PYTHONUNBUFFERED": "1", **os.environ},
             preexec_fn=lambda: signal.pthread_sigmask(signal.SIG_SETMASK, mask),
         )
         ended = Event()
-        streams = ((child.stdout, 1), (child.stderr, 2))
+        streams = [stream for stream in ((child.stdout, 1), (child.stderr, 2)) if stream[0]]
         pumps = [Thread(target=_pump, args=(*stream, console, ended), daemon=True) for stream in streams]
         for pump in pumps:
             pump.start()

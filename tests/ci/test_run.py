@@ -150,3 +150,10 @@ def test_a_background_child_is_left_alive(start, tmp_path):
     (tmp_path / "go").write_text("")
     assert process.communicate()[0] == b"late\n"
     assert (tmp_path / "done").exists()
+
+
+def test_streams_that_go_to_one_place_keep_their_order(start, tmp_path):
+    process = start("for n in range(500): os.write(1 + n % 2, b'%d\\n' % n)", stderr=subprocess.STDOUT)
+    printed = [b"%d" % n for n in range(500)]
+    assert process.communicate()[0].splitlines()[:500] == printed
+    assert (kept(tmp_path) / "console.log").read_bytes().splitlines() == printed
