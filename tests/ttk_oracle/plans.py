@@ -63,11 +63,12 @@ def plan(command, folder, generation=NEWER, *, devices=8, soc=None, remote=False
     refuse_if(not cases, "no case is selected")
     asked = words_of(settings.get("testcase")) if generation == NEWER else []
     planned = [
-        PlannedCase(name + suffix, *cases[name], stillborn=_stillborn(cases[name][0], usable))
+        PlannedCase(name + suffix, *cases[name])
         for name in sorted(cases, key=lambda name: asked.index(name) if asked else 0)
         for suffix in ([f"__rc{number}" for number in range(rounds)] if rounds > 1 else [""])
     ]
     for place, case in enumerate(planned):
+        case.stillborn = _stillborn(case.inputs["device_ids"], usable, len(planned), generation)
         # The newer ttk seeds each case by its name; the older seeds once, so the cases before it count. 0 is no seed.
         if settings.get("seed"):
             case.data = (settings["seed"], settings["input_dist"], case.name if generation == NEWER else place)
@@ -136,11 +137,15 @@ def _failed_before(columns, cells):
     return not columns or any(not re.fullmatch(r"PASS|[\d.]+", cells[column]) for column in columns)
 
 
-def _stillborn(inputs, usable):
-    asked = inputs["device_ids"]
+def _stillborn(asked, usable, cases, generation):
     if asked in (None, "all"):
         return None
     if isinstance(asked, str):
         return f"device_ids cannot be {asked}"
+    if generation == OLDER and len(asked) == 1:
+        return None
     # A case for several devices goes on with those that are there, if two are.
-    return "too few of its devices are usable" if len(usable & set(asked)) < min(len(asked), 2) else None
+    granted = [device for device in asked if device in usable]
+    if len(granted) < min(len(asked), 2):
+        return "too few of its devices are usable"
+    return None if granted[0] in sorted(usable)[:cases] else "workers start on no more devices than there are cases"

@@ -193,7 +193,15 @@ def test_only_the_newer_ttk_gives_a_case_the_same_values_alone(ttk):
 
 @pytest.mark.parametrize(
     ("ids", "devices", "runs"),
-    [("0", "0", True), ("(0,)", "0", False), ("3", "0", False), ("0,1", "0", False), ("0,1", "0-3,^2", True)],
+    [
+        ("0", "0", True),
+        ("(0,)", "0", False),
+        ("3", "0", False),
+        ("3", "0-3", False),
+        ("3", "3-4", True),
+        ("0,1", "0", False),
+        ("0,1", "0-3,^2", True),
+    ],
 )
 def test_a_case_needs_its_devices(ttk, ids, devices, runs):
     assert (ttk(f"e2e --devices {devices}", table=one_row(device_ids=ids)).cases[0].stillborn is None) == runs
