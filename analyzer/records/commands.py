@@ -44,6 +44,14 @@ def fill(template: str, tested: Tested) -> str:
     return re.sub(r"\{(operator|operator_lower|api)\}", lambda match: values[match.group(1)], template)
 
 
+def testcase_option(names: list[str]) -> list[str] | None:
+    """The words that make ttk pick these cases. None if it cannot: it splits them at commas."""
+    if any("," in name for name in names):
+        return None
+    listed = ",".join(names)
+    return [f"--testcase={listed}"] if listed.startswith("-") else ["-t", listed]
+
+
 def shell_word(word: str) -> str:
     """Unlike `shlex.quote`, it leaves Chinese bare, and splits the `##` that a CI runner would obey."""
     if re.fullmatch(r"[\w%+=:,./-]+", word):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from itertools import count
 from typing import get_args
 
-from analyzer.records.commands import shell_word
+from analyzer.records.commands import shell_word, testcase_option
 from analyzer.records.own_output import MARK
 from analyzer.records.report import Report
 from analyzer.records.vocabulary import Route
@@ -39,5 +39,12 @@ def rerun_files(report: Report, marked: bool) -> dict[str, str]:
             names[kind] += rerun.cases
         commands[kind] += [plain(command).lstrip(": ")] if command else []
     for kind, own in names.items():
-        files[f"重跑用例名_{kind}.txt"] = f"# {MARK}\n-t {plain(shell_word(','.join(own)))}"
+        files[f"重跑用例名_{kind}.txt"] = "\n".join([f"# {MARK}", *map(plain, _name_lines(own))])
     return files | {f"重跑命令_{kind}.txt": "\n".join([f"# {MARK}", *own]) for kind, own in commands.items() if own}
+
+
+def _name_lines(names: list[str]) -> list[str]:
+    """A name that ttk cannot be asked for is only listed."""
+    usable = [name for name in names if testcase_option([name])]
+    listed = [f"# {name}" for name in names if not testcase_option([name])]
+    return listed + ([" ".join(map(shell_word, testcase_option(usable) or ()))] if usable else [])

@@ -20,7 +20,8 @@ from analyzer.render.words import Words
 def attachments(ticket: Ticket, marked: bool = False) -> dict[str, str]:
     """The files that a ticket names, by their names."""
     tables = defaultdict(list)
-    for case in ticket.cases:
+    # The ticket's command may pick its case as the first row.
+    for case in sorted(ticket.cases, key=lambda case: case is not ticket.case):
         tables[ticket.table(case)].append(case)
     files = {name: case_table([case.inputs for case in cases], marked) for name, cases in tables.items() if name}
     if ticket.name_list:

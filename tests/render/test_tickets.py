@@ -138,7 +138,7 @@ def test_without_the_cases_inputs_the_command_uses_the_batchs_table():
 
 def test_the_names_to_rerun_are_one_word_for_a_shell():
     run = report(reruns=[Rerun(cases=["add(2, 3)", "x;echo $HOME"], kind="e2e", command=None)])
-    assert ticket_files(run, "zh")["重跑用例名_e2e.txt"].endswith("\n-t 'add(2, 3),x;echo $HOME'")
+    assert ticket_files(run, "zh")["重跑用例名_e2e.txt"].endswith("\n# add(2, 3)\n-t 'x;echo $HOME'")
 
 
 def test_the_cases_to_rerun_get_a_table_and_its_command():

@@ -78,6 +78,8 @@ class MainProcess(Process):
         self.info("TTK Profiling Start!", "Mode: ASCEND_ONBOARD", f"Device Platform: {run.soc}")
         self.info(f"Device Count: {run.devices}", "Preparing testcases ...")
         self.info(f"Reading testcase file {run.table} ...")
+        if self.old:
+            self.info(f"Reading testcases from {run.table}{f' sheet={run.sheet}' * bool(run.sheet)} ...")
         self._validate()
         if run.rounds > 1:
             self.info(f"Recheck rounds={run.rounds}, seed mode: random-per-round")

@@ -82,6 +82,8 @@ def _parsed_cells(run, case):
         cells |= {"input_ori_shapes": case.shapes, "output_ori_shapes": case.shapes[:1]}
         cells |= dict.fromkeys(("input_formats", "input_ori_formats"), ("ND",) * len(case.shapes))
         cells |= dict.fromkeys(("output_formats", "output_ori_formats"), ("ND",)) | {"dyn_input_shapes": None}
+    if run.route == "aclnn":
+        cells["tensor_formats"] = ("ND",) * len(case.shapes)
     return cells | {"device_ids": tuple(map(int, case.device_ids.split(","))) if case.device_ids else None}
 
 

@@ -174,6 +174,8 @@ class Run:
 
     def named_after_table(self, ending):
         sheet = "".join(f"%{ord(c):02X}" if c in '\\/:*?"<>| %' else c for c in self.sheet)
+        if self.generation == "A":
+            sheet = "".join("_" if c in '\\/:*?"<>| ' else c for c in self.sheet)
         return self.table.rpartition(".")[0] + (f"_{sheet}" if sheet else "") + ending
 
     def enabled_modes(self):

@@ -16,6 +16,7 @@ class CaseRecord(Struct, eq=False):
     was_read_whole: bool = True
     has_console: bool = False  # its run has, so its verdict would be known if it had one
     eager_runs_first: bool = False  # true of the newer ttk, whose graph modes follow a successful eager call
+    is_older: bool = False  # its logs show the older ttk
     inputs: CaseInputs = CaseInputs()
     operator: str | None = None  # where a ticket states it
     golden_file: str | None = None

@@ -27,6 +27,7 @@ class Describer:
     def __init__(self, parts: list[tuple[InputFile, TtkFile]], tables: CaseTables, command: str | None) -> None:
         self._tables, self._command = tables, command
         self._newer = {file.name for file, part in parts if part.generation == "newer"}
+        self._older = {file.name for file, part in parts if part.generation == "older"}
         self._damaged = {file.name for file, _ in parts if file.problem}
         self._tickets = {file.name: file.ticket for file, _ in parts if file.ticket}
 
@@ -46,6 +47,7 @@ class Describer:
             case.started, case.ended = min(times), max(times)
         command = ticket.get("复现命令") if ticket else self._command
         case.eager_runs_first = not files.isdisjoint(self._newer) and not (command and _EAGER_OFF.search(command))
+        case.is_older = not files.isdisjoint(self._older)
         # The case's own verdict was read, wherever else a file breaks off.
         case.was_read_whole = files.isdisjoint(self._damaged) or case.has_verdict
         return case

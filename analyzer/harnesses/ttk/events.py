@@ -72,10 +72,12 @@ class Row(Struct, gc=False):
     packed: str
     index: int  # in its table, from 0
     is_result: bool
+    sheet: str = ""
+    has_namesake: bool = False  # in its table
 
     @classmethod
-    def of(cls, columns: tuple[str, ...], cells: list[str], index: int, is_result: bool) -> "Row":
-        return cls(columns, _SEPARATOR.join(cells), index, is_result)
+    def of(cls, columns: tuple[str, ...], cells: list[str], index: int, is_result: bool, sheet: str) -> "Row":
+        return cls(columns, _SEPARATOR.join(cells), index, is_result, sheet)
 
     def cells(self) -> dict[str, str]:
         """Those that are filled in."""

@@ -26,7 +26,7 @@ def read_file(stream: Stream, file: InputFile, parser: TextParser) -> bool:
     if stream.kind == "workbook":
         file.parts[NAME] = part
         sheets = rows.workbook_sheets(whole_content(stream, file))
-        return sum(tables.parse_table(stream.name, sheet, part.entries) for sheet in sheets) > 0
+        return sum(tables.parse_table(stream.name, sheet, part.entries, name) for name, sheet in sheets) > 0
     header = rows.find_header(stream.head, tables.is_header)
     if not header:
         return False

@@ -32,7 +32,6 @@ def tests_of(night: Assembly, inputs: Inputs) -> list[Test]:
         for case in cases:
             test, selection = converter.test(case)
             test.turn = turn
-            launch.modes.update(test.modes)
             if selection:
                 launch.cases[test] = selection
             tests.append(test)
@@ -170,7 +169,8 @@ class _Plans:
         if planned == len(enabled):
             return [name for name in enabled if name not in run.cases]
         chosen = self._typed.value("--testcase")
-        names = [name.strip() for name in chosen.split(",")] if chosen else emptied
+        last_round = f"__rc{int(rounds) - 1}" if (rounds := run.fact("rounds")) else ""
+        names = [name.strip() + last_round for name in chosen.split(",")] if chosen else emptied
         known = self._night.tables.table_of(run) and set(enabled)
         names = [name for name in names if name not in run.cases and (not known or self._without_round(name) in known)]
         return names if "working" in run.facts or chosen else []

@@ -26,13 +26,15 @@ _LEVELS: dict[bytes, Level] = {b"ERROR": "error", b"CRITICAL": "error", b"WARNIN
 _RUN_FACT = re.compile(
     rb"Command: ttk (?P<route>\S+)(?: -i (?P<table>.+))?|(?P<began>TTK Profiling Start)|Device Platform: (?P<soc>\S+)"
     rb"|Mode: (?P<simulator>ASCEND_CAMODEL)|Framework API mode: backend=(?P<backend>\w+)"
-    rb"|Case number: (?P<planned>\d{1,9})|Recheck rounds=(?P<rounds>\d{1,9})"
+    rb"|Case number: (?P<planned>\d{1,9})|Device Count: (?P<devices>\d{1,3})|Recheck rounds=(?P<rounds>\d{1,9})"
     rb"|Output csv file is not specified\. It will be set as (?P<output>.+)"
+    rb"|Reading testcases from (?P<loaded>.+?)(?: sheet=(?P<sheet>.+))? \.\.\. ?\r?$"
     rb"|Append mode: appending to existing (?P<appended>.+)"
     rb"|(?P<working>Process per device|Starting worker processes|Preparing Task Executors)"
     rb"|(?P<ended>All testcases completed|ttk Profiling complete)|(?P<validated>Validate Complete)"
     # Each worker says these once.
-    rb"|NPU deterministic level(?:=| set to )(?P<dl>[1-3])|\[E2E\] eager aclnn compile mode: (?P<online>online)"
+    rb"|NPU deterministic level(?:=| set to )(?:(?P<dl>[1-3])|(?P<no_dl>0))"
+    rb"|\[E2E\] eager aclnn compile mode: (?P<online>online)"
     rb"|CustomPluginManager initialized with plugin_path: (?P<plugin>.+)"
     rb"|Loaded custom golden: \w+\.(?P<golden_of>\S+) from (?P<golden>.+)"
 )

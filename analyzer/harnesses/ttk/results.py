@@ -28,6 +28,7 @@ class Results(Struct):
     is_binary: bool = False
     ran_on_cpu: bool = False
     eager_was_off: bool = False
+    eager_gave_way: bool = False  # to aclgraph, as it does in the older ttk
 
     @property
     def ttk_saw_no_failure(self) -> bool:
@@ -129,6 +130,7 @@ def _judge_modes(case: CaseRecord, results: Results, metrics: str) -> None:
     no_eager_output = "eager" in readings and readings["eager"].errors == ("NO_OUTPUT",)
     if no_eager_output and (len(readings) > 1 or results.ttk_saw_no_failure):  # switched off, or it returns nothing
         del readings["eager"], results.cells["eager"]
+        results.eager_gave_way = "aclgraph" in readings and not case.eager_runs_first
     results.metrics = failed_outputs(metrics, list(readings)) if metrics else {}
     results.compared = any(reading.compared for reading in readings.values())
     trusts_pass = results.status == "PASS" and case.route != "geir"

@@ -68,7 +68,7 @@ def csv_rows(data: bytes, header: Header) -> Rows:
         raise CutOffError(f"the row on line {line} is cut off")
 
 
-def workbook_sheets(data: bytes) -> Iterator[Rows]:
+def workbook_sheets(data: bytes) -> Iterator[tuple[str, Rows]]:
     from python_calamine import CalamineWorkbook
 
     _check_sheet_sizes(data)
@@ -77,7 +77,7 @@ def workbook_sheets(data: bytes) -> Iterator[Rows]:
     for name in workbook.sheet_names:
         with library_call():
             rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        yield ((line, list(map(_as_text, row))) for line, row in enumerate(rows, 1))
+        yield name, ((line, list(map(_as_text, row))) for line, row in enumerate(rows, 1))
 
 
 def _as_text(value: object) -> str:

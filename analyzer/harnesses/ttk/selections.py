@@ -4,8 +4,11 @@ import re
 
 from msgspec import Struct
 
-from analyzer.harnesses.ttk.events import Description
+from analyzer.harnesses.ttk.case_tables import RENAMED
+from analyzer.harnesses.ttk.events import Description, Row
 from analyzer.harnesses.ttk.options import Option
+from analyzer.harnesses.ttk.result_tables import base_name
+from analyzer.records.commands import testcase_option
 from analyzer.records.vocabulary import Route
 
 MAX_ARGUMENT = 100_000  # bytes; Linux takes 128 KiB
@@ -21,6 +24,8 @@ class Selection(Struct, eq=False):
     binary: str | None = None  # the value of -b that its records show
     eager_was_off: bool = False
     is_multi_device: bool = False
+    was_sent_to_cpu: bool = False
+    is_older: bool = False
 
     def row(self) -> dict[str, str]:
         """Empty unless it is known well enough for ttk to take it."""
@@ -46,9 +51,14 @@ class Selection(Struct, eq=False):
         is_changed = self.definition.row.is_result and (self.rounds or self.device_ids())
         return None if is_changed else self.definition.file
 
-    def name_in_case_table(self) -> str:
-        """The older ttk renames a second case of one name, after it has selected."""
-        return re.sub(rf"_{re.escape(self.api or '')}_dup\d+$", "", self.name) if "_dup" in self.name else self.name
+    def row_in(self, table: str) -> Row | None:
+        return self.definition.row if self.definition and base_name(self.definition.file) == base_name(table) else None
+
+    def name_in(self, table: str) -> str:
+        if (row := self.row_in(table)) and (name := row.cells().get("testcase_name")) and not self.rounds:
+            return name
+        renamed = RENAMED.fullmatch(self.name)
+        return renamed[1].removesuffix(f"_{self.api}") if renamed and renamed[1].endswith(f"_{self.api}") else self.name
 
     def framework(self) -> str:
         """One table takes the APIs of one."""
@@ -56,18 +66,13 @@ class Selection(Struct, eq=False):
         return {"tf": "tf", "tensorflow": "tf", "onnx": "onnx"}.get(start, "") if self.route == "e2e" else ""
 
 
-def by_name(names: list[str]) -> Option | None:
-    """`-t` splits at commas."""
-    if any("," in name for name in names):
-        return None
-    listed = ",".join(names)
-    return [f"--testcase={listed}"] if listed.startswith("-") else ["-t", listed]
-
-
-def by_index(cases: list[Selection]) -> Option | None:
-    rows = [case.definition and case.definition.row for case in cases]
-    indexes = [str(row.index) for row in rows if row and not row.is_result]
-    return [f"--ti={','.join(indexes)}"] if len(indexes) == len(cases) else None
+def choosing(cases: list[Selection], table: str) -> Option | None:
+    """By name, and by place as well where a name is not enough."""
+    by_name = testcase_option([case.name_in(table) for case in cases])
+    rows = [row for case in cases if (row := case.row_in(table))]
+    if len(rows) < len(cases) or (by_name and not any(row.has_namesake for row in rows)):
+        return by_name
+    return [f"--ti={','.join(str(row.index) for row in rows)}", *(by_name or ())]
 
 
 def in_batches(cases: list[Selection]) -> list[list[Selection]]:

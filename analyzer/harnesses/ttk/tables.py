@@ -71,13 +71,13 @@ def _column_names(row: list[str]) -> list[str]:
     return [name[:80].strip(_PADDING).lower().replace(" ", "_") for name in row]
 
 
-def parse_table(file: str, rows: Rows, events: list[Event]) -> bool:
+def parse_table(file: str, rows: Rows, events: list[Event], sheet: str = "") -> bool:
     """Appends the events of each row. False if no ttk header is found."""
     table, short_line = None, None
     for line, row in rows:
         # Tables that were joined with `cat` each bring their own header.
         if (not table or table.may_be_header(row)) and is_header(row):
-            table = _Table(file, row)
+            table = _Table(file, row, sheet)
         elif table and table.is_case(row):
             if len(row) <= table.status_at:
                 short_line = short_line or line
@@ -89,9 +89,9 @@ def parse_table(file: str, rows: Rows, events: list[Event]) -> bool:
 
 
 class _Table:
-    def __init__(self, file: str, header: list[str]) -> None:
+    def __init__(self, file: str, header: list[str], sheet: str) -> None:
         columns = _column_names(header)
-        self.file, self.columns, self.count = file, columns, 0
+        self.file, self.sheet, self.columns, self.count = file, sheet, columns, 0
         self.route = _route(columns)
         self.mode_columns = {name: mode for name, mode in _MODE_COLUMNS.items() if name in columns}
         if self.route == "aclnn":
@@ -113,9 +113,11 @@ class _Table:
             for at, name in enumerate(columns)
             if name and not (self.status_column and _RESULT_COLUMN.fullmatch(name))
         ]
-        # A plugin gets the columns that ttk does not know by their exact names.
+        # A plugin gets the columns that ttk does not know by their exact names. Only a respelt header is put right.
+        exact = [name.strip(_PADDING) for name in header]
+        is_respelt = any(name in columns and name not in exact for name in _NAME_COLUMNS)
         self._input_columns = tuple(
-            columns[at] if _INPUT_COLUMN.fullmatch(columns[at]) else header[at].strip(_PADDING) for at in self._input_at
+            columns[at] if is_respelt and _INPUT_COLUMN.fullmatch(columns[at]) else exact[at] for at in self._input_at
         )
 
     def may_be_header(self, row: list[str]) -> bool:
@@ -137,7 +139,7 @@ class _Table:
         else:
             inputs = _inputs(self.route, self._field_columns, tuple(map(row.get, self._field_columns)))
             cells = [values[at] for at in self._input_at if at < len(values)]
-            kept = Row.of(self._input_columns, cells, self.count - 1, self.status_column is not None)
+            kept = Row.of(self._input_columns, cells, self.count - 1, self.status_column is not None, self.sheet)
             events = [
                 Description("definition", self.file, line, (inputs.dtypes or "")[:MAX_TEXT], inputs=inputs, row=kept)
             ]

@@ -62,7 +62,10 @@ class Converter:
         if case.failed_rounds:
             test.notes.append(say("ttk.rounds", failed=case.failed_rounds, rounds=case.rounds))
         test.modes = _modes(test, case, results)
-        return test, _selection(case, results)
+        selection = _selection(case, results)
+        if selection and not self._fell_back_to_cpu:
+            selection.was_sent_to_cpu = (case.inputs.backend or self._run.fact("backend")) == "cpu"
+        return test, selection
 
     def _settle_pass(self, test: Test, case: CaseRecord, results: Results) -> None:
         on_cpu = self._ran_on_cpu(case, results)
@@ -155,8 +158,10 @@ def _selection(case: CaseRecord, results: Results) -> Selection | None:
     if case.is_whole_log or not case.route:
         return None
     selection = Selection(case.name, case.route, case.api, None, case.definition, case.rounds)
-    selection.binary = case.inputs.binary or ("true" if results.is_binary else None)
+    shows_kernels = case.route == "kernel" and case.of_kind("inputs")
+    selection.binary = case.inputs.binary or ("true" if results.is_binary or shows_kernels else None)
     selection.eager_was_off = results.eager_was_off
+    selection.is_older = case.is_older or results.eager_gave_way
     selection.is_multi_device = case.route == "e2e" and any(event.mode == "aclnn" for event in case.events)
     return selection
 
