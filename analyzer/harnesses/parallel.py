@@ -2,8 +2,9 @@
 
 import io
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import compress, groupby, pairwise
 from pathlib import Path
 
 from analyzer.harnesses.reading import ReadFiles, may_hold_tests, read_files
@@ -31,11 +32,12 @@ def read_all(files: list[File], parser: TextParser, advance: Advance) -> ReadFil
     total = sum(file.size for file in files) + FILE_COST * len(files)
     is_large = total >= WORTH_SHARING
     # A pipe must be read here, and a file that is most of the input is split instead.
-    shared = [file for file in files if is_large and 0 < file.size <= 0.6 * total]
+    is_shared = [is_large and file.size > 0 and (file.size <= 0.6 * total or _holds_tests(file)) for file in files]
+    shared = list(compress(files, is_shared))
     parts = [
         read_files([file], parser, advance, partial(_stretches, file, parser.markers, advance))
-        for file in files
-        if not (is_large and 0 < file.size <= 0.6 * total)
+        for file, is_elsewhere in zip(files, is_shared, strict=True)
+        if not is_elsewhere
     ]
     # The largest come first, so that no worker is left alone with one.
     batches = list(_batches(sorted(shared, key=lambda file: -file.size)))
@@ -45,6 +47,13 @@ def read_all(files: list[File], parser: TextParser, advance: Advance) -> ReadFil
         parts.append(part)
     read = sorted((file for part in parts for file in part.files), key=lambda file: file.name)
     return ReadFiles(read, sorted(name for part in parts for name in part.binaries))
+
+
+def _holds_tests(file: File) -> bool:
+    """Then one core has to parse it all, and the others had better read the rest meanwhile."""
+    with suppress(OSError), Path(file.path).open("rb") as raw:
+        return not file.held and not is_wrapped(head := raw.read(KEPT_WHOLE)) and may_hold_tests(head)
+    return False
 
 
 def _batches(files: list[File]) -> Iterator[list[File]]:

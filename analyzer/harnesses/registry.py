@@ -2,8 +2,17 @@
 
 from analyzer.harnesses.protocol import Registration
 
-_TTK_LEVELS = (b"INFO", b"ERROR", b"WARNING", b"CRITICAL", b"DEBUG", b"COMPARE")
-_TTK_RECORD = tuple(b" [%s] [%d" % (level, digit) for level in _TTK_LEVELS for digit in range(1, 10))  # before a pid
+# A record of ttk's names its process and that one's phase. The rest of its header is like any Python program's.
+_TTK_PHASES = (
+    "Gen Dump AcquireLock Profiling Eager Graph Compar Returning Parse NpuPre PreNpu Dyn Cst Bin Geir ResolveTol Xpu "
+    "LoadManual WriteManual WaitingForMem ExceptionReport"
+)
+_TTK_RECORD = (
+    *(f" On{phase}".encode() for phase in _TTK_PHASES.split()),
+    *(b"%d MP " % digit for digit in range(10)),
+    *(b" TestcaseManager ", b" MainThread] [", b" MT] [", b" PostProfiling] ["),
+    *(b"Compilation] [", b"EstablishInterface] [", b"WriteJson] ["),
+)
 _TTK_BLOCK = (
     b"PRECISION_STATUS:",
     b"GOLD: ",

@@ -11,6 +11,7 @@ from analyzer.harnesses.ttk.case import CaseRecord, log_as_case
 from analyzer.harnesses.ttk.case_logs import LOG, case_of, checkout_of, is_case_log
 from analyzer.harnesses.ttk.case_tables import CaseTables
 from analyzer.harnesses.ttk.describing import Describer
+from analyzer.harnesses.ttk.errors import with_errors_parsed
 from analyzer.harnesses.ttk.events import Event, TtkFile
 from analyzer.harnesses.ttk.nights import leftovers
 from analyzer.harnesses.ttk.placing import Parts, Placer, current_comparisons, runs_without_console
@@ -34,7 +35,7 @@ def assemble(inputs: Inputs, parts: Parts) -> Assembly:
     for file, _ in parts:
         file.has_tests = True
     logs = [(file, part) for file, part in parts if file.is_log]
-    kinds = {file: {event.kind for event in part.entries[:3]} for file, part in parts if not file.is_log}
+    kinds = {file: {event.kind for event in part.events[:3]} for file, part in parts if not file.is_log}
     tables = CaseTables([(file, part) for file, part in parts if kinds.get(file) == {"definition"}])
     case_logs = {file.name: file for file in inputs.files if file.name.endswith(LOG) and is_case_log(file.name)}
 
@@ -58,7 +59,7 @@ def _place_logs(placer: Placer, logs: Parts, case_logs: dict[str, InputFile]) ->
     # A compare log has the pids of few records, so it comes after the log that has all.
     for file, part in sorted(logs, key=lambda each: not each[0].name.endswith(LOG)):
         if not placer.has_runs(file):
-            current, earlier = current_comparisons(file, [each for each in part.entries if each.logged], case_logs)
+            current, earlier = current_comparisons(file, [each for each in part.events if each.logged], case_logs)
             if current:
                 placer.place(file, current)
             if earlier:
@@ -104,7 +105,7 @@ def _lacks_log(run: TtkRun, name: str, logged: list[Event]) -> bool:
 def _place_rechecks(summaries: list[TtkFile], runs: list[TtkRun]) -> None:
     """A summary of rounds stays until the next is written, so it counts only with the rounds that it judges."""
     alone = not runs
-    for event in (event for part in summaries for event in part.entries):
+    for event in (event for part in summaries for event in part.events):
         judged = [run for run in runs if f"{event.case}__rc0" in run.cases]
         if alone and not runs:
             runs.append(TtkRun(folder_of(event.file)))
@@ -134,9 +135,8 @@ def _cases_of(run: TtkRun, describer: Describer) -> list[CaseRecord]:
     for name, events in run.cases.items():
         # A case's own log is the best place to point at, so it comes first, and a table last.
         events.sort(key=lambda event: (not event.logged, not event.file.endswith(LOG), event.file, event.line))
-        cases += [
-            describer.case(name, attempt, run) for attempt in attempts_in(events) if any(map(_shows_a_case, attempt))
-        ]
+        attempts = (attempt for attempt in attempts_in(events) if any(map(_shows_a_case, attempt)))
+        cases += [describer.case(name, with_errors_parsed(attempt), run) for attempt in attempts]
     return cases
 
 
@@ -171,7 +171,7 @@ def _place_the_rest(logs: Parts, cases: dict[TtkRun, list[CaseRecord]]) -> list[
                 owners = {event: case for own in cases.values() for case in own for event in case.events}
             place_text(file, part, text, records, owners)
         elif records or file.entries or not (of_file[file] or is_case_log(file.name)):
-            pasted = [event for event in part.entries if not event.logged]
+            pasted = [event for event in part.events if not event.logged]
             events = sorted([*records, *pasted, *as_events(file.entries)], key=lambda event: event.line)
             whole_logs.append(log_as_case(file, events))
             file.entries = []

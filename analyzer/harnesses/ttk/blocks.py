@@ -8,7 +8,8 @@ from functools import lru_cache
 from sys import intern
 from typing import Any
 
-from analyzer.harnesses.ttk.cells import WRAP, cell_entries, shortened
+from analyzer.harnesses.ttk.cells import WRAP, shortened
+from analyzer.harnesses.ttk.errors import unparsed_cell, with_errors_parsed
 from analyzer.harnesses.ttk.events import (
     BusyWorker,
     CaseInputs,
@@ -119,8 +120,8 @@ def result_block(file: str, text: str, line: int) -> list[Event]:
     if result.is_flawless:
         return events
     for mode, cell in result.cells.items():
-        events += cell_entries(file, cell, mode, is_wrapped)
-    return events + (cell_entries(file, result.status, None) if result.status else [])
+        events += unparsed_cell(file, cell, mode, is_wrapped)
+    return events + (unparsed_cell(file, result.status, None) if result.status else [])
 
 
 @lru_cache(maxsize=256)
@@ -236,5 +237,5 @@ def parse_fragment(file: str, lines: list[tuple[int, str]]) -> list[Event]:
     before = lines[0][0] - 1
     events = comparison(file, text, before) + progress_table(file, text, before)
     if "GOLD:" in text or "PRECISION_STATUS:" in text or "\n| MODE " in text or "\nEAGER:" in text:
-        events += result_block(file, text, before)
+        events += with_errors_parsed(result_block(file, text, before))
     return events

@@ -37,7 +37,7 @@ def mere_copies(waiting: list[File], parts: list[tuple[InputFile, TtkFile]]) -> 
     troubled = set()
     for console, part in parts:
         folder = folder_of(console.name)
-        for event in part.entries:
+        for event in part.events:
             if isinstance(event, Verdict) and event.result.is_flawless:
                 if event.case and event.logged and console.first_time:
                     passes[event.case].append((folder, console.first_time, event.logged))

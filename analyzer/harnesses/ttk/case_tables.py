@@ -26,7 +26,7 @@ def logged_sheet(run: TtkRun) -> str | None:
 class CaseTables:
     def __init__(self, parts: list[tuple[InputFile, TtkFile]]) -> None:
         self._tables = {
-            file.name: [event for event in part.entries if isinstance(event, Description)] for file, part in parts
+            file.name: [event for event in part.events if isinstance(event, Description)] for file, part in parts
         }
         self._rows: dict[str | None, list[Description]] = defaultdict(list)
         for rows in self._tables.values():

@@ -1,18 +1,15 @@
 """Reads a result cell: shares, status tokens, or a flattened error with the plog lines that ttk quoted."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import takewhile
 
 from msgspec import Struct
 
-from analyzer.harnesses.ttk.events import Cell, Event, Result
-from analyzer.logs.entries import EntryParser
+from analyzer.harnesses.ttk.events import Cell, Result
 from analyzer.records import lazy
 from analyzer.records.vocabulary import Mode, Route
 
 WRAP = 80  # e2e's result table breaks a cell after this many characters
-MAX_CELL = 1 << 18  # of a longer cell, this much of each end is parsed
 
 _ITEM = lazy.pattern(
     r"(?P<share>[\d.]+(?:e-?\d+)?) ?%|(?P<sizes>\d+(?: vs \d+)+)|(?P<token>[A-Z][A-Za-z]*(?:_[A-Z\d]+)*)"
@@ -20,9 +17,6 @@ _ITEM = lazy.pattern(
 _NOT_RUN = lazy.pattern(r"(?:DYN|CST|BIN|STC)_(?:OFF|UNSUPPORTED)|None")
 _NOT_COMPARED = frozenset({"SUPPRESSED", "MANUAL_DATA_PREPARED", "COMPILE_ONLY", "SKIP", "EXECUTED"})
 _STOPPED = "PRE_NPU_STOPPED"  # a hook ended the case on purpose, and may add its reason
-_GRAPH_TOKEN, _ACLNN_TOKEN = "GRAPH_EXEC_FAILURE: ", "ACLNN_EXECUTE_FAILED: "
-_JOINT = lazy.pattern(r" \| (?:plog: )?|\n")
-_SIGNAL_HINT = lazy.pattern(r"(?<=[A-Z]\))：.*?(?= ?\(last stage: \w+\)|$)")
 
 
 class Reading(Struct, frozen=True):
@@ -41,8 +35,13 @@ class Reading(Struct, frozen=True):
         return not self.errors and not self.sizes and all(self.verdicts) and min(self.shares, default=100.0) >= 100
 
 
-@lru_cache(maxsize=4096)
 def read_cell(value: str) -> Reading:
+    is_prose = len(value) > 80 and not _ITEM.fullmatch(value.partition(",")[0].strip())
+    return Reading(errors=(value,)) if is_prose and not value.startswith(_STOPPED) else _read_items(value)
+
+
+@lru_cache(maxsize=4096)
+def _read_items(value: str) -> Reading:
     items = [item.strip() for item in value.split(",")] if len(value) < 4096 else [value]
     if not value or all(map(_NOT_RUN.fullmatch, items)):
         return Reading(ran=False)
@@ -102,38 +101,3 @@ def _flawless(
 
 def is_out_of_bounds(memory_check: Cell) -> bool:
     return "OOB" in memory_check.value or "FAIL" in memory_check.value.split(",")
-
-
-def without_signal_hint(message: str) -> str:
-    """ttk follows a signal's name with a fixed guess, which speaks of memory and versions whatever happened."""
-    return _SIGNAL_HINT.sub("", message) if "：" in message else message
-
-
-def cell_entries(file: str, cell: Cell, mode: Mode | None, wrapped: bool = False) -> list[Event]:
-    entries: list[Event] = []
-    for printed in read_cell(cell.value).errors:
-        parser, error = EntryParser(file, entries, Event), without_signal_hint(printed)
-        shown = (
-            cell.text
-            if printed in cell.text and not _JOINT.search(error) and not error.startswith(_ACLNN_TOKEN)
-            else None
-        )
-        for start, end, newlines in _flattened_lines(error):
-            line = cell.line + (start // WRAP if wrapped else newlines)
-            parser.feed(line, error[start:end][:MAX_CELL], "error", shown)
-    for entry in entries:
-        entry.mode, entry.quoted = mode, True
-    return entries
-
-
-def _flattened_lines(error: str) -> Iterator[tuple[int, int, int]]:
-    """Where each line of the error starts and ends, and how many real newlines precede it."""
-    start, newlines = len(_GRAPH_TOKEN) if error.startswith(_GRAPH_TOKEN) else 0, 0
-    if error.startswith(_ACLNN_TOKEN):
-        yield 0, len(_ACLNN_TOKEN) - 2, 0
-        start = len(_ACLNN_TOKEN)
-    for joint in _JOINT.finditer(error):
-        if start < MAX_CELL or len(error) - joint.start() < MAX_CELL:
-            yield start, joint.start(), newlines
-        start, newlines = joint.end(), newlines + (joint[0] == "\n")
-    yield start, len(error), newlines

@@ -40,7 +40,7 @@ def _block_markers() -> Markers:
 class Console:
     def __init__(self, file: str) -> None:
         self._file, self.part = file, TtkFile()
-        self._records = RecordParser(file, self.part.entries)
+        self._records = RecordParser(file, self.part.events)
         self._held: RawRecord | None = None  # it may go on in the next span
         self._block_lines = MarkedLines(_block_markers())
         self._fragment: list[tuple[int, str]] = []
@@ -78,7 +78,7 @@ class Console:
         sources = self._records.sources
         self.part.generation = "newer" if sources & _NEWER_SOURCES else "older" if sources & _OLDER_SOURCES else None
         self.part.pids = frozenset(map(int, self._records.pids))
-        self.part.entries.sort(key=lambda event: event.line)
+        self.part.events.sort(key=lambda event: event.line)
 
     def _release(self) -> Iterator[Span]:
         held, self._held = self._held, None
@@ -95,5 +95,5 @@ class Console:
 
     def _parse_fragment(self) -> None:
         if self._fragment:
-            self.part.entries += parse_fragment(self._file, self._fragment)
+            self.part.events += parse_fragment(self._file, self._fragment)
             self._fragment = []

@@ -1,5 +1,6 @@
 """What ttk's records and table rows are parsed into."""
 
+from copy import copy
 from typing import Literal
 
 from msgspec import Struct, field
@@ -18,6 +19,7 @@ Topic = Literal[
     "recheck",  # the verdict on all of a case's rounds
     "compared",  # the comparison of one output
     "difference",  # one listed difference
+    "unparsed",  # an error's text, of which other files may hold copies
     "progress",  # a worker's row in the last progress table
 ]
 ROUTES: dict[str, Route] = {
@@ -135,10 +137,24 @@ class BusyWorker(Event, eq=False):
     seconds: int = 0  # in its phase
 
 
+class Unparsed(Event, eq=False):
+    """A record, or a cell if `quoted`. Its `text` is its first physical line."""
+
+    content: str = ""
+    is_wrapped: bool = False
+
+
 class TtkFile(Struct):
     """What ttk wrote in one file."""
 
-    entries: list[Event] = []
+    events: list[Event] = []
     has_records: bool = False  # false for a table, and for blocks that were pasted without their headers
     generation: Literal["older", "newer"] | None = None
     pids: frozenset[int] = frozenset()
+
+    @property
+    def entries(self) -> list[Event]:
+        """For those who list a file's entries."""
+        from analyzer.harnesses.ttk.errors import with_errors_parsed
+
+        return [event for event in with_errors_parsed(list(map(copy, self.events))) if event.kind != "unparsed"]

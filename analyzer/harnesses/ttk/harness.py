@@ -26,14 +26,14 @@ def read_file(stream: Stream, file: InputFile, parser: TextParser) -> bool:
     if stream.kind == "workbook":
         file.parts[NAME] = part
         sheets = rows.workbook_sheets(whole_content(stream, file))
-        return sum(tables.parse_table(stream.name, sheet, part.entries, name) for name, sheet in sheets) > 0
+        return sum(tables.parse_table(stream.name, sheet, part.events, name) for name, sheet in sheets) > 0
     header = rows.find_header(stream.head, tables.is_header)
     if not header:
         return False
     data = whole_content(stream, file)
     file.parts[NAME] = part
     try:
-        if tables.parse_table(stream.name, rows.csv_rows(data, header), part.entries):
+        if tables.parse_table(stream.name, rows.csv_rows(data, header), part.events):
             return True
     except rows.NotATableError:
         pass
@@ -47,7 +47,7 @@ def read_log(spans: Iterator[Span], file: InputFile, parser: TextParser) -> Iter
     for span in spans:
         yield from console.feed(span)
     yield from console.close()
-    if console.part.has_records or console.part.entries or file.name.endswith(COMPARE_LOG):
+    if console.part.has_records or console.part.events or file.name.endswith(COMPARE_LOG):
         file.parts[NAME] = console.part
 
 

@@ -42,7 +42,7 @@ class Placer:
     def _place_console(self, file: InputFile, part: TtkFile) -> None:
         runs = sorted(self._own[file], key=lambda run: run.first or "")
         opening = (runs[0].first or "") if runs[0].has_start else ""
-        for event in part.entries:
+        for event in part.events:
             if shapes_run(event) or not event.logged:
                 continue
             if event.logged < opening:

@@ -6,10 +6,9 @@ from sys import intern
 from msgspec import Struct
 
 from analyzer.harnesses.ttk import blocks
-from analyzer.harnesses.ttk.cells import MAX_CELL, cell_entries, without_signal_hint
-from analyzer.harnesses.ttk.events import Cell, Event, RunFact, Topic, Verdict
+from analyzer.harnesses.ttk.errors import record_entries, unparsed_cell, with_errors_parsed
+from analyzer.harnesses.ttk.events import Cell, Event, RunFact, Topic, Unparsed, Verdict
 from analyzer.harnesses.ttk.phases import GRAPH_WORDS, MODE_STARTS, mode_and_route
-from analyzer.logs.entries import EntryParser
 from analyzer.logs.prefixes import record_time, strip_prefixes
 from analyzer.records.entries import MAX_TEXT, Level
 from analyzer.records.vocabulary import Mode
@@ -20,7 +19,6 @@ _MAIN_THREAD = re.compile(r"MT|MainThread|Initialization|Header[A-Z]\w+|Testcase
 _VALIDATORS = (b"testcase", b"info_keeper")
 _NEWLINE = ord("\n")  # found ten times faster than as bytes
 _MODE_STARTS = MODE_STARTS.encode()
-_STARS = "*" * 20  # the rule above and below quoted plog lines
 _RUN_ENDS = ("All testcases completed", "ttk Profiling complete")
 _LEVELS: dict[bytes, Level] = {b"ERROR": "error", b"CRITICAL": "error", b"WARNING": "warning"}
 _RUN_FACT = re.compile(
@@ -105,11 +103,15 @@ class RecordParser:
         mode = mode_and_route(phase)[0] if case else None
 
         if level != "info":
+            shown = (prefix + record.partition(b"\n")[0]).decode("utf-8", "replace")
+            if case and (graph := _GRAPH_MODE.match(body)):
+                mode = GRAPH_WORDS.get(graph[1], mode)
+            if case and level == "error":
+                events: list[Event] = [Unparsed("unparsed", self.file, line, shown, level=level, content=body)]
+            else:
+                events = record_entries(self.file, shown, body, line, level)
             if not case:
                 case, phase, mode, pid = self._subject(body, phase, writer, source)
-            elif graph := _GRAPH_MODE.match(body):
-                mode = GRAPH_WORDS.get(graph[1], mode)
-            events = self._entries((prefix + record).decode("utf-8", "replace"), body, line, level)
         elif level_name == b"COMPARE":
             events = blocks.comparison(self.file, body, line, mode) if "\n" in body or "Index" in body else []
         elif case:
@@ -129,7 +131,7 @@ class RecordParser:
             event.pid, event.main_pid = event.pid or pid, main_pid
             if not event.quoted:
                 event.mode = event.mode or mode
-        self.events += events
+        self.events += events if case else with_errors_parsed(events)
         return foreign
 
     def close(self) -> None:
@@ -178,19 +180,6 @@ class RecordParser:
         text = record[:MAX_TEXT].decode("utf-8", "replace").partition("\n")[0]
         return Event(kind, self.file, line, text, text.partition("]: ")[2].strip())
 
-    def _entries(self, record: str, body: str, line: int, level: Level) -> list[Event]:
-        entries: list[Event] = []
-        parser = EntryParser(self.file, entries, Event)
-        first, *rest = body.split("\n")
-        parser.feed(line, without_signal_hint(first[:MAX_CELL]), level, record.partition("\n")[0])
-        for number, row in enumerate(rest, line + 1):
-            if not row.startswith(_STARS):
-                parser.feed(number, row[:MAX_CELL], level)
-        for entry in entries:
-            if level == "warning" and entry.kind != "plog":
-                entry.level = level
-        return entries
-
     def _worker_info(self, pid: bytes, body: str, line: int) -> list[Event]:
         if "Name: " in body[:400]:
             return blocks.input_summary(self.file, body, line)
@@ -224,7 +213,7 @@ class RecordParser:
             is_token = " " not in status and status not in ("PASS", "NONE")
             return intern(finished[1]), [
                 event,
-                *(cell_entries(self.file, Cell(status, line, text), None) if is_token else []),
+                *(unparsed_cell(self.file, Cell(status, line, text), None) if is_token else []),
             ]
         if "Summary (Device Total" in body:
             self._last_progress[pid] = (body, line, record_time(record))

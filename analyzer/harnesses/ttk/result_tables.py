@@ -15,7 +15,7 @@ class ResultTable:
     def __init__(self, file: InputFile, part: TtkFile) -> None:
         self.file, self.folder = file, folder_of(file.name)
         self.rows: dict[str, list[list[Event]]] = defaultdict(list)  # `-a` gives a case a row for each run
-        for event in part.entries:
+        for event in part.events:
             if event.kind == "definition":
                 self.rows[event.case or ""].append([])
             self.rows[event.case or ""][-1].append(event)

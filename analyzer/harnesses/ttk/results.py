@@ -5,7 +5,8 @@ from typing import Any
 from msgspec import Struct
 
 from analyzer.harnesses.ttk.case import CaseRecord
-from analyzer.harnesses.ttk.cells import Reading, cell_entries, is_out_of_bounds, read_cell
+from analyzer.harnesses.ttk.cells import Reading, is_out_of_bounds, read_cell
+from analyzer.harnesses.ttk.errors import cell_entries
 from analyzer.harnesses.ttk.events import Cell, Event, Result, Verdict
 from analyzer.harnesses.ttk.metrics import failed_outputs
 from analyzer.records.vocabulary import MODES, Mode, ModeStatus

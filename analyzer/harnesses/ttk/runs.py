@@ -96,7 +96,7 @@ def runs_in(file: InputFile, part: TtkFile) -> list[TtkRun]:
     """Each main process that wrote in this log. Runs may follow one another in it, or be interleaved."""
     runs: list[TtkRun] = []
     current: dict[int | None, TtkRun] = {}
-    for event in filter(shapes_run, part.entries):
+    for event in filter(shapes_run, part.events):
         run = current.get(event.main_pid)
         if not run or (isinstance(event, RunFact) and _starts_again(run, event)):
             runs.append(run := TtkRun(folder_of(file.name), [file], event.main_pid))

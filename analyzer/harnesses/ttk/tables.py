@@ -6,7 +6,8 @@ from itertools import compress
 from sys import intern
 
 from analyzer.harnesses.ttk.blocks import comparison
-from analyzer.harnesses.ttk.cells import cell_entries, read_cell, shortened
+from analyzer.harnesses.ttk.cells import read_cell, shortened
+from analyzer.harnesses.ttk.errors import unparsed_cell
 from analyzer.harnesses.ttk.events import CaseInputs, Cell, Description, Event, Result, Row, Verdict
 from analyzer.harnesses.ttk.rows import Rows
 from analyzer.records.entries import MAX_TEXT
@@ -58,6 +59,7 @@ _KNOWN_COLUMNS = {*_NAME_COLUMNS, *_MODE_COLUMNS, "precision_status", "precision
 )
 _SHARE = re.compile(r"(\d{1,3}(?:[.,]\d{1,20})?(?:[eE]-\d\d?)?)( ?%)?")
 _CRASH_FILLERS = ("PROFILE_CRASH", "FAILURE")
+_GEIR_REFUSALS = ("FAIL", "INVALID")
 _KERNEL_NAME = re.compile(r'"name": "([^"]+)"')
 
 
@@ -174,7 +176,9 @@ class _Table:
             cells.clear()
             reason_columns = ["precision", "dyn_tiling_time_us"]
         elif (
-            self.route == "geir" and status.value == "FAIL" and not any(read_cell(c.value).ran for c in cells.values())
+            self.route == "geir"
+            and status.value in _GEIR_REFUSALS
+            and not any(read_cell(c.value).ran for c in cells.values())
         ):
             reason_columns = ["precision"]
         result = Result(
@@ -200,9 +204,9 @@ class _Table:
         if result.is_flawless:
             return events
         for mode, value in cells.items():
-            events += cell_entries(self.file, value, mode)
+            events += unparsed_cell(self.file, value, mode)
         for column in [*reason_columns, *(["precision_status"] if self.status_column == "precision_status" else [])]:
-            events += cell_entries(self.file, cell(column), None)
+            events += unparsed_cell(self.file, cell(column), None)
         if "RealIndex" in row.get("log", ""):
             events += comparison(self.file, row["log"], cell("log").line)
         return events

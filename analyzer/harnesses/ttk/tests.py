@@ -168,7 +168,7 @@ def _selection(case: CaseRecord, results: Results) -> Selection | None:
 
 def _logged_fact(event: Event) -> str:
     """With these, a console is the same run with or without the files that repeat it."""
-    if not event.logged:
+    if not event.logged or event.kind == "unparsed":
         return ""
     if isinstance(event, Verdict):
         return f"{event.case} {event.logged} {[cell.value for cell in event.result.cells.values()]}"

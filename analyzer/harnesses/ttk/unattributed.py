@@ -63,7 +63,7 @@ def place_text(
     text = [line for line in text if line.kind in MESSAGE_KINDS or line.kind == "frame"]
     if not text and not complaints:
         return
-    own = [event for event in part.entries if event in cases]
+    own = [event for event in part.events if event in cases]
     last_lines = {cases[event]: event.line for event in own}
     reports = [event for event in own if event.level in ("error", "warning")]
     report_lines, waiting = [event.line for event in reports], []
