@@ -156,3 +156,39 @@ def test_the_older_ttk_reads_a_table_made_from_one_with_a_byte_order_mark(tmp_pa
     table.write_bytes(b"\xef\xbb\xbf" + table.read_bytes())
     attached = [offer for offer in offers(analyze(tmp_path), tmp_path) if "失败用例集" in offer.command]
     assert attached and all(offer.plan(tmp_path, OLDER).names == ["c1"] for offer in attached)
+
+
+def test_each_run_in_a_folder_keeps_its_own_table_and_settings(tmp_path):
+    runs = {
+        "a": Run([wrong("c1"), Case("c2", outcome=Crashes())], table="a.csv", console="a.log", plugin="/g/a"),
+        "b": Run([wrong("c3"), Case("c4", outcome=Crashes())], table="b.csv", console="b.log", dl=2, pid=52000),
+    }
+    for run in runs.values():
+        write(run, tmp_path)
+    seen = set()
+    for offer in offers(analyze(tmp_path), tmp_path):
+        planned = offer.plan(tmp_path, NEWER)
+        assert planned.names == offer.names
+        if not offer.is_table_only:
+            seen |= {
+                (name, planned.settings.get("plugin"), planned.settings["deterministic_level"]) for name in offer.names
+            }
+    assert seen == {("c1", "/g/a", "0"), ("c2", "/g/a", "0"), ("c3", None, "2"), ("c4", None, "2")}
+
+
+def test_a_rerun_of_several_frameworks_is_split(tmp_path):
+    """ttk refuses a table that mixes them."""
+    write(Run([Case("c1", "torch.abs", outcome=Crashes())], table="a.csv", console="a.log"), tmp_path)
+    write(Run([Case("c2", "tf.abs", outcome=Crashes())], table="b.csv", console="b.log", pid=52000), tmp_path)
+    found = offers(analyze(tmp_path), tmp_path)
+    assert len(found) > 4 and all(offer.plan(tmp_path, NEWER).names == offer.names for offer in found)
+
+
+@pytest.mark.parametrize("respelt", [str.upper, str.title, lambda header: header.replace("_", " ")])
+def test_a_header_that_a_person_respelt_is_put_right_for_ttk(tmp_path, respelt):
+    files = write(Run([wrong()]), tmp_path)
+    before = plan("ttk e2e -i cases.csv", tmp_path).cases[0].inputs
+    header, _, rows = files.table.read_text().partition("\n")
+    files.table.write_text(f"Night of 10 November\n{respelt(header)}\n\n{rows}")
+    attached = [offer for offer in offers(analyze(tmp_path), tmp_path) if "失败用例集" in offer.command]
+    assert attached and all(offer.plan(tmp_path, OLDER).cases[0].inputs == before for offer in attached)
