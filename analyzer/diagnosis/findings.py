@@ -12,7 +12,8 @@ from analyzer.knowledge.operators import operator_name
 from analyzer.ranking.diagnosis import Diagnosis
 from analyzer.records.entries import MAX_TEXT
 from analyzer.records.report import Drift, Evidence, Finding, Reading
-from analyzer.records.vocabulary import ARGUMENT_CAUSES, Lang
+from analyzer.records.tests import Test
+from analyzer.records.vocabulary import ARGUMENT_CAUSES, OUTCOME_CAUSES, Lang
 from analyzer.records.wording import Text, say
 
 if TYPE_CHECKING:
@@ -93,6 +94,11 @@ def _texts(sentences: dict[Lang, list[str]]) -> list[Text]:
 
 def _fingerprint(at: Circumstances, blame: Blame) -> str:
     diagnosis = at.diagnosis
+    needs_operator = diagnosis.cause in OUTCOME_CAUSES or at.test.layer not in (None, "framework")
+    if at.test.operator_is_inferred and (at.named or not needs_operator):
+        # The message tells the problem, so it is the same in a test of any name, and in a log without tests.
+        at = Circumstances(Test(at.test.name, at.test.harness, at.test.status), diagnosis)
+        blame = assign_blame(at)
     # A case's name is the last resort: the log's own word for what failed comes first.
     own = at.tested or (at.presumed if at.is_own or not at.named else at.named[0])
     operator = operator_name(own) if blame.is_own and own else ""

@@ -7,6 +7,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Literal, NamedTuple, cast
 
+from analyzer.history import whole_logs
 from analyzer.history.changes import Analysis, altered
 from analyzer.history.entry import Entry, Knowledge, trace_of
 from analyzer.history.packing import pack_ids, stored_report, unpack_ids, unpack_report
@@ -27,6 +28,7 @@ class Saved(NamedTuple):
 def save(store: sqlite3.Connection, entry: Entry, report: Report | None = None) -> Saved:
     """With its `report`, a rerun is recognised under any name."""
     knowledge = knowledge_id(store, entry.knowledge)
+    whole_logs.link(store, entry, knowledge)
     old = _same_run(store, entry)
     entry = with_its_reruns(store, old["id"], entry) if old else entry
     if old is None and (night := night_of(store, entry, report)):

@@ -120,6 +120,7 @@ class Test(Struct, eq=False):
     api: str | None = None
     operator: str | None = None  # where the input states it
     likely_operator: str | None = None  # what the test's name suggests
+    operator_is_inferred: bool = False  # `layer`, `api` and `operator` too come from its name
     kernels: list[str] = []  # that it launched without failing
     dtypes: str | None = None
     shapes: str | None = None

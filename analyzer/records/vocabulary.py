@@ -40,6 +40,10 @@ CAUSES: tuple[Cause, ...] = get_args(Cause)
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 MODES: tuple[Mode, ...] = get_args(Mode)  # in the order that e2e runs them
 GRAPH_MODES: tuple[Mode, ...] = ("aclgraph", "cst", "dyn")
+# These say how a test ended, in words that are the same for any operator.
+OUTCOME_CAUSES: frozenset[Cause] = frozenset(
+    {"precision_mismatch", "nondeterminism", "process_crash", "timeout", "kernel_fault"}
+)
 ARGUMENT_CAUSES: frozenset[Cause] = frozenset(
     {"dtype_unsupported", "dtype_mismatch", "shape_invalid", "format_unsupported", "argument_invalid"}
 )
