@@ -1,6 +1,7 @@
 """What a harness implements, and what it is given."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from importlib import import_module
 from typing import Protocol, TypeVar
 
@@ -58,7 +59,14 @@ class Registration(Struct, frozen=True):
     # Found in the names of files that may only repeat another. They are read last, and not at all if the module's
     # `copies(waiting, read)` gives them.
     copy_pattern: str | None = None
+    # Its markers occur in other logs too, so they count only where the module's `is_own_line(line, marker)` agrees.
+    confirms_markers: bool = False
 
     def load(self) -> Harness:
-        harness: Harness = import_module(f"analyzer.harnesses.{self.module}")
-        return harness
+        return _load(self.module)
+
+
+@cache
+def _load(module: str) -> Harness:
+    harness: Harness = import_module(f"analyzer.harnesses.{module}")
+    return harness

@@ -17,6 +17,7 @@ from analyzer.logs.file import InputFile
 from analyzer.logs.log import Elsewhere, spans_of
 from analyzer.logs.spans import Span
 from analyzer.logs.text import TextParser
+from analyzer.records.entries import MAX_TEXT
 from analyzer.records.errors import BugWarning, TriageError
 from analyzer.sources.formats import is_wordless
 from analyzer.sources.reading import UnreadableError
@@ -83,22 +84,34 @@ def _read_as_table(stream: Stream, file: InputFile, parser: TextParser) -> bool:
 
 
 @cache
-def _marker_finder(names: tuple[str, ...]) -> tuple[BytesAhoCorasick, list[str]]:
+def _marker_finder(names: tuple[str, ...]) -> tuple[BytesAhoCorasick, list[tuple[bytes, str]]]:
     owners = {marker: name for name in names for marker in HARNESSES[name].log_markers}
-    return BytesAhoCorasick(list(owners)), list(owners.values())
+    return BytesAhoCorasick(list(owners)), list(owners.items())
+
+
+def _first_harness(text: bytes, names: tuple[str, ...]) -> str | None:
+    finder, owners = _marker_finder(names)
+    text += b"\n" if text.endswith(b"]") else b""  # a marker may hold the end of its line
+    for index, at, _ in finder.find_matches_as_indexes(text):
+        marker, name = owners[index]
+        if not HARNESSES[name].confirms_markers:
+            return name
+        if start := text.rfind(b"\n", max(at - MAX_TEXT, 0), at) + 1:
+            line = text[start : start + 4 * MAX_TEXT].partition(b"\n")[0].decode("utf-8", "replace")
+            if HARNESSES[name].load().is_own_line(line, marker):  # type: ignore[attr-defined]
+                return name
+    return None
 
 
 def _without_harness_output(
     spans: Iterator[Span], file: InputFile, parser: TextParser, names: tuple[str, ...]
 ) -> Iterator[Span]:
     """From just before a harness's first marker on, the log goes through that harness."""
-    finder, owners = _marker_finder(names)
     held: deque[Span] = deque()
     size = 0
     for span in spans:
         held.append(span)
-        if hits := finder.find_matches_as_indexes(span[1]):
-            name = owners[hits[0][0]]
+        if name := _first_harness(span[1], names):
             rest = HARNESSES[name].load().read_log(chain(held, spans), file, parser)
             yield from _without_harness_output(rest, file, parser, tuple(each for each in names if each != name))
             return
@@ -110,4 +123,4 @@ def _without_harness_output(
 
 
 def may_hold_tests(text: bytes) -> bool:
-    return bool(_marker_finder(tuple(HARNESSES))[0].find_matches_as_indexes(text))
+    return _first_harness(text, tuple(HARNESSES)) is not None

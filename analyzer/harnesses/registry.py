@@ -24,19 +24,27 @@ _TTK_BLOCK = (
     b"===== run start (pid ",
 )
 
-# Test suites that print to a console: each is a module in `suites`, with its markers divided by `|`.
+# Test suites that print to a console: each is a module in `suites`, with its markers.
+_PYTEST_TOTALS = ("passed", "skipped", "deselected", "warning", "warnings", "errors", "rerun", "no tests ran")
 SUITES = {
-    "pytest": "= test session starts|= FAILURES =|= ERRORS =|= short test summary|.py::|%]\n|_ test|_ Test|_ ERROR "
-    "| passed in | failed in | skipped in | error in | errors in | passed, | failed, | skipped, | xfailed",
-    "unittest": "Ran 1 test in | tests in |ERROR: test|FAIL: test|s]: test|ERROR: setUp|ERROR: tearDown|) ...",
-    "gtest": "[==========] |[ RUN      ] |[       OK ] |[  FAILED  ] ",
-    "ctest": "Test project /|  Start | Test #| Test  |% tests passed|The following tests FAILED",
+    "pytest": (
+        *("= test session starts", "= FAILURES =", "= ERRORS =", "= short test summary", "! KeyboardInterrupt"),
+        *(".py::", "%]\n", "_ test", "_ Test", "_ ERROR "),
+        *(f"{word} in " for word in _PYTEST_TOTALS),
+        *(f"{word} in {digit}" for word in ("failed", "error") for digit in range(10)),
+    ),
+    "unittest": (
+        *("Ran 1 test in ", " tests in ", ") ..."),
+        *("ERROR: test", "FAIL: test", "s]: test", "ERROR: setUp", "ERROR: tearDown"),
+    ),
+    "gtest": ("[==========] ", "[ RUN      ] ", "[       OK ] ", "[  FAILED  ] "),
+    "ctest": ("Test project /", "  Start ", " Test #", " Test  ", "% tests passed", "The following tests FAILED"),
 }
-_SUITE_MARKERS = tuple(marker.encode() for markers in SUITES.values() for marker in markers.split("|"))
+_SUITE_MARKERS = tuple(marker.encode() for markers in SUITES.values() for marker in markers)
 _JUNIT_XML = rb"\A(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--(?:[^-]|-[^-])*-->)*<(?:!doctype )?testsuites?\b"
 
 HARNESSES = {
-    "suites": Registration("suites.harness", _SUITE_MARKERS, _JUNIT_XML),
+    "suites": Registration("suites.harness", _SUITE_MARKERS, _JUNIT_XML, confirms_markers=True),
     "ttk": Registration(
         "ttk.harness",
         _TTK_RECORD + _TTK_BLOCK,

@@ -10,3 +10,7 @@ MAX_HOLE = 8 << 30  # NUL bytes at the start of a file
 MAX_TAR_HEADER = 1 << 20
 MAX_IN_MEMORY = 512 << 20  # a table, or a zip inside another stream: neither can be read front to back
 MAX_CELLS = 20_000_000  # rows times columns of one sheet, which the workbook reader lays out in full
+MAX_XML_TESTS = 1_000_000  # in one report
+MAX_XML_TAGS = 5_000_000
+MAX_XML_TAG = 16 << 20  # with its attributes, or a comment
+MAX_XML_DEPTH = 100

@@ -1,13 +1,14 @@
 """CTest's console. A test's output, where it is shown, may be a whole session of another harness."""
 
 import re
-import shlex
-from collections import defaultdict
+
+from msgspec import Struct
 
 from analyzer.harnesses.suites.failures import add_death, add_failure, add_run_failure, check_totals
 from analyzer.harnesses.suites.sessions import Session, SessionReader
 from analyzer.harnesses.suites.text import Line
 from analyzer.records import lazy
+from analyzer.records.commands import shell_word
 from analyzer.records.entries import Entry
 from analyzer.records.tests import Failure, Test
 from analyzer.records.vocabulary import Status
@@ -16,7 +17,7 @@ NAME = "ctest"
 
 _RESULT = (
     r"(?:\d+/(?P<planned>\d{1,12}) +)?Test +#(?P<number>\d+): (?P<name>.{1,1000}?) \.*"
-    r"(?P<verdict>   Passed|(?:[A-Z][a-z ]{1,30})?\*\*\*.{0,300}?)(?: +[\d.]+ sec)? *"
+    r"(?P<verdict>   Passed|(?:[A-Z][a-z ]{1,30})?\*\*\*.{0,300}?)(?: +[\d.]+ sec *| *(?!\n\Z))"
 )
 _TOTALS = r"\d+% tests passed(?:, (?P<failed>\d{1,12}) tests? failed)? out of (?P<total>\d{1,12})"
 
@@ -45,86 +46,117 @@ def new_test(name: str) -> Test:
 def reproduce(name: str, folder: str | None) -> str:
     """Versions before 3.20 pass over --test-dir in silence."""
     pattern = re.sub(r"[\\^$.|?*+()\[\]]", r"\\\g<0>", name)
-    command = f"ctest --output-on-failure -R {shlex.quote(f'^{pattern}$')}"
-    return f"(cd {shlex.quote(folder)} && {command})" if folder else command
+    command = f"ctest --output-on-failure -R {shell_word(f'^{pattern}$')}"
+    return f"(cd {shell_word(folder)} && {command})" if folder else command
 
 
-def status_of(verdict: str) -> Status:
+def _status_of(verdict: str) -> Status:
     return "passed" if "Passed" in verdict else "skipped" if "Skipped" in verdict or "Disabled" in verdict else "failed"
 
 
 def read_session(reader: SessionReader, at: int) -> Session | None:
-    log, session = reader.log, Session(NAME, at)
-    attempts: list[tuple[Test, list[Line]]] = []
-    latest: dict[str, tuple[Test, list[Line]]] = {}
-    prefixes: dict[int, str] = {}
-    verbose: dict[str, list[Line]] = defaultdict(list)
-    position, planned, totals, failed_last = at, 0, None, None
+    return _Reading(reader, at).read()
 
-    def take_output(end: int) -> None:
-        for number, text in log.lines(position, end):
-            if failed_last is not None and not verbose:
-                failed_last.append((number, text))
-            if (prefix := _VERBOSE.match(text)) and prefix[1] in latest and latest[prefix[1]][0].status is None:
-                prefixes[number] = prefix[0]
-                verbose[prefix[1]] = latest[prefix[1]][1]
-                verbose[prefix[1]] += (
-                    [] if text.startswith(_OWN_WORDS, prefix.end()) else [(number, text[prefix.end() :])]
-                )
 
-    for mark in reader.matches(_MARK, at):
-        if mark["folder"] and mark.start() > at:
-            break
-        take_output(mark.start())
-        position, failed_last = mark.end(), None
-        session.program = mark["folder"] or session.program
-        if mark["totals"] or mark["listing"]:
-            totals, position = mark, mark.end() if mark["totals"] else mark.start()
-            break
-        if number := mark["started"] or mark["number"]:
-            if mark["started"] or number not in latest or latest[number][0].status:
-                latest[number] = new_test(mark["starts"] or mark["name"]), []
-                attempts.append(latest[number])
-            test, output = latest[number]
-            test.status = status_of(mark["verdict"]) if mark["verdict"] else None
+class _Attempt(Struct):
+    test: Test
+    output: list[Line] = []
+
+
+class _Reading:
+    def __init__(self, reader: SessionReader, at: int) -> None:
+        self.reader, self.log, self.session = reader, reader.log, Session(NAME, at)
+        self.position, self.planned = at, 0  # after the last of its own lines
+        self.attempts: list[_Attempt] = []
+        self.latest: dict[str, _Attempt] = {}  # by the test's number
+        self.just_failed: _Attempt | None = None  # under --output-on-failure, its output follows
+        self.prefixes: dict[int, str] = {}  # under -V, each line of output has its test's number
+
+    def read(self) -> Session | None:
+        session, totals = self.session, self._read_results()
+        if totals:
+            session.end = self._read_summary(totals.end() if totals["totals"] else totals.start())
+        elif self.position == session.start:
+            return None
+        else:
+            session.end = self._end_of_cut_off()
+            self._take_output(session.end)
+        for attempt in self.attempts:
+            add_test(self.reader, session, attempt.test, attempt.output, self.prefixes)
+        session.is_excerpt = not (totals or session.program)
+        self._check_run(totals)
+        return session
+
+    def _read_results(self) -> re.Match[str] | None:
+        """Up to the totals, which it returns."""
+        for mark in self.reader.matches(_MARK, self.session.start):
+            if mark["folder"] and mark.start() > self.session.start:
+                break
+            self._take_output(mark.start())
+            if mark["totals"] or mark["listing"]:
+                return mark
+            self.position, self.just_failed = mark.end(), None
+            if mark["folder"]:
+                self.session.program = mark["folder"]
+                continue
+            number = mark["started"] or mark["number"]
+            if mark["started"] or number not in self.latest or self.latest[number].test.status:
+                self._begin(number, mark["starts"] or mark["name"])
+            test = self.latest[number].test
+            test.status = _status_of(mark["verdict"]) if mark["verdict"] else None
             if test.status != "passed":
-                test.status_line = reader.entry(log.line(mark.start()), mark["verdict"] or "")
-            planned, failed_last = int(mark["planned"] or planned), output if test.status == "failed" else None
-    if position == at and not totals:
+                test.status_line = self.reader.entry(self.log.line(mark.start()), mark["verdict"] or "")
+            self.just_failed = self.latest[number] if test.status == "failed" else None
+            self.planned = int(mark["planned"] or self.planned)
         return None
-    session.end = position if totals else _end_of_cut_off(reader, position, failed_last is not None or not verbose)
-    tail = [] if totals else log.lines(position, session.end)
-    if not totals:
-        take_output(session.end)
-    is_failed = False
-    while totals and (listed := _SUMMARY.match(reader.text, session.end)):
-        session.end, is_failed = listed.end(), listed["kind"] == "FAILED" if listed["kind"] else is_failed
-        if listed["name"] and listed["number"] not in latest:
-            test = new_test(listed["name"])
-            attempts.append(latest.setdefault(listed["number"], (test, [])))
-            test.status = "failed" if is_failed else "skipped"
-            test.status_line = reader.entry(log.line(listed.start("name")), f"***{listed['verdict']}")
-    for test, output in attempts:
-        add_test(reader, session, test, output, prefixes)
-    last_line, statuses = (
-        reader.entry(log.line(totals.start() if totals else session.end - 1)),
-        [test.status for test, _ in latest.values()],
-    )
-    if totals and totals["total"]:
-        failed = int(totals["failed"] or 0)
-        check_totals(session, last_line, failed, statuses.count("failed"))
-        if (passed := int(totals["total"]) - failed - len(statuses) + statuses.count("failed")) > 0:
-            session.unnamed["passed"] = session.unnamed.get("passed", 0) + passed
-    elif len(latest) < planned and session.program and not any(test.fallback for test in session.tests):
-        add_run_failure(session, last_line, "stopped_early", reader.entries(tail), done=len(latest), planned=planned)
-    session.is_excerpt = not (totals or session.program)
-    return session
 
+    def _begin(self, number: str, name: str) -> Test:
+        self.attempts.append(attempt := _Attempt(new_test(name)))
+        self.latest[number] = attempt
+        return attempt.test
 
-def _end_of_cut_off(reader: SessionReader, at: int, may_end_in_output: bool) -> int:
-    while not may_end_in_output and (_VERBOSE.match(reader.text, at + 1) or reader.text.startswith("\n\n", at)):
-        at = reader.log.line_end(at)
-    return reader.end_of_cut_off(at)
+    def _take_output(self, end: int) -> None:
+        for number, text in self.log.lines(self.position, end) if self.position < end else ():
+            attempt = self.latest.get(prefix[1]) if (prefix := _VERBOSE.match(text)) else None
+            if prefix and attempt and attempt.test.status is None:
+                self.prefixes[number] = prefix[0]
+                if not text.startswith(_OWN_WORDS, prefix.end()):
+                    attempt.output.append((number, text[prefix.end() :]))
+            elif self.just_failed and not self.prefixes:
+                self.just_failed.output.append((number, text))
+
+    def _read_summary(self, at: int) -> int:
+        """A log's tail may name tests only here. Returns its end."""
+        is_failed = False
+        while listed := _SUMMARY.match(self.reader.text, at):
+            at, is_failed = listed.end(), listed["kind"] == "FAILED" if listed["kind"] else is_failed
+            if listed["name"] and listed["number"] not in self.latest:
+                test = self._begin(listed["number"], listed["name"])
+                test.status = "failed" if is_failed else "skipped"
+                test.status_line = self.reader.entry(self.log.line(listed.start("name")), f"***{listed['verdict']}")
+        return at
+
+    def _end_of_cut_off(self) -> int:
+        text, at = self.reader.text, self.position
+        while self.prefixes and (_VERBOSE.match(text, at + 1) or text.startswith("\n\n", at)):
+            at = self.log.line_end(at)
+        return self.reader.end_of_cut_off(at)
+
+    def _check_run(self, totals: re.Match[str] | None) -> None:
+        reader, session, done = self.reader, self.session, len(self.latest)
+        last_line = reader.entry(self.log.line(totals.start() if totals else session.end - 1))
+        shown = sum(attempt.test.status == "failed" for attempt in self.latest.values())
+        if totals and totals["total"]:
+            failed = int(totals["failed"] or 0)
+            check_totals(session, last_line, failed, shown)
+            if (passed := int(totals["total"]) - failed - (done - shown)) > 0:
+                session.unnamed["passed"] = session.unnamed.get("passed", 0) + passed
+        elif session.program and not totals and not any(test.fallback for test in session.tests):
+            if done < self.planned:
+                entries = reader.entries(self.log.lines(self.position, session.end))
+                add_run_failure(session, last_line, "stopped_early", entries, done=done, planned=self.planned)
+            elif not done and "No tests were found" not in reader.text[session.start : session.end]:
+                add_run_failure(session, last_line, "stopped")
 
 
 def add_test(reader: SessionReader, session: Session, test: Test, output: list[Line], prefixes: dict[int, str]) -> None:
@@ -142,7 +174,7 @@ def add_test(reader: SessionReader, session: Session, test: Test, output: list[L
         if each.name == test.name:
             each.harness, each.reproduce = NAME, command
         elif each.harness == "gtest" and each.status == "failed":
-            each.reproduce = f"(export GTEST_FILTER={shlex.quote(each.name)}; {command})"
+            each.reproduce = f"(export GTEST_FILTER={shell_word(each.name)}; {command})"
         if each.fallback and verdict:  # it never ended, and ctest knows why
             each.failures.append(Failure(each.name, entries=verdict))
     for one in sessions:

@@ -15,6 +15,7 @@ from analyzer.records.tests import NO_VERDICT, Declared, Failure, Stage, Step, T
 from analyzer.records.wording import say
 from analyzer.signatures.library import Library
 
+_NOT_SHOWN = "failures_not_shown"
 _FROM_CANN = ("plog", "cann")
 _PARAMETERS = lazy.pattern(r"\[.*|/[^.]*$")
 _SEPARATOR = lazy.pattern(r"::|\.")
@@ -67,7 +68,12 @@ def add_run_failure(session: Session, line: Entry, why: str, entries: list[Entry
 
 def check_totals(session: Session, line: Entry, counted: int, shown: int) -> None:
     if counted > shown:
-        add_run_failure(session, line, "failures_not_shown", counted=counted, shown=shown)
+        add_run_failure(session, line, _NOT_SHOWN, counted=counted, shown=shown)
+
+
+def only_counts(failure: Failure) -> bool:
+    """Whether `check_totals` gave it."""
+    return failure.declared is not None and failure.declared.problem.endswith(_NOT_SHOWN)
 
 
 def add_fallback(test: Test, library: Library) -> None:
@@ -93,8 +99,8 @@ def knowledge() -> dict[str, Any]:
 
 
 def _gives_no_reason(entry: Entry, library: Library) -> bool:
-    is_bare = any(re.match(pattern, entry.message) for pattern in knowledge()["no_reason"])
-    return is_bare and not _is_known(entry, library)
+    is_bare = re.match("|".join(knowledge()["no_reason"]), entry.message)
+    return bool(is_bare) and not _is_known(entry, library)
 
 
 def _is_known(entry: Entry, library: Library) -> bool:

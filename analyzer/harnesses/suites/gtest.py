@@ -1,7 +1,6 @@
 """GoogleTest's console. Shards, and binaries under `make -j`, may write to it at the same time."""
 
 import re
-import shlex
 from collections import Counter
 
 from analyzer.harnesses.suites.failures import (
@@ -15,7 +14,8 @@ from analyzer.harnesses.suites.failures import (
 from analyzer.harnesses.suites.sessions import Session, SessionReader
 from analyzer.harnesses.suites.text import Line
 from analyzer.records import lazy
-from analyzer.records.entries import Entry
+from analyzer.records.commands import shell_word
+from analyzer.records.entries import MAX_TEXT, Entry
 from analyzer.records.tests import Test
 from analyzer.records.vocabulary import Status
 
@@ -32,7 +32,7 @@ _BRACKETS = lazy.pattern(rf"\[={{10}}\] (?:(?P<opens>Running \d)|{_RAN})")
 _MARK = lazy.pattern(
     rf"\[(?:(?P<tag> RUN {{6}}| {{7}}OK |  FAILED  |  SKIPPED | DISABLED |  PASSED  )\] "
     rf"(?:(?P<count>\d{{1,12}}) tests?\b|(?P<suite>\S+): SetUpTest|(?P<name>{_TEST}))"
-    rf"|={{10}}\] (?:Running (?P<planned>\d{{1,12}}) test|{_RAN})"
+    rf"|={{10}}\] (?:Running (?P<planned>\d{{1,12}})|{_RAN})"
     rf"|-{{10}}\] (?:\d+ tests? from (?P<group>[^\s,]+)(?P<done> \(\d+ ms)?)?).*"
 )
 _LISTED = lazy.pattern(
@@ -42,11 +42,14 @@ _PLACE = lazy.pattern(r"(?:(?P<file>\S{1,500}):\d+|unknown file): Failure *$")
 _VALUE = lazy.pattern(r"Which is: .*|evaluates to .*|(?:, )?[Aa]ctual: .*| is \S+ which exceeds")
 _OWN_LINE = lazy.pattern(r"\s|Expected|Value of|To be equal|With diff|.* evaluates to ")
 _CODE = lazy.pattern(r"\b\d{6}\b")
+_SUCCESS = r"(?:(?:\w{0,40}SUCCESS|\w{0,40}ERROR_NONE)(?: Which is: 0)?|0)"
+_RETURNED = lazy.pattern(rf"Which is: (\d{{6}}) {_SUCCESS}(?!\S)|values: {_SUCCESS} .{{1,200}}? Which is: (\d{{6}})\b")
 _SELECTION = ("Note: Google Test filter", "Repeating all tests")
 _BINARY = lazy.pattern(
     r"Linking CXX executable (?:\S*/)?(?P<built>[\w.+-]+)|\nCommand: \"(?P<quoted>[^\"\n]+)\""
     r"|\n(?:\++|\$|\S{0,80}[$#]) (?:\w+=\S* )*(?P<echoed>\.{0,2}/\S+|\w\S*/\S+)(?: --gtest_\S+)* *(?=\n)"
 )
+_PLOG_PROGRAM = lazy.pattern(r"\] [A-Z_]+\(\d+,(\w[\w.+-]*)\):")
 _OPERATOR_BINARY = lazy.pattern(
     r"(?P<repo>math|nn|cv|transformer)_op_(?P<part>api|host|graph|kernel)_ut(?:_(?P<soc>\w+))?"
 )
@@ -57,19 +60,28 @@ def new_test(name: str) -> Test:
     return Test(name, NAME, None, classname=classname, test_name=test_name)
 
 
-def reproduce(name: str, binary: str | None) -> str:
+def reproduce(test: Test, program: str | None, command: str | None) -> str:
     """The operator repositories run their binaries from build.sh, with the environment that those need."""
-    selection = shlex.quote(name)
+    selection, binary = shell_word(test.name), program or _binary_run_by(command or "") or _binary_in_plog(test)
     if built := _OPERATOR_BINARY.fullmatch(binary or ""):
-        command = f"bash build.sh -u --op{built['part']}" + (f" --soc={built['soc']}" if built["soc"] else "")
-        return (
-            f"{command} --gtest_filter={selection}"
-            if built["repo"] == "math"
-            else f"GTEST_FILTER={selection} {command}"
-        )
+        build = f"bash build.sh -u --op{built['part']}" + (f" --soc={built['soc']}" if built["soc"] else "")
+        has_option = built["repo"] == "math"
+        return f"{build} --gtest_filter={selection}" if has_option else f"GTEST_FILTER={selection} {build}"
     if binary and "/" not in binary:
-        return f'"$(find . -type f -name {shlex.quote(binary)} -print -quit)" --gtest_filter={selection}'
-    return (shlex.quote(binary) if binary else '"${TEST_BINARY:?}"') + f" --gtest_filter={selection}"
+        return f'"$(find . -type f -name {shell_word(binary)} -print -quit)" --gtest_filter={selection}'
+    return (shell_word(binary) if binary else '"${TEST_BINARY:?}"') + f" --gtest_filter={selection}"
+
+
+def _binary_run_by(command: str) -> str | None:
+    """The program that `run` started, if that is a binary with no options but GoogleTest's."""
+    program, *options = command.split() or [""]
+    is_binary = "/" in program and not program.endswith((".sh", ".py")) and "/bin/" not in program
+    return program if is_binary and all(option.startswith("--gtest_") for option in options) else None
+
+
+def _binary_in_plog(test: Test) -> str | None:
+    lines = (entry for failure in test.failures for entry in (*failure.plog, *failure.entries) if entry.kind == "plog")
+    return next((name[1] for line in lines if (name := _PLOG_PROGRAM.search(line.text))), None)
 
 
 def read_session(reader: SessionReader, at: int) -> Session | None:
@@ -192,6 +204,13 @@ def _surely_its_own(lines: list[Line]) -> list[Line]:
     return before + lines[first:]
 
 
+def _message(texts: list[str]) -> str:
+    """A code where success was expected is added in CANN's own words, which the signatures know."""
+    message = " ".join(filter(None, texts))
+    returned = _RETURNED.search(message[:MAX_TEXT])
+    return f"{message}, error code is {returned[1] or returned[2]}" if returned else message
+
+
 def add_report(reader: SessionReader, test: Test, lines: list[Line]) -> None:
     """An assertion takes several lines, and is read as one message."""
     assertions: dict[str, Entry] = {}
@@ -206,7 +225,7 @@ def add_report(reader: SessionReader, test: Test, lines: list[Line]) -> None:
         texts = [text.strip() for _, text in lines[at + 1 : end]]
         if len(assertions) < MAX_ASSERTIONS:
             statement = " ".join(filter(None, (_VALUE.sub("", text) for text in texts)))
-            assertions.setdefault(statement, reader.entry(lines[at + 1], " ".join(texts), "exception"))
+            assertions.setdefault(statement, reader.entry(lines[at + 1], _message(texts), "exception"))
         test.source = test.source or place["file"]
         at = end
     add_failure(reader, test, list(assertions.values()), output)

@@ -7,10 +7,10 @@ from itertools import chain
 from analyzer.harnesses.protocol import Inputs
 from analyzer.harnesses.suites import gtest
 from analyzer.harnesses.suites.failures import add_fallback
-from analyzer.harnesses.suites.joining import Sessions, join_reports, tell_programs_apart
+from analyzer.harnesses.suites.joining import Sessions, join_reports, name_last_failed, tell_programs_apart
 from analyzer.harnesses.suites.operators import add_operator
 from analyzer.harnesses.suites.plogs import add_plogs
-from analyzer.harnesses.suites.sessions import Session, SessionReader, spans_before_sessions
+from analyzer.harnesses.suites.sessions import Session, SessionReader, is_opening
 from analyzer.harnesses.suites.text import LogText
 from analyzer.logs.file import InputFile
 from analyzer.logs.spans import Span
@@ -29,12 +29,14 @@ def read_file(stream: Stream, file: InputFile, parser: TextParser) -> bool:
     return True
 
 
+def is_own_line(line: str, marker: bytes) -> bool:
+    return is_opening(line, marker.decode())
+
+
 def read_log(spans: Iterator[Span], file: InputFile, parser: TextParser) -> Iterator[Span]:
-    held = yield from spans_before_sessions(spans)
-    if held:
-        reader = SessionReader(LogText.of_spans(chain(held, spans)), file.name, parser)
-        _keep(reader.sessions(), file)
-        yield from merge(*reader.rest) if reader.log.prefixes else chain(*reader.rest)
+    reader = SessionReader(LogText.of_spans(spans), file.name, parser)
+    _keep(reader.sessions(), file)
+    yield from merge(*reader.rest) if reader.log.prefixes else chain(*reader.rest)
 
 
 def _keep(sessions: list[Session], file: InputFile) -> None:
@@ -45,32 +47,27 @@ def _keep(sessions: list[Session], file: InputFile) -> None:
 def tests(inputs: Inputs) -> list[Test]:
     sessions: Sessions = [(file, session) for file, found in inputs.parts(NAME, list) for session in found]
     join_reports(sessions)
-    tell_programs_apart(sessions)
+    name_last_failed(sessions)
+    tell_programs_apart([session for _, session in sessions])
     for number, (file, session) in enumerate(sessions):
         file.run_failures += session.failures
         if not session.is_excerpt:  # the job outlived whatever came before it
             file.ending.worked_until = max(file.ending.worked_until, session.last_line)
-        for status, count in session.unnamed.items():
+        for status, count in session.unnamed.items() if not file.problem else ():
             inputs.run.unnamed[status] = inputs.run.unnamed.get(status, 0) + count
         for test in session.tests:
-            test.files = (file.name, *test.files)
+            test.files, test.was_read_whole = (file.name, *test.files), not file.problem
             if test.status == "failed":
                 add_fallback(test, inputs.library)
                 if test.harness == gtest.NAME and not test.reproduce:
-                    test.reproduce = gtest.reproduce(test.name, session.program or _command(inputs))
+                    test.reproduce = gtest.reproduce(test, session.program, inputs.run.command)
         _add_workers(session, f"{file.name} {number}")
     outside_tests = add_plogs(sessions, inputs.plogs)
     for _, session in sessions:
         for test in session.tests:
-            add_operator(test, session.program or "")
+            if test.failures:
+                add_operator(test, session.program or "")
     return [test for _, session in sessions for test in session.tests] + outside_tests
-
-
-def _command(inputs: Inputs) -> str | None:
-    """The program that `run` started, if that is a binary with no options but GoogleTest's."""
-    program, *options = (inputs.run.command or "").split() or [""]
-    is_binary = "/" in program and not program.endswith((".sh", ".py")) and "/bin/" not in program
-    return program if is_binary and all(option.startswith("--gtest_") for option in options) else None
 
 
 def _add_workers(session: Session, name: str) -> None:

@@ -1,7 +1,9 @@
 """Which results are of one test: a console and its XML report, and tests of one name in several sessions."""
 
 from collections import Counter, defaultdict, deque
+from itertools import pairwise
 
+from analyzer.harnesses.suites.failures import only_counts
 from analyzer.harnesses.suites.sessions import Session
 from analyzer.logs.file import InputFile
 from analyzer.records.tests import Test
@@ -20,30 +22,43 @@ def join_reports(sessions: Sessions) -> None:
         by_passes[console.harness, console.unnamed.get("passed", 0)].append(console)
         for test in console.tests:
             waiting[_key(test)].append((console, test))
-    joined: dict[tuple[object, ...], tuple[Session, Test]] = {}
     for file, report in sessions:
         if file.is_log:
             continue
         own, partner = [], None
         for test in report.tests:
-            key = _key(test)
-            if found := waiting[key].popleft() if waiting[key] else None:
-                partner, joined[key] = found[0], found
-                _complete(found[1], test, file.name)
+            if namesakes := waiting.get(_key(test)):
+                partner, shown = namesakes.popleft()
+                _complete(shown, test, file.name)
             else:
                 own.append(test)
-        report.tests, counts = own, Counter(test.status for test in own)
-        if not partner and (alike := by_passes[report.harness, counts["passed"]]):
+        report.tests = own
+        if not partner and (alike := by_passes[report.harness, sum(test.status == "passed" for test in own)]):
             partner = alike.popleft()
         if partner:
-            report.program = report.program or partner.program
-            partner.unnamed = {
-                status: left for status, count in partner.unnamed.items() if (left := count - counts[status]) > 0
-            }
-            if counts["failed"]:  # it names those that the console only counts
-                partner.failures = [
-                    each for each in partner.failures if not (each.declared and "not_shown" in each.declared.problem)
-                ]
+            _share_totals(partner, report)
+        for console in consoles if report.harness == "ctest" else ():
+            _drop_programs(console, report, file.name)
+
+
+def _share_totals(console: Session, report: Session) -> None:
+    counts = Counter(test.status for test in report.tests)
+    report.program = report.program or console.program
+    left = {status: count - counts[status] for status, count in console.unnamed.items() if count > counts[status]}
+    console.unnamed = {} if console.harness == "pytest" else left  # one session of pytest's has one report
+    if counts["failed"]:
+        console.failures = [failure for failure in console.failures if not only_counts(failure)]
+
+
+def _drop_programs(console: Session, report: Session, file: str) -> None:
+    """CTest's report has the output that its console may lack, and so the tests inside each program."""
+    inside = {test.program: test for test in report.tests}  # the last that each ran
+    programs = {test for test in console.tests if test.harness == "ctest" and test.name in inside}
+    programs = {test for test in programs if file not in test.files}
+    for program in programs:
+        if inside[program.name].fallback:  # it never ended, and only the console says why
+            inside[program.name].failures += program.failures
+    console.tests = [test for test in console.tests if test not in programs]
 
 
 def _key(test: Test) -> tuple[object, ...]:
@@ -66,41 +81,55 @@ def _detail(test: Test) -> tuple[int, int]:
     return len(entries), sum(len(entry.message) for entry in entries)
 
 
-def tell_programs_apart(sessions: Sessions) -> None:
-    """A session that does not name its program is taken for a rerun only if an earlier one had all of its tests."""
-    ran: dict[str, tuple[str, set[str]]] = {}  # by test, the last program that ran it, and that one's tests
-    for number, (_, session) in enumerate(sessions, 1):
-        names = {test.name for test in session.tests}
-        earlier = ran.get(session.tests[0].name) if names else None
-        program = session.program
-        has_full_ids = session.harness != "gtest" and all(name.count(".") > 1 or "::" in name for name in names)
-        if (
-            not program
-            and earlier
-            and (
-                has_full_ids
-                or (names <= earlier[1] and (session.is_rerun or len(earlier[1]) > 1 or session.harness != "gtest"))
-            )
-        ):
-            program = earlier[0]
-        program = program or ("" if has_full_ids else f"#{number}")
-        if earlier and earlier[0] == "" and has_full_ids:
-            program = ""
-        record = (
-            program,
-            names | earlier[1]
-            if earlier and earlier[0] == program and not names <= earlier[1] and len(earlier[1]) < 4 * len(names)
-            else earlier[1]
-            if earlier and earlier[0] == program
-            else names,
-        )
-        ran |= dict.fromkeys(names, record)
+def name_last_failed(sessions: Sessions) -> None:
+    """`pytest --lf` does not name the tests that now pass. They are those that failed before, and not again."""
+    for (earlier_file, earlier), (file, session) in pairwise(sessions):
+        failed = {test.name: test for test in earlier.tests if test.status == "failed"}
+        if file is not earlier_file or not failed or session.last_failed != len(failed) or session.failures:
+            continue
+        passed = failed.keys() - {test.name for test in session.tests}
+        if session.program == earlier.program and session.unnamed == {"passed": len(passed)}:
+            session.unnamed = {}
+            session.tests += [
+                Test(name, test.harness, "passed", classname=test.classname, test_name=test.test_name)
+                for name, test in failed.items()
+                if name in passed
+            ]
+
+
+def tell_programs_apart(sessions: list[Session]) -> None:
+    """Tests of one name in two binaries, scripts or projects are two cases. In the same one they are attempts."""
+    if len(sessions) == 1 and not any(test.program for test in sessions[0].tests):
+        return
+    latest: dict[str, str] = {}  # by a test's name, the last program that ran it
+    names_in: dict[str, set[str]] = defaultdict(set)
+    programs: dict[str, set[str]] = defaultdict(set)
+    for number, session in enumerate(sessions, 1):
+        if not session.tests:
+            continue
+        names, earlier = {test.name for test in session.tests}, latest.get(session.tests[0].name)
+        if _has_full_ids(session):
+            program = session.program or earlier or ""
+            program = "" if earlier == "" else program
+        elif not session.program and earlier is not None and _repeats(session, names, names_in[earlier]):
+            program = earlier
+        else:
+            program = session.program or f"#{number}"
+        latest |= dict.fromkeys(names, program)
+        names_in[program] |= names
         for test in session.tests:
             test.program = test.program or program
-    programs: dict[str, set[str | None]] = defaultdict(set)
-    for _, session in sessions:
-        for test in session.tests:
             programs[test.name].add(test.program)
-    for _, session in sessions:
+    for session in sessions:
         for test in session.tests:
             test.variant = (test.program or "#0") if len(programs[test.name]) > 1 else None
+
+
+def _has_full_ids(session: Session) -> bool:
+    """With a file or a module in them, so that they name their program too."""
+    return session.harness != "gtest" and all("::" in test.name or test.name.count(".") > 1 for test in session.tests)
+
+
+def _repeats(session: Session, names: set[str], earlier: set[str]) -> bool:
+    """Binaries of a single test are often copies of one template, name and all."""
+    return names <= earlier and (session.is_rerun or len(earlier) > 1 or session.harness != "gtest")

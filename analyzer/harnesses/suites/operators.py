@@ -18,8 +18,7 @@ _KERNEL = lazy.pattern(r"fault kernel_name=([^\s,]{1,300})")
 
 def add_operator(test: Test, program: str) -> None:
     """The operator is stated only where the failure names one that the test is named after."""
-    if not test.failures:
-        return
+    test.operator_is_inferred = True
     path = test.name.partition("[")[0]
     names = [words for part in _parts(test, path) if (words := _words(part))]
     test.likely_operator = "_".join(names[0]) if names else None

@@ -1,9 +1,9 @@
 """Finds the test sessions in a log, one after another, and has each read by its harness."""
 
 import re
-from bisect import bisect_left
-from collections import ChainMap, deque
-from collections.abc import Callable, Generator, Iterator
+from bisect import bisect_left, bisect_right
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
@@ -12,9 +12,8 @@ from typing import Protocol, cast
 from ahocorasick_rs import AhoCorasick
 from msgspec import Struct
 
-from analyzer.harnesses.protocol import LOOK_BACK
 from analyzer.harnesses.registry import SUITES
-from analyzer.harnesses.suites.text import Line, LogText, Stretch, prefix_like
+from analyzer.harnesses.suites.text import Line, LogText, Stretch, as_spans, prefix_like
 from analyzer.logs.closing import Says, read_closing
 from analyzer.logs.quoted import Quotations
 from analyzer.logs.spans import Span
@@ -30,8 +29,13 @@ MAX_DEPTH = 4  # sessions inside one another
 MAX_LEAD_IN = 20_000  # lines before its first own line that a session without a header may have printed
 QUOTATION_LINES = 100
 
+_OWNERS = {marker: name for name, markers in SUITES.items() for marker in markers}
 _GAVE_UP: tuple[Says, ...] = ("job_failed", "step_failed")
 _COMMAND = lazy.pattern(r"\++ \S|\$ \S|##\[(?:end)?group\]")
+# pytest's and unittest's progress, at either end of what the tests printed between.
+_MARKS = lazy.pattern(
+    r"(?m)^[.EFsxXu]+(?![a-z]|RROR|AIL|[A-Z\d]\d{4})|(?:\.|(?<![A-Za-z])[EFsxXu])[.EFsxXu]{0,100}(?= +\[ *\d+%\]$|$)"
+)
 _PID = lazy.pattern(r"\[(?:ERROR\] [A-Z_]+\(|PID: ?)(\d{1,10})[,\]]|\(PID:(\d{1,10}),")
 _RUNTIME_ERROR = lazy.pattern(r"\[ERROR\] (?:RUNTIME|AICPU|CCECPU|TSCH)\(\d")
 
@@ -48,6 +52,7 @@ class Session(Struct, eq=False):
     outlived: list[Entry] = []  # errors of the runtime that no test can be named for
     program: str | None = None  # the binary, script or folder, where the output shows it
     is_rerun: bool = False  # it says that it runs a selection, or the same tests again
+    last_failed: int = 0  # it says that it runs only so many, which failed the time before
     is_excerpt: bool = False  # neither its start nor its end is there
     last_line: int = 0
     pids: set[int] = set()
@@ -63,9 +68,8 @@ class Console(Protocol):
 
 
 @cache
-def _markers() -> tuple[AhoCorasick, list[str]]:
-    owners = {marker: name for name, markers in SUITES.items() for marker in markers.split("|")}
-    return AhoCorasick(list(owners)), list(owners.values())
+def _marker_finder() -> AhoCorasick:
+    return AhoCorasick(list(_OWNERS))
 
 
 @cache
@@ -94,8 +98,7 @@ class SessionReader:
     def _hold(self, log: LogText) -> None:
         self.log, self.text = log, log.text
         self.floor = 0  # where the last session ended
-        finder, owners = _markers()
-        hits = finder.find_matches_as_indexes(log.text)
+        hits, owners = _marker_finder().find_matches_as_indexes(log.text), list(_OWNERS.values())
         self._hits, self._owners = [hit[1] for hit in hits], [owners[hit[0]] for hit in hits]
         self._pairs: dict[re.Pattern[str], dict[int, re.Match[str] | None]] = {}
         self._matches: dict[re.Pattern[str], list[re.Match[str]]] = {}
@@ -120,6 +123,8 @@ class SessionReader:
     def _taken(self, session: Session) -> Session:
         self.rest.append(self.log.printed(self.floor, session.start))
         self.floor, session.last_line = session.end, self.log.line(session.end - 1)[0]
+        if session.end == self.log.end:
+            _drop_cut_name(session)
         session.pids = {int(one or other) for one, other in set(_PID.findall(self.text, session.start, session.end))}
         if not any(test.failures for test in session.tests):
             session.outlived = self.runtime_errors(session.start, session.end)
@@ -179,20 +184,26 @@ class SessionReader:
             self._pairs[brackets] = pairs
         return self._pairs[brackets]
 
-    def start_without_header(self, at: int) -> int:
-        """After the command that CI echoed, or else after the last sign that an earlier program gave up."""
-        earlier_death = 0
+    def start_without_header(self, at: int, results: int = 0) -> int:
+        """After the command that CI echoed, or else after the last sign that an earlier program gave up.
+
+        Where the progress marks after such a line are too few for the session's results, a test printed it.
+        """
+        earlier_death, marks = 0, 0
         for _ in range(MAX_LEAD_IN):
             if at <= self.floor:
                 break
             start = self.log.line_start(at - 1)
             line = self.text[start + 1 : min(at, start + MAX_TEXT)]
-            if _COMMAND.match(line):
-                return at
-            if not earlier_death and read_closing(line, _GAVE_UP):
-                earlier_death = at
-            elif not earlier_death and line.startswith("Traceback (") and (end := self._uncaught_until(at)):
-                earlier_death = end
+            if not 0 < marks < results:
+                if _COMMAND.match(line):
+                    return at
+                if not earlier_death and read_closing(line, _GAVE_UP):
+                    earlier_death = at
+                elif not earlier_death and line.startswith("Traceback ("):
+                    earlier_death = self._uncaught_until(at)
+            if marks < results:
+                marks += sum(map(len, _MARKS.findall(self.text[start + 1 : at])))
             at = start
         return earlier_death or at
 
@@ -228,8 +239,7 @@ class SessionReader:
         """The messages in these lines, without the test's name."""
         if not lines:
             return []
-        log = LogText.of_lines(lines)
-        parsed = self._parser.entries(self.file, log.printed(0, log.end))
+        parsed = self._parser.entries(self.file, as_spans(lines))
         for entry in {*parsed, *(frame.source for frame in parsed if frame.source)}:
             entry.text = self.log.prefixes.get(entry.line, "") + entry.text
             entry.message = entry.message.replace(test, "") if test else entry.message
@@ -253,7 +263,8 @@ class SessionReader:
 
     def nested(self, lines: list[Line], prefixes: dict[int, str] | None = None) -> tuple[list[Session], list[Line]]:
         """The sessions in what a test printed, and the other lines."""
-        if self._depth >= MAX_DEPTH or not lines:
+        text = "".join(f"{text}\n" for _, text in lines)
+        if self._depth >= MAX_DEPTH or not _marker_finder().find_matches_as_indexes(text):
             return [], lines
         known = {number: self.log.prefixes.get(number, "") + (prefixes or {}).get(number, "") for number, _ in lines}
         inner = SessionReader(LogText.of_lines(lines, known), self.file, self._parser, self._depth + 1)
@@ -263,28 +274,31 @@ class SessionReader:
         return sessions, [line for line in lines if line[0] in left]
 
 
-def spans_before_sessions(spans: Iterator[Span]) -> Generator[Span, None, deque[Span]]:
-    """Passes a log on up to shortly before its first session, so that a log without one is never held."""
-    held: deque[Span] = deque()
-    size, (finder, owners) = 0, _markers()
-    for span in spans:
-        held.append(span)
-        text, tried = span[1].decode("utf-8", "replace") + "\n", set()
-        for marker, at, _ in finder.find_matches_as_indexes(text):
-            start = text.rfind("\n", max(at - MAX_TEXT, 0), at) + 1
-            if start and (start, owners[marker]) not in tried:
-                tried.add((start, owners[marker]))
-                if _console(owners[marker]).OPENING.search(text[start : start + MAX_TEXT].partition("\n")[0]):
-                    return held
-        size += len(span[1])
-        while size - len(held[0][1]) > LOOK_BACK:
-            size -= len(held[0][1])
-            yield held.popleft()
-    yield from held
-    return deque()
+def _drop_cut_name(session: Session) -> None:
+    """The log may end in the middle of a failed test's name, which is no other test's."""
+    failed = [test for test in session.tests if test.status == "failed"]
+    for test in failed:
+        line = test.status_line
+        is_bare = line and line.line == session.last_line and line.text.endswith(test.name)
+        if is_bare and any(other.name.startswith(test.name) and other.name != test.name for other in failed):
+            session.tests.remove(test)
+            return
 
 
-def outside(stretches: list[Stretch]) -> Callable[[re.Match[str]], bool]:
-    """A filter for matches. The stretches are in order, and do not overlap."""
-    edges = [edge for stretch in stretches for edge in stretch]
-    return lambda match: not edges or bisect_left(edges, match.start() + 1) % 2 == 0
+def is_opening(line: str, marker: str) -> bool:
+    return bool(_console(_OWNERS[marker]).OPENING.search(line[:MAX_TEXT]))
+
+
+def outside(stretches: list[Stretch], matches: Iterable[re.Match[str]]) -> list[re.Match[str]]:
+    """The stretches are in order, and do not overlap."""
+
+    def is_outside(match: re.Match[str]) -> bool:
+        index = bisect_right(stretches, match.start(), key=lambda stretch: stretch[0])
+        return not index or stretches[index - 1][1] <= match.start()
+
+    return list(filter(is_outside, matches) if stretches else matches)
+
+
+def with_ends(heads: list[re.Match[str]], end: int) -> Iterator[tuple[re.Match[str], int]]:
+    """Each with the start of the next."""
+    return zip(heads, [*map(re.Match.start, heads[1:]), end], strict=False)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, MutableMapping
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from analyzer.logs.spans import Span
 from analyzer.records import lazy
@@ -46,8 +46,7 @@ class LogText:
 
     @classmethod
     def of_lines(cls, lines: list[Line], prefixes: dict[int, str] | None = None) -> "LogText":
-        starts = [(at, number) for at, (number, _) in enumerate(lines) if not at or number != lines[at - 1][0] + 1]
-        return cls("\n".join(["", *(text for _, text in lines), ""]), starts, prefixes)
+        return cls("\n".join(["", *(text for _, text in lines), ""]), _starts(lines), prefixes)
 
     @property
     def end(self) -> int:
@@ -111,6 +110,16 @@ class LogText:
             stop = self._starts[run][0] if run < len(self._starts) else base + len(texts)
             yield number + index - first, texts[index - base : stop - base]
             index = stop
+
+
+def as_spans(lines: list[Line]) -> Iterator[Span]:
+    starts = _starts(lines)
+    for (start, number), (end, _) in pairwise([*starts, (len(lines), 0)]):
+        yield number, "\n".join(["", *(text for _, text in lines[start:end])]).encode()
+
+
+def _starts(lines: list[Line]) -> list[tuple[int, int]]:
+    return [(at, number) for at, (number, _) in enumerate(lines) if not at or number != lines[at - 1][0] + 1]
 
 
 def prefix_like(example: str) -> re.Pattern[str]:

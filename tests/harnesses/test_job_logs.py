@@ -1,0 +1,92 @@
+"""A suite's output as a CI job keeps it: behind prefixes, among other sessions, or cut off."""
+
+import random
+
+import pytest
+
+from analyzer.ci.gates import tripped
+from tests.harnesses.planting import causes, counts, report_on
+from tests.inputs.carriers import CARRIERS, carried
+
+CONSOLES = [
+    *("pytest", "pytest -q", "pytest -v -s", "unittest", "unittest -v"),
+    *("gtest.log", "gtest-brief.log", "ctest-output.log", "ctest-verbose.log"),
+]
+BEFORE = "+ pip install -r requirements.txt\nRequirement already satisfied: pytest\n+ ./run_tests.sh\n"
+AFTER = "make: *** [Makefile:7: test] Error 1\n##[error]Process completed with exit code 2.\n"
+
+
+def answer(report):
+    findings = {case.name: [(each.cause, each.fingerprint) for each in case.findings] for case in report.cases}
+    return findings, counts(report)
+
+
+@pytest.mark.parametrize("name", CONSOLES)
+def test_prefixes_and_the_jobs_own_lines_change_nothing(tmp_path, outputs, name):
+    expected = answer(report_on(tmp_path, outputs[name]))
+    for carriers in [(), *zip(CARRIERS), ("colour", "rank", "compose", "github")]:
+        log = carried(BEFORE + outputs[name] + AFTER, carriers)
+        report = report_on(tmp_path, log)
+        assert answer(report) == expected, carriers
+        for finding in (finding for case in report.cases for finding in case.findings if carriers == ("github",)):
+            assert finding.root.text == log.split("\n")[finding.root.line - 1]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_several_sessions_give_what_each_gives_alone(tmp_path, outputs, seed):
+    chance = random.Random(seed)
+    logs = [outputs[chance.choice(kind)] for kind in (CONSOLES[:3], CONSOLES[3:5], CONSOLES[5:])]
+    chance.shuffle(logs)
+    alone = {name: cause for log in logs for name, cause in causes(report_on(tmp_path, log)).items()}
+    assert causes(report_on(tmp_path, "".join(logs))) == alone
+
+
+def test_two_ranks_that_write_by_turns(tmp_path, outputs):
+    lines = [f"[rank{rank}]: {line}\n" for line in outputs["pytest"].splitlines() for rank in (0, 1)]
+    assert causes(report_on(tmp_path, "".join(lines))) == causes(report_on(tmp_path, outputs["pytest"]))
+
+
+@pytest.mark.parametrize(
+    ("name", "first_sign"),
+    [
+        ("pytest", "test session starts"),
+        ("pytest -q", "%]"),
+        ("pytest -v -s", "test session starts"),
+        ("unittest -v", " ..."),
+        ("gtest.log", "[==========] Running 1"),
+        ("ctest-output.log", "Test project /"),
+        ("ctest-verbose.log", "Test project /"),
+        ("junit.xml", "</testcase>"),
+        ("gtest.xml", "</failure>\n    </testcase>"),
+    ],
+)
+def test_a_run_that_is_cut_off_is_never_green(tmp_path, outputs, name, first_sign):
+    text = outputs[name]
+    failed, start = causes(report_on(tmp_path, text)), text.index(first_sign) + len(first_sign)
+    for cut in [start, *random.Random(0).sample(range(start, len(text)), 40)]:
+        report = report_on(tmp_path, text[:cut])
+        assert tripped(report, "any"), cut
+        assert not [case.name for case in report.cases if case.name in failed and case.status == "passed"], cut
+
+
+@pytest.mark.parametrize(
+    ("name", "last_words"), [("pytest", "\nFAILED test_one.py::test_"), ("gtest.log", "[  FAILED  ] Misc.rea")]
+)
+def test_a_name_that_is_cut_off_is_no_test(tmp_path, outputs, name, last_words):
+    text = outputs[name]
+    cut = text[: text.rindex(last_words) + len(last_words)]
+    assert causes(report_on(tmp_path, cut)).keys() == causes(report_on(tmp_path, text)).keys()
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "==== test session starts ====\ncollected 3 items\n\ntest_a.py ..",
+        "..........          [ 40%]\n....",
+        "test_a (test_x.Case.test_a) ... ok\ntest_b (test_x.Case.test_b) ... ok\n",
+        "[==========] Running 2 tests from 1 test suite.\n[ RUN      ] A.a\n[       OK ] A.a (0 ms)\n",
+        "Test project /ci\n    Start 1: a\n1/2 Test #1: a ......   Passed    0.01 sec\n",
+    ],
+)
+def test_a_run_that_is_cut_off_between_passing_tests_is_red(tmp_path, log):
+    assert causes(report_on(tmp_path, log)) == {"job0.log": "unknown"}

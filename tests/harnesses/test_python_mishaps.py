@@ -1,0 +1,150 @@
+"""Python tests that die, stop the run, nest or are run again, under the real pytest and unittest."""
+
+import pytest
+
+from tests.harnesses.planting import causes, counts, report_on, shell, write
+
+PYTEST, UNITTEST = "python3 -m pytest", "python3 -m unittest"
+XDIST, RERUNS = f"{PYTEST} -p xdist -n2", f"{PYTEST} -p rerunfailures --reruns 1"
+AS_XML = "--junitxml=junit.xml >/dev/null 2>&1; cat junit.xml"
+LOG, MEMORY, MISSING = "job0.log", "out_of_memory", "install_incomplete"
+OOM = "raise RuntimeError('NPU out of memory. Tried to allocate 72.00 MiB')"
+SEGFAULT = "os.kill(os.getpid(), 11)"
+
+
+def run(folder, command, *bodies, **files):
+    """Each body is that of a test of test_a.py: test_0, test_1 and so on."""
+    tests = "".join(f"def test_{number}():\n    {body}\n" for number, body in enumerate(bodies))
+    files = {f"{name}.py": text for name, text in ({"test_a": tests} | files).items()}
+    write(folder, {name: f"import os, subprocess, sys, unittest, pytest\n{text}" for name, text in files.items()})
+    return report_on(folder, shell(folder, command))
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        (PYTEST, {LOG: "process_crash"}),
+        (f"{PYTEST} -q", {LOG: "process_crash"}),
+        (f"{PYTEST} -v", {"test_a.py::test_1": "unknown", "test_a.py::test_2": "process_crash"}),
+        (XDIST, {"test_a.py::test_1": MEMORY, "test_a.py::test_2": "process_crash"}),
+        (f"{XDIST} {AS_XML}", {"test_a.py::test_1": MEMORY, "test_a.py::test_2": "process_crash"}),
+    ],
+)
+def test_a_crash(tmp_path, command, expected):
+    assert causes(run(tmp_path, command, "pass", OOM, SEGFAULT, "pass")) == expected
+
+
+@pytest.mark.parametrize("stop", ["pytest.exit('enough', 3)", "raise KeyboardInterrupt"])
+@pytest.mark.parametrize(("options", "failed"), [("", LOG), ("-q", LOG), ("-v", "test_a.py::test_1")])
+def test_a_run_that_is_stopped_is_red_though_its_totals_are_green(tmp_path, stop, options, failed):
+    assert causes(run(tmp_path, f"{PYTEST} {options}", "pass", stop, "pass")) == {failed: "unknown"}
+
+
+@pytest.mark.parametrize("options", ["-s", "-q -s", "-v -s"])
+def test_a_banner_or_a_builds_percentage_stops_nothing(tmp_path, options):
+    report = run(tmp_path, f"{PYTEST} {options}", "print('\\n!!!! slow path !!!!')", "print('\\n[ 50%] Building a.o')")
+    assert counts(report) == {"passed": 2}
+
+
+def test_stopping_at_the_first_failure_is_no_failure_of_the_run(tmp_path):
+    assert causes(run(tmp_path, f"{PYTEST} -x", "pass", OOM, "pass")) == {"test_a.py::test_1": MEMORY}
+
+
+@pytest.mark.parametrize("command", [PYTEST, f"{PYTEST} -q --continue-on-collection-errors", f"{PYTEST} {AS_XML}"])
+def test_a_file_that_cannot_be_collected(tmp_path, command):
+    report = run(tmp_path, command, "pass", test_b="import torch_npu")
+    assert causes(report) == {"test_b.py": MISSING}
+    assert [case.reproduce for case in report.cases if case.findings] == [f"{PYTEST} test_b.py"]
+
+
+@pytest.mark.parametrize(
+    ("command", "conftest", "cause"),
+    [
+        (PYTEST, "import torch_npu", MISSING),
+        (PYTEST, "def pytest_runtest_logreport(): import torch_npu", MISSING),
+        (f"{PYTEST} -q", "def pytest_sessionfinish(): import torch_npu", MISSING),
+        (PYTEST, f"import atexit; atexit.register(lambda: {SEGFAULT})", "process_crash"),
+        (f"python3 -c 'import torch_npu'; {PYTEST} -q", "", MISSING),
+        (f"{PYTEST}; python3 -c 'import torch_npu'", "", MISSING),
+    ],
+)
+def test_a_fatal_error_outside_every_test(tmp_path, command, conftest, cause):
+    assert causes(run(tmp_path, command, "pass", conftest=conftest)) == {LOG: cause}
+
+
+def test_a_failure_and_then_an_error_in_its_tear_down(tmp_path):
+    fixture = "@pytest.fixture(autouse=True)\ndef device():\n    yield\n    import torch_npu"
+    assert causes(run(tmp_path, PYTEST, OOM, conftest=fixture)) == {"test_a.py::test_0": f"{MEMORY}+{MISSING}"}
+
+
+def test_one_line_tracebacks_stay_with_their_tests(tmp_path):
+    strict = "@pytest.mark.xfail(strict=True)\ndef test_x(): pass"
+    report = run(tmp_path, f"{PYTEST} --tb=line", OOM, "import torch_npu", test_0=strict)
+    assert causes(report) == {"test_0.py::test_x": "unknown", "test_a.py::test_0": MEMORY, "test_a.py::test_1": MISSING}
+
+
+SUBTESTS = f"""
+def test_s(subtests):
+    with subtests.test('first size', size=1): {OOM}
+    with subtests.test('second size', size=2): import torch_npu
+class Case(unittest.TestCase):
+    def test_u(self):
+        with self.subTest(size=1): {OOM}
+"""
+
+
+@pytest.mark.skipif(pytest.version_tuple < (9,), reason="subtests came with pytest 9")
+@pytest.mark.parametrize("options", ["-q", "-v", AS_XML])
+def test_subtests_are_their_tests_findings(tmp_path, options):
+    report = run(tmp_path, f"{PYTEST} {options}", "pass", test_b=SUBTESTS)
+    assert causes(report) == {"test_b.py::test_s": f"{MEMORY}+{MISSING}", "test_b.py::Case::test_u": MEMORY}
+    assert counts(report) == {"passed": 1, "failed": 2}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"{RERUNS} -v",
+        f"{RERUNS} -rR",
+        f"{PYTEST}; {PYTEST} -v -k 1",
+        f"unset PYTEST_ADDOPTS; {PYTEST} || {PYTEST} --lf",
+    ],
+)
+def test_a_test_that_passes_when_run_again_is_flaky(tmp_path, command):
+    report = run(tmp_path, command, "pass", f"if not os.path.exists('tried'): open('tried', 'w'); {OOM}")
+    assert not causes(report)
+    assert [case.name for case in report.cases if case.flaky and case.findings] == ["test_a.py::test_1"]
+
+
+@pytest.mark.parametrize("options", ["", "-v -s", "-q -rA"])
+def test_a_suite_that_a_test_runs_counts_only_through_that_test(tmp_path, options):
+    inner = "assert subprocess.run([sys.executable, '-m', 'pytest', 'inner.py', {!r}]).returncode == {}"
+    bodies = inner.format("-v", 0), inner.format("-q", 1), "import torch_npu"
+    report = run(tmp_path, f"{PYTEST} {options}", *bodies, inner=f"def test_inner(): {OOM}")
+    assert causes(report) == {"test_a.py::test_0": MEMORY, "test_a.py::test_2": MISSING}
+    assert counts(report) == {"passed": 1, "failed": 2}
+
+
+CLASSES = f"""
+class NoDevice(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls): {OOM}
+    def test_it(self): pass
+class Other(unittest.TestCase):
+    def test_passes(self): pass
+    @unittest.expectedFailure
+    def test_mended(self): pass
+"""
+
+
+@pytest.mark.parametrize("options", ["", "-v"])
+def test_unittest_fails_outside_a_tests_body(tmp_path, options):
+    report = run(tmp_path, f"{UNITTEST} {options}", test_b=CLASSES, test_c="import torch_npu")
+    assert causes(report).items() >= {"test_b.NoDevice": MEMORY, "test_c": MISSING}.items()
+    assert len(causes(report)) == 3  # before Python 3.11, only the totals show the unexpected success
+
+
+@pytest.mark.parametrize(("options", "failed"), [("", LOG), ("-v", "test_b.Case.test_b")])
+def test_unittest_crashes(tmp_path, options, failed):
+    tests = f"class Case(unittest.TestCase):\n    def test_a(self): pass\n    def test_b(self): {SEGFAULT}"
+    assert causes(run(tmp_path, f"{UNITTEST} {options}", test_b=tests)) == {failed: "process_crash"}
