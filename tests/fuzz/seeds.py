@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from tests.fuzz import dumps, saved_reports
 from tests.fuzz.targets import NEXT_FILE
-from tests.inputs import packing, texts
+from tests.harnesses import outputs
+from tests.inputs import carriers, packing, texts
 from tests.ttk_builder import Case, Crashes, Run, TimesOut, failures, nightly
 
 _CODE = """#include "aclnn_foo.h"
@@ -66,6 +67,20 @@ def _ttk():
         yield NEXT_FILE.join((files["console.log"], files["cases_result.csv"], b"", plog))
 
 
+def _suites():
+    kept = outputs.of_native_tools()
+    yield from (text.encode() for name, text in kept.items() if name.endswith(".log"))
+    yield NEXT_FILE.join(text.encode() for text in (kept["gtest-brief.log"], kept["gtest.xml"], texts.PLOG))
+    yield NEXT_FILE.join(text.encode() for text in (kept["ctest.log"], kept["ctest.xml"]))
+    for text in outputs.of_python_tools().values():
+        yield from (text.encode(), carriers.carried(text, ["rank", "github"]).encode())
+
+
+def _junit():
+    for made_by in (outputs.of_native_tools, outputs.of_python_tools):
+        yield from (text.encode() for name, text in made_by().items() if name.endswith(".xml"))
+
+
 def _tables():
     for files in _runs():
         yield files["cases_result.csv"] + NEXT_FILE + files["cases.csv"]
@@ -77,6 +92,8 @@ def _tables():
 SEEDS = {
     "logs": _logs,
     "ttk": _ttk,
+    "suites": _suites,
+    "junit": _junit,
     "tables": _tables,
     "contracts": _contracts,
     "reports": saved_reports.seeds,

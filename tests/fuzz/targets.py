@@ -45,7 +45,7 @@ def _diagnose(names, data):
     report.model_dump_json()
     unread = {entry.file for entry in report.unread}
     for case in report.cases:
-        assert bool(case.findings) == (case.status == "failed")
+        assert bool(case.findings) == (case.status == "failed" or case.flaky)
         assert not (case.status == "passed" and case.name in unread)
         for finding in case.findings:
             assert 0 <= finding.confidence <= 1
@@ -60,6 +60,14 @@ def logs(data):
 
 def ttk(data):
     _diagnose(TTK_FILES, data)
+
+
+def suites(data):
+    _diagnose(("job.log", "junit.xml", "plog-4242_20261201100000000.log"), data)
+
+
+def junit(data):
+    _diagnose(("junit.xml",), data)
 
 
 def tables(data):
@@ -77,4 +85,4 @@ def contracts(data):
         audit([Path(folder)]).model_dump_json()
 
 
-TARGETS = {target.__name__: target for target in (logs, ttk, tables, contracts, reports, dumps)}
+TARGETS = {target.__name__: target for target in (logs, ttk, suites, junit, tables, contracts, reports, dumps)}

@@ -146,4 +146,4 @@ def _is_cut_short(results: Results, planned: int, done: int) -> bool:
         return not planned or done + max(_failures_counted(results) - len(results.mentions), 0) < planned
     # A plugin may drop tests after they were counted, so the percentage is surer than the plan.
     percents = results.find(_PERCENT, *results.progress)
-    return percents[-1][1] != "100" if percents else not layout.totals and bool(done)
+    return bool(percents) and percents[-1][1] != "100"
