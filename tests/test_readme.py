@@ -7,6 +7,7 @@ import analyzer
 from analyzer.render import text
 
 ROOT = Path(__file__).parent.parent
+PERCENT = re.compile(r"\d(?=%)")  # the last digit of a confidence moves with each training
 
 
 @pytest.mark.parametrize(("readme", "lang"), [("README.md", "en"), ("README.zh-CN.md", "zh")])
@@ -14,4 +15,4 @@ def test_the_output_shown_is_real(readme, lang):
     shown = re.search(r"```text\n(.*?)```", (ROOT / readme).read_text(), re.DOTALL)[1]
     printed = text.render(analyzer.analyze(ROOT / "samples/complex32-copy", lang=lang), lang)
     for line in shown.splitlines():
-        assert re.sub(r"^ +(?:Next|下一步) +", "", line).strip() in printed
+        assert PERCENT.sub("", re.sub(r"^ +(?:Next|下一步) +", "", line).strip()) in PERCENT.sub("", printed)

@@ -11,10 +11,13 @@ from analyzer.classifier.words import READ_CHARACTERS, Lexicon, Word
 Words = Sequence[Word]
 
 # The kind of a feature is its first character.
-WORD, PAIR, LETTERS, CONCEPT, GRAMMAR, ORIGIN, OUTLINE = "wplcgos"
+KINDS = "wplcgos"
+WORD, PAIR, LETTERS, CONCEPT, GRAMMAR, ORIGIN, OUTLINE = tuple(KINDS)
 
 _CONDITION_LIMIT = 24  # words; a longer "condition" has lost its comma
 _SOURCE_FILE = re.compile(r"\.(?:cpp|cc|h|py)\b")
+# The words of a file's path or a test's name are no cause. A library's name is kept, since it says what is missing.
+_NAMED_BY_PEOPLE = re.compile(r"(?<![\w./+-])[\w.+-]*(?:/[\w.+-]+)+\.(?:py|cpp|cc|h|sh|log|txt)\b|\btest_\w+")
 _MARKS = {
     "raised": re.compile(r"^[\w.]{0,80}(?:Error|Exception)\b"),
     "assignment": re.compile(r"^[\w.%, ]{1,60} = "),
@@ -32,13 +35,16 @@ def feature_key(feature: str) -> int:
     return zlib.crc32(feature.encode("utf-8", "replace"))
 
 
-def length_factor(features: frozenset[str]) -> float:
+def length_factor(features: int) -> float:
     """Every feature counts, known or not, so that a message of strange words gets flat probabilities."""
-    return float((len(features) + 20) ** -0.5)
+    return float((features + 20) ** -0.5)
 
 
 def extract(lexicon: Lexicon, message: str, origin: str = "") -> frozenset[str]:
     source = lexicon.read(_SOURCE_FILE.sub("", origin)) if origin else []
+    message = (
+        _NAMED_BY_PEOPLE.sub("/path/", message[:READ_CHARACTERS]) if "/" in message or "test_" in message else message
+    )
     return _features(tuple(lexicon.read(message)), tuple(_punctuation(message)), tuple(source))
 
 

@@ -12,6 +12,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from analyzer.classifier.features import extract, feature_key, length_factor
 from analyzer.classifier.words import Lexicon
 from analyzer.records.errors import TriageError
@@ -19,8 +21,8 @@ from analyzer.records.paths import MODELS
 from analyzer.records.vocabulary import CAUSES
 
 LABELS: tuple[str, ...] = (*CAUSES, "none", "wrapper")
-NAMING_ROLES = ("proof", "cause", "symptom", "wrapper")
-FORMAT = 2  # raise it when the featuriser or the layout of the files changes
+FORMAT = 3  # raise it when the featuriser or the layout of the files changes
+_WITHOUT_RANKER = 2  # the format of 0.2.0, whose classifier works with the built-in ranker
 HEADER_FILE, WEIGHTS_FILE = "model.json", "weights.bin"
 MAX_FILE_BYTES = 16 << 20
 _ROW_BYTES = 2 * len(LABELS)
@@ -33,9 +35,11 @@ def little_endian(numbers: "array[int]") -> "array[int]":
     return numbers
 
 
-def words_agree(probabilities: Mapping[str, float], cause: str) -> bool:
-    """Whether no other cause is likelier. That a line reads like a wrapper does not speak against its cause."""
-    return probabilities[cause] >= max(probabilities[other] for other in CAUSES)
+class RankerWeights(Struct, eq=False):
+    weights: dict[str, float]  # by the name of the feature
+    # Turn the log odds of the best cause into those of its being right.
+    slope: float
+    offset: float
 
 
 class Model:
@@ -43,21 +47,21 @@ class Model:
 
     def __init__(self, header: Mapping[str, Any], weights: bytes) -> None:
         count = len(weights) // (4 + _ROW_BYTES)
-        if header["format"] != FORMAT or tuple(header["labels"]) != LABELS:
+        if header["format"] not in (FORMAT, _WITHOUT_RANKER) or tuple(header["labels"]) != LABELS:
             raise ValueError("it was trained by another version of cann-triage")
         if header["weights_crc32"] != zlib.crc32(weights):
             raise ValueError(f"{WEIGHTS_FILE} does not belong to {HEADER_FILE}")
         self.header = header
         self.weights = weights
         self.digest = hashlib.sha256(json.dumps(header, sort_keys=True).encode()).hexdigest()[:16]
-        self.threshold = _probability(header["threshold"])
+        ranker = (header if header["format"] == FORMAT else json.loads(_read(MODELS / HEADER_FILE)))["ranker"]
+        self.ranker = RankerWeights(
+            {name: _finite(weight) for name, weight in ranker["weights"].items()},
+            _finite(ranker["slope"]),
+            _finite(ranker["offset"]),
+        )
         self._step = _finite(header["step"])
         self._intercepts = [_finite(header["intercepts"][label]) for label in LABELS]
-        self._reliability = {
-            (role, agree): _probability(header["reliability"][role]["agree" if agree else "disagree"])
-            for role in NAMING_ROLES
-            for agree in (True, False)
-        }
         # The (message, label) pairs from a history that it was trained on, besides the built-in examples.
         self.learnt = [(str(message), label) for message, label in header["learnt"] if label in LABELS]
         self._lexicon = Lexicon(header["lexicon"])
@@ -65,27 +69,20 @@ class Model:
         self._row = lru_cache(maxsize=1 << 16)(self._find_row)
         self._probabilities = lru_cache(maxsize=256)(self._score)
 
-    def probabilities(self, message: str, origin: str = "") -> dict[str, float]:
+    def read(self, message: str, origin: str = "") -> tuple[float, ...]:
         """The calibrated probability of each label. `origin` is the function and file that printed the message."""
-        return self._probabilities(extract(self._lexicon, message, origin)).copy()
+        return self._probabilities(extract(self._lexicon, message, origin))
 
-    def _score(self, features: frozenset[str]) -> dict[str, float]:
+    def probabilities(self, message: str, origin: str = "") -> dict[str, float]:
+        return dict(zip(LABELS, self.read(message, origin), strict=True))
+
+    def _score(self, features: frozenset[str]) -> tuple[float, ...]:
         rows = little_endian(array("h", b"".join(map(self._row, features))))
-        factor = self._step * length_factor(features)
+        factor = self._step * length_factor(len(features))
         scores = [start + factor * sum(rows[index :: len(LABELS)]) for index, start in enumerate(self._intercepts)]
         chances = [1 / (1 + math.exp(min(-score, _LARGEST_EXPONENT))) for score in scores]
         total = sum(chances)
-        return {label: chance / total for label, chance in zip(LABELS, chances, strict=True)}
-
-    def with_signature(self, probabilities: Mapping[str, float], cause: str, role: str) -> dict[str, float]:
-        """The distribution once a signature has named `cause`. The other causes share the rest, as the words rank them.
-
-        A cascade that names a cause counts as a wrapper.
-        """
-        named = self._reliability[role if role in NAMING_ROLES else "wrapper", words_agree(probabilities, cause)]
-        others: dict[str, float] = {other: probabilities[other] + 1e-9 for other in CAUSES if other != cause}
-        share = (1 - named) / sum(others.values())
-        return {label: named if label == cause else share * others.get(label, 0.0) for label in LABELS}
+        return tuple(chance / total for chance in chances)
 
     def _find_row(self, feature: str) -> bytes:
         key = feature_key(feature)
@@ -119,10 +116,4 @@ def _read(file: Path) -> bytes:
 def _finite(value: float) -> float:
     if not abs(value) < 1e6:
         raise ValueError(f"{HEADER_FILE} holds the number {value}")
-    return value
-
-
-def _probability(value: float) -> float:
-    if not 0 <= value <= 1:
-        raise ValueError(f"{HEADER_FILE} holds the probability {value}")
     return value

@@ -9,7 +9,7 @@ from typing import NamedTuple
 READ_CHARACTERS = 600
 
 _TOKEN = re.compile(
-    r"""(?P<shapeliteral>[\[({]\ ?-?\d+(?:(?:,\ ?|\ )-?\d+)+,?\ ?[\])}]|\(\d+,\)|\b\d+(?:x\d+)+\b)
+    r"""(?P<shapeliteral>[\[({]\ ?-?\d+(?:(?:,\ ?|\ )-?\d+)+,?\ ?[\])}]|\(\d+,\)|\b[1-9]\d*(?:x\d+)+\b)
       | (?P<rankliteral>\b[0-8]-?[dD]\b)
       | (?P<diagnosticliteral>:\d+:\d+\)?:\ (?:fatal\ )?error\b)
       | (?P<subjectliteral>\b(?:OpName:|op)\[\w*\]|\bnode:[\w/]+(?:\(\w+\))?|\b\w+Ai(?:Core|Cpu)(?=\ ADD_))

@@ -7,12 +7,15 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from analyzer.api import diagnose
-from analyzer.classifier.model import load_model
+from analyzer.classifier.model import LABELS, load_model
+from analyzer.ranking.meanings import Meanings
 from analyzer.ranking.ranker import Ranker
 from analyzer.records.errors import TriageError
 from analyzer.records.vocabulary import Cause
 from analyzer.signatures.library import Library, load_library
 from analyzer.sources.walking import list_files
+
+_SAYS_NOTHING = tuple(0.26 if label in ("unknown", "none", "wrapper") else 0.01 for label in LABELS)
 
 
 class Label(BaseModel):
@@ -42,17 +45,19 @@ def read_labels(folder: Path) -> list[Label]:
 
 def collect_answers(folder: Path, patterns: Sequence[Path] = (), model: Path | None = None) -> list[dict[str, Any]]:
     """A row for each log and each of: everything, signatures alone, the classifier alone."""
-    labels, library, classifier = read_labels(folder), load_library(patterns), load_model(model)
-    readers = {
-        "combined": Ranker(library, classifier),
-        "signatures": Ranker(library, None),
-        "classifier": Ranker(Library([]), classifier),
-    }
-    return [_answer(name, reader, folder, label) for name, reader in readers.items() for label in labels]
+    labels, library = read_labels(folder), load_library(patterns)
+    rankers = {name: Ranker(library, load_model(model)) for name in ("combined", "signatures")}
+    rankers["signatures"].meanings = Meanings(library, lambda *_: _SAYS_NOTHING)
+    rankers["classifier"] = Ranker(Library([]), load_model(model))
+    return [
+        answer_for(name, ranker, folder / "logs" / label.file, label)
+        for name, ranker in rankers.items()
+        for label in labels
+    ]
 
 
-def _answer(system: str, reader: Ranker, folder: Path, label: Label) -> dict[str, Any]:
-    report = diagnose(list_files([folder / "logs" / label.file]), reader)
+def answer_for(system: str, ranker: Ranker, log: Path, label: Label) -> dict[str, Any]:
+    report = diagnose(list_files([log]), ranker)
     if report.unread:
         raise TriageError(f"{label.file}: {report.unread[0].reason}")
     finding = next((finding for case in report.cases for finding in case.findings), None)

@@ -23,12 +23,15 @@ def _figures(rows: pd.DataFrame) -> dict[str, Any]:
     confusion = rows.groupby(["label", "answer"]).size().rename("logs").reset_index()
     return {
         "logs": len(rows),
+        "healthy_logs": int((rows.label == "none").sum()),
         "accuracy": round(float(rows.right.mean()), 4),
         "strict_accuracy": round(float(rows.exact.mean()), 4),
         "top3_accuracy": round(float(rows.top3.mean()), 4),
         "root_line_accuracy": round(float(rows.root.mean()), 4) if rows.root.count() else None,
         "abstentions": int((rows.answer == "unknown").sum()),
         "confidently_wrong": int((~named.right & (named.confidence >= CONFIDENT)).sum()),
+        "false_alarms": int(((rows.label == "none") & ~rows.right).sum()),
+        "missed_failures": int(((rows.answer == "none") & ~rows.right).sum()),
         "calibration_error": round(float(gaps.sum() / len(named)), 4) if len(named) else None,
         "calibration": bands.round(3).to_dict("records"),
         "confusion": confusion.to_dict("records"),

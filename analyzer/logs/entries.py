@@ -5,6 +5,7 @@ from collections import deque
 from typing import TypeVar, cast
 
 from msgspec import Struct, field
+from msgspec.structs import astuple
 
 from analyzer.logs import cann
 from analyzer.logs.flattened import pieces
@@ -28,6 +29,7 @@ _LAYOUT = lazy.pattern(
     r"|(?P<warning>(?:\S+:\d+: )?\w*[Ww]arning ?[:!]|(?:\S+: )?note: )"
     r"|(?P<exception>[\w.]+(?:Error|Exception|Interrupt|Failed|Unsupported)(?:\(\w+\))?(?::|$)|Exception:)"
     r"|(?P<code>[│╭╰]|[\^~ ]*$|frame #\d|#[1-9]\d* +0x|\[bt\] |(?:-+> ?)?\d+ {2,}\S|\d+ \|"
+    r"|Message: ['\"].*%[sdr]|Arguments: \("  # the record that Python's logging could not write
     r"|>?\s*(?:raise \w|def \w+\(|except[ :]|return |#[ !]"
     r"|(?:el)?if .*:$|(?:warnings|logger|logging|self|torch\.testing)\.[\w.]+\(|print\("
     r"|[\w.]+(?:, [\w.]+){0,8} [-+*]?= [\w.]+\(|f?[\"'].*[\"'][,)]*$)))"
@@ -94,7 +96,8 @@ class EntryParser:
         return [
             Entry("exception", self.file, last.line, last.text, CUT_TRACEBACK, "error", frames=tuple(writer.frames))
             for writer in self._writers.values()
-            if writer.awaits_exception and writer.frames and (last := writer.frames[-1]).line >= self._last_line - 2
+            if writer.frames and (last := writer.frames[-1]).line >= self._last_line - 2
+            if writer.awaits_exception or last.level == "error"
         ]
 
     def _add_line(self, number: int, line: str, level: Level | None, shown: str) -> None:
@@ -102,7 +105,7 @@ class EntryParser:
         if plog and "[ERROR] " not in line[8:]:
             self._add_plog(number, shown[:MAX_MESSAGE], plog, self._writer(""))
             return
-        rest, own_level, name, header = strip_prefixes(line)
+        rest, own_level, name, header = astuple(strip_prefixes(line))
         writer = self._writer(name)
         if header.endswith("] ") and (plog := cann.PLOG.search(line, max(len(line) - len(rest) - 11, 0))):
             rest = line[plog.start() :]
@@ -117,7 +120,7 @@ class EntryParser:
             if index:
                 if not piece.strip():
                     continue
-                piece, own_level, _, header = strip_prefixes(piece.replace('\\"', '"'))
+                piece, own_level, _, header = astuple(strip_prefixes(piece.replace('\\"', '"')))
                 level = own_level or (None if "\r" in rest else level)
                 time = time_in(header) if header else None
             entry = self._make("message", self.file, number, text, piece.strip()[:MAX_MESSAGE], level, time)

@@ -1,6 +1,6 @@
 """Takes the stacked prefixes off a line: CI, container, rank, worker and logging headers."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from analyzer.records import lazy
 from analyzer.records.entries import Level
@@ -21,7 +21,7 @@ _CARRIER = "|".join(
         r"(?:\d+(?:\.\d+){3}|(?:node|worker|host)[\w.-]{0,30}|\d{1,4}): ",
         r"[\w./-]{1,200}\.(?:log|txt|out)(?::\d+:|-\d+-|:(?=\[))",
         r" {1,8}(?=\(\w[^()]{0,80}pid=|\[rank\d|(?:ERROR|WARNING|INFO) \d\d-)",  # pasted as an indented block
-        r"##\[\w+\]|\[gw\d+\] |\(raylet\) |> ",
+        r"##\[\w+\]|\[gw\d+\] |\(raylet\) |> |`{1,3}(?=\w+Error)|PASSED(?=\(\w+ pid=)",
         rf"[A-Z][a-z]{{2}} [ \d]\d {_CLOCK} [\w.-]{{1,64}} [\w.-]{{1,64}}(?:\[\d+\])?: ",  # syslog and journalctl
     )
 )
@@ -32,8 +32,10 @@ _HEADER = "|".join(
         rf"\[?(?:\d{{2,4}}[-/])?\d\d?[-/]\d{{1,4}}[ -]{_CLOCK}(?:[^\[\]]{{0,40}}\]|[+-]\d\d:?\d\d)?:? ?",
         rf"\[?[EWIF](?:\d{{3,8}} {_CLOCK})? +(?:\d+ )?[\w./-]+\.\w{{1,4}}:\d+\] ?",
         r"\[?[\w./-]{1,100}\.(?:py|cpp|cc|h|c)[:-](?:line:)?\d+\]:? ?",
-        rf"(?:[\w.]{{1,80}}(?: [-|]|:)|\[[\w.: -]{{1,40}}\]) ?(?=\[?{_LEVEL}\b|\[\d{{4}}-)",
-        r"\[\d+\] ?",
+        rf"(?:[\w.]{{1,80}}(?: [-|]|:)|(?:\[[\w.:/ -]{{1,40}}\] ?){{1,4}}) ?(?=\[?{_LEVEL}\b|\[\d{{4}}-)",
+        r"\[\d+(?:/\d+)?\] ?",
+        r"\[[EWIF]:\w+:[^\]]{0,200}\] ?",  # onnxruntime
+        r"(?:\[\w{1,20}\] ?)?\[[EWID]\] ?",
         r"\[(?:\d+ \S{1,200} )?On[A-Z]\w{1,40}\] \[\w{1,60}\.py(?::\d+)?\]: ?",  # what a paste kept of ttk's header
         r"E(?: {3}| |$)",
         r" *what\(\): +",
@@ -41,14 +43,15 @@ _HEADER = "|".join(
 )
 _PREFIXES = lazy.pattern(rf"((?:{_CARRIER})*)(?:(?:{_HEADER})(?:{_CARRIER}|{_HEADER}| *(?:[-|:]|>>) | (?=[\[\d]))*)?")
 _LEVEL_MARK = lazy.pattern(
-    r"(?P<error>ERROR|CRITICAL|FATAL|\[(?:error|critical|fatal)\]|\b[EF](?:\d{3,8})? |what\(\))"
-    r"|(?P<warning>WARN|\[warn|\bW(?:\d{3,8})? )|(?P<info>INFO|DEBUG|EVENT|TRACE|\[info|\[debug|\bI\d{3,8} )"
+    r"(?P<error>ERROR|CRITICAL|FATAL|\[(?:error|critical|fatal)\]|\b[EF](?:\d{3,8})? |\[[EF][]:]|what\(\))"
+    r"|(?P<warning>WARN|\[warn|\bW(?:\d{3,8})? |\[W[]:])"
+    r"|(?P<info>INFO|DEBUG|EVENT|TRACE|\[info|\[debug|\bI(?:\d{3,8})? |\[[ID][]:])"
 )
 _WRITER = lazy.pattern(r"(?:pid=|rank|default)\d+")
 _TIME = lazy.pattern(r"(\d{4})[-/](\d\d)[-/](\d\d)[ T-](\d\d:\d\d:\d\d)(?:[.,](\d{3}))?")
 
 
-class Stripped(NamedTuple):
+class Stripped(Struct):
     rest: str
     level: Level | None = None
     writer: str = ""  # tells interleaved processes apart

@@ -58,7 +58,7 @@ class Diagnosis(Struct, eq=False):
 
     @property
     def innermost_frame(self) -> Entry | None:
-        return next((frame for frame in self.frames[::-1] if activity_of(frame) != "passing_through"), None)
+        return innermost(self.frames)
 
     @property
     def errors(self) -> list[Related]:
@@ -80,6 +80,10 @@ class Diagnosis(Struct, eq=False):
         self.frames = self.frames or other.frames
         self.stage, self.phase = (self.stage, self.phase) if self.phase else (other.stage, other.phase)
         self.facts = {key: other.facts[key] for key in NAMES if key in other.facts} | self.facts
+
+
+def innermost(frames: tuple[Entry, ...]) -> Entry | None:
+    return next((frame for frame in frames[::-1] if activity_of(frame) != "passing_through"), None)
 
 
 def certain(cause: Cause, confidence: float, *others: Cause) -> dict[Cause, float]:

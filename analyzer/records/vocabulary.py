@@ -44,6 +44,7 @@ GRAPH_MODES: tuple[Mode, ...] = ("aclgraph", "cst", "dyn")
 OUTCOME_CAUSES: frozenset[Cause] = frozenset(
     {"precision_mismatch", "nondeterminism", "process_crash", "timeout", "kernel_fault"}
 )
+SETUP_CAUSES: tuple[Cause, ...] = ("case_invalid", "golden_error")  # of the test, before its operator is called
 ARGUMENT_CAUSES: frozenset[Cause] = frozenset(
     {"dtype_unsupported", "dtype_mismatch", "shape_invalid", "format_unsupported", "argument_invalid"}
 )

@@ -7,6 +7,4 @@ OUT_OF_BOUNDS = "ttk.out-of-bounds-write"
 RUNS_DIFFER = ("ttk.md5-mismatch", "ttk.batch-consistency")
 OWN_KERNEL_COMPILE = ("ttk.compile-failed", "ttk.compile-timeout")
 KERNEL_HANG = ("device.", "ttk.kernel-timeout")  # a timeout of these is a kernel's, not the host's
-RUNTIME_CODES = "runtime.code-"  # how the ids of the runtime's numeric codes start
-SHUT_DOWN = "context.orderly-shutdown"
 HARNESS = "ttk."  # a harness's own announcements, which say what it was doing

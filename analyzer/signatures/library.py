@@ -29,24 +29,23 @@ class Library:
         self.signatures: dict[str, Signature] = {}
         for place, signature in signatures:
             self.places[signature.id], self.signatures[signature.id] = place, signature
+        self.of_team = {name for name, place in self.places.items() if BUILT_IN not in place.file.parents}
         # Signatures that ran out of time, and so were not tried on every message.
         self.too_slow: set[str] = set()
         self._allowances: dict[str, Allowance] = defaultdict(Allowance)
-        self._broad = {name for name, signature in self.signatures.items() if signature.is_broad}
         by_anchor = defaultdict(list)
         for signature in self.signatures.values():
             for anchor in signature.anchors:
                 by_anchor[anchor.lower()].append(signature.id)
         self._ids_by_anchor = list(by_anchor.values())
+        self._is_exact = [not all(self.signatures[name].is_broad for name in names) for names in self._ids_by_anchor]
         self._anchors = AhoCorasick(list(by_anchor), implementation=Implementation.ContiguousNFA)
 
-    def matches(self, message: str, broad: bool = True) -> list[Match]:
+    def matches(self, message: str) -> list[Match]:
         """Every signature that fires on the message, the winner first."""
         hits = self._anchors.find_matches_as_indexes(message.lower(), overlapping=True)
         found = []
         for name in {name for anchor, _, _ in hits for name in self._ids_by_anchor[anchor]}:
-            if not broad and name in self._broad:
-                continue
             signature, allowance = self.signatures[name], self._allowances[name]
             match = allowance.search(signature.pattern, message)
             if allowance.longest is not None and name not in self.too_slow:
@@ -56,6 +55,11 @@ class Library:
                 found.append(Match(signature, facts, *match.span()))
         found.sort(key=lambda match: (-match.signature.precedence, match.start - match.end, match.signature.id))
         return found
+
+    def may_match_exactly(self, message: str) -> bool:
+        """Whether it holds an anchor of a signature for one message. Far quicker than matching."""
+        hits = self._anchors.find_matches_as_indexes(message.lower(), overlapping=True)
+        return any(self._is_exact[anchor] for anchor, _, _ in hits)
 
     def winner(self, message: str) -> Signature | None:
         found = self.matches(message)

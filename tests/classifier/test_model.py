@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analyzer.classifier.model import HEADER_FILE, LABELS, NAMING_ROLES, WEIGHTS_FILE, load_model
+from analyzer.classifier.model import HEADER_FILE, LABELS, WEIGHTS_FILE, load_model
 from analyzer.records.errors import TriageError
 from analyzer.records.paths import MODELS
 
@@ -45,7 +45,7 @@ def test_a_headline_does_not_decide(model, frame):
 @pytest.mark.parametrize("message", ["", "zorp blarg quux", "\udc80\x00", "?" * 5000])
 def test_nonsense_names_no_cause(model, message):
     probabilities = model.probabilities(message)
-    assert max(probabilities[label] for label in LABELS[:-3]) < model.threshold
+    assert max(probabilities[label] for label in LABELS[:-3]) < 0.35
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
@@ -54,16 +54,6 @@ def test_any_text_gets_a_distribution(model, message, origin):
     probabilities = model.probabilities(message, origin)
     assert tuple(probabilities) == LABELS
     assert math.isclose(sum(probabilities.values()), 1)
-
-
-@pytest.mark.parametrize("role", [*NAMING_ROLES, "cascade"])
-def test_a_signature_leads_and_the_words_rank_the_rest(model, role):
-    words = model.probabilities("the dim num of x must be 2")
-    agreed, disputed = (model.with_signature(words, cause, role) for cause in ("shape_invalid", "timeout"))
-    assert sorted(disputed, key=disputed.get, reverse=True)[:2] == ["timeout", "shape_invalid"]
-    assert agreed["shape_invalid"] >= disputed["timeout"]
-    assert math.isclose(sum(disputed.values()), 1)
-    assert (agreed["shape_invalid"] < 0.8) == (role in ("wrapper", "cascade"))
 
 
 def test_scoring_imports_no_numerical_library():
@@ -111,7 +101,8 @@ def test_a_broken_folder_is_refused(copy, name, content, reason):
     [
         ({"format": 0}, "another version"),
         ({"step": math.nan}, "nan"),
-        ({"threshold": 2}, "probability 2"),
+        ({"ranker": {"weights": {"first": math.inf}, "slope": 1, "offset": 0}}, "inf"),
+        ({"ranker": {"weights": []}}, "damaged"),
         ({"intercepts": {}}, "damaged"),
         ({"lexicon": {"topic": 1}}, "damaged"),
     ],
@@ -127,6 +118,8 @@ def test_a_header_out_of_shape_is_refused(model, copy, change, reason):
     [
         ("rtFrobnicateWithTimeout failed", "rtFrobnicate failed"),
         ("run failed on node:Transpose_1(Transpose)", "run failed on node:Cast_2(Cast)"),
+        ("cannot read /ci/timeout_cases/out_of_memory.py", "cannot read /ci/a/b.py"),
+        ("test_dtype_unsupported did not end", "test_add did not end"),
         ("'float' object has no attribute 'x'", "'list' object has no attribute 'x'"),
     ],
 )

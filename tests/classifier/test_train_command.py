@@ -3,18 +3,20 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from analyzer.classifier import learning, training
-from analyzer.classifier.learning import as_examples
+import analyzer
 from analyzer.classifier.model import HEADER_FILE, load_model
 from analyzer.cli import build_app
 from analyzer.records.errors import TriageError
+from analyzer.training import learning, training
+from analyzer.training.learning import as_examples
 from tests.history.helpers import add, cli, finding
 
 JAMMED = "RuntimeError: the frobnicator jammed after 12 turns"
 
 
 @pytest.fixture(autouse=True)
-def small_training_set(monkeypatch, few):
+def small_training_set(monkeypatch, few, few_sources):
+    monkeypatch.setattr(training, "built_in_sources", lambda library: few_sources)
     for module in (learning, training):
         monkeypatch.setattr(module, "read_examples", lambda: few)
     # Among so few examples, a single one that tips over is more than the usual tolerance.
@@ -78,12 +80,49 @@ def test_a_plain_rebuild_does_not_discard_what_a_model_has_learnt(tmp_path):
     assert len(load_model(folder).learnt) == len(messages)
 
 
+def labelled_logs(folder, logs):
+    (folder / "logs").mkdir(parents=True)
+    for number, (text, _) in enumerate(logs):
+        (folder / "logs" / f"{number}.log").write_text(text)
+    rows = (json.dumps({"file": f"{number}.log"} | label) for number, (_, label) in enumerate(logs))
+    (folder / "labels.jsonl").write_text("\n".join(rows))
+    return folder
+
+
+def test_learns_the_root_and_the_cause_from_a_teams_logs(tmp_path):
+    log = "ERROR: the sweeper of rack {0} is late\nERROR: the frobnicator {0} jammed\n"
+    parts = ("wheel", "spring", "lever", "gear", "belt", "crank", "shaft", "valve", "axle", "cog")
+    label = {"cause": "device_unavailable", "root_lines": [2]}
+    logs = labelled_logs(tmp_path / "team", [(log.format(part), label) for part in parts])
+    answer = json.loads(train("--logs", logs, "--output", tmp_path / "model", "--format", "json").stdout)
+    assert answer["logs"]["team"] == {"logs": 10, "accuracy": 1.0, "root_line_accuracy": 1.0}
+
+    (tmp_path / "new.log").write_text(log.format("piston"))
+    (before,), (after,) = (
+        analyzer.analyze(tmp_path / "new.log", model=model).cases[0].findings for model in (None, tmp_path / "model")
+    )
+    assert before.cause != "device_unavailable"
+    assert (after.cause, after.root.line) == ("device_unavailable", 2)
+    assert "frobnicator" not in (tmp_path / "model" / HEADER_FILE).read_text()
+    with pytest.raises(TriageError, match="give --logs again"):
+        train("--output", tmp_path / "model")
+
+
+def test_a_log_that_teaches_nothing_is_named(tmp_path, caplog):
+    logs = labelled_logs(tmp_path / "team", [("step 1\n", {"cause": "timeout", "root_lines": [1]})])
+    with pytest.raises(TriageError, match="no log has a line to learn from"):
+        train("--logs", logs, "--output", tmp_path / "model")
+    assert "0.log: left out" in caplog.text
+
+
 def test_wrong_calls(tmp_path):
     db = tmp_path / "unlabelled.db"
     add(db, 1, {"a": "f00d"})
     (tmp_path / HEADER_FILE).write_text('{"another": "program"}')
     for options, reason in [
         (["--db", db], "needs --output"),
+        (["--logs", tmp_path], "needs --output"),
+        (["--logs", tmp_path, "--output", tmp_path / "model"], "labels.jsonl"),
         (["--db", db, "--output", tmp_path / "model"], "no problem has a labelled cause"),
         (["--db", tmp_path / "absent.db", "--output", tmp_path / "model"], "absent.db"),
         (["--output", db], "not a folder"),

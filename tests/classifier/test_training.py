@@ -6,14 +6,16 @@ from collections import Counter, defaultdict
 import numpy as np
 import pytest
 
-from analyzer.classifier import fitting
-from analyzer.classifier.corpus import FORMS, Corpus
-from analyzer.classifier.examples import Example, read_examples, read_table
 from analyzer.classifier.model import LABELS, WEIGHTS_FILE
-from analyzer.classifier.training import train_model
 from analyzer.classifier.words import stemmed
 from analyzer.records.errors import TriageError
 from analyzer.records.paths import MODELS
+from analyzer.training import fitting
+from analyzer.training.corpus import FORMS, Corpus
+from analyzer.training.examples import Example, read_examples, read_table
+from analyzer.training.samples import NUMBERS, load_sources
+from analyzer.training.training import data_digest, train_model
+from models.refresh import SET_ASIDE
 
 
 @pytest.fixture(scope="module")
@@ -22,19 +24,14 @@ def corpus(examples):
 
 
 def test_the_weights_are_in_step_with_the_examples(model, corpus):
-    assert model.header["corpus"] == corpus.digest(), "run `cann-triage train`"
+    assert model.header["data"] == data_digest(), "run `cann-triage train`"
     assert model.header["lexicon"] == corpus.lexicon, "run `cann-triage train`"
     assert (MODELS / WEIGHTS_FILE).stat().st_size < 3_000_000
 
 
-def test_the_digest_notices_one_changed_example(few):
-    changed = [Example("another message", few[0].label, few[0].family), *few[1:]]
-    assert Corpus(changed).digest() != Corpus(few).digest()
-
-
-def test_the_exported_scorer_agrees_with_scikit_learn(few):
-    training = train_model(written=few)
-    margins = training.machine.decision_function(training.corpus.table.matrix)
+def test_the_exported_scorer_agrees_with_scikit_learn(few, few_sources):
+    training = train_model(written=few, sources=few_sources)
+    margins = training.machine.decision_function(training.corpus.table.matrix[: len(training.corpus.forms)])
     expected = fitting.calibrated(margins, training.model.header["sharpness"])
     exported = [
         list(training.model.probabilities(form.message, form.origin).values()) for form in training.corpus.forms
@@ -43,10 +40,22 @@ def test_the_exported_scorer_agrees_with_scikit_learn(few):
 
 
 def test_training_does_not_depend_on_the_order_of_sets():
-    code = "from analyzer.classifier.training import *;print(train_model(written=read_examples()[::20]).model.digest)"
-    seed = "2" if os.getenv("PYTHONHASHSEED") == "1" else "1"
-    other = subprocess.check_output([sys.executable, "-c", code], text=True, env=os.environ | {"PYTHONHASHSEED": seed})
-    assert other.strip() == train_model(written=read_examples()[::20]).model.digest
+    code = (
+        "from analyzer.training.training import *;"
+        "sources = [each for each in load_sources(NUMBERS) if len(each.messages) < 200];"
+        "print(train_model(written=read_examples()[::20], sources=sources).model.digest)"
+    )
+    digests = {
+        subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in "12"
+    }
+    assert len(digests) == 1
+
+
+def test_the_repositories_set_aside_are_not_trained_on():
+    names = {source.name for source in load_sources(NUMBERS)}
+    assert "vllm-project+vllm-ascend" in names
+    assert names.isdisjoint(SET_ASIDE)
 
 
 def test_a_family_and_its_composed_forms_share_a_fold(corpus):

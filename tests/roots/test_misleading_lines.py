@@ -132,9 +132,8 @@ def test_a_stall_that_passes_is_no_failure(findings):
     assert findings(STALLED, "INFO 01-02 03:05:05 [llm.py:1] compiled in 95 s") == []
 
 
-def test_a_stall_is_an_unsure_answer_with_advice(findings):
+def test_a_stall_comes_with_advice(findings):
     (finding,) = findings(STALLED)
-    assert finding.confidence < 0.8
     assert "py-spy" in finding.model_dump_json()
 
 

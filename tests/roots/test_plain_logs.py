@@ -20,7 +20,7 @@ def test_the_reason_outranks_the_wrapper_above_it(findings):
 def test_a_wrapper_alone_is_unsure_and_says_what_is_missing(findings):
     (finding,) = findings(CALL.format(161002))
     assert finding.cause == "argument_invalid"
-    assert finding.confidence < 0.8
+    assert finding.confidence < findings(CALL.format(161002), DTYPE)[0].confidence - 0.1
     assert "plog" in finding.missing[0]
 
 
@@ -126,7 +126,7 @@ def test_versions_are_reported_and_a_listing_is_no_case(tmp_path):
 
 
 def test_an_error_is_found_after_any_amount_of_chatter(findings, monkeypatch):
-    monkeypatch.setattr("analyzer.ranking.clues.WEIGHED", 5)
+    monkeypatch.setattr("analyzer.ranking.candidates.COMPARED", 5)
     chatter = [f"INFO request {'x' * length} had no error" for length in range(1, 20)]
     unknown = [f"ERROR could not open the {'y' * length} store" for length in range(1, 20)]
     assert findings(*chatter, unknown[0])[0].root.line == 20

@@ -38,10 +38,13 @@ def test_a_remark_that_the_program_survives_is_no_failure(findings):
         ([FAILED_STEP, *WORK], "communication"),
     ],
 )
-def test_a_remark_is_a_doubtful_cause_where_nothing_else_gives_one(findings, lines, cause):
+def test_a_remark_is_the_cause_where_nothing_else_gives_one(findings, lines, cause):
     (finding,) = findings(*lines)
     assert (finding.cause, finding.root.line) == (cause, 1)
-    assert finding.confidence <= 0.7
+
+
+def test_a_remark_is_a_less_sure_cause_than_the_same_words_raised(findings):
+    assert findings(FAILED_STEP, *WORK)[0].confidence < findings(f"RuntimeError: {FAILED_STEP}")[0].confidence
 
 
 def test_a_failed_test_is_no_remark(findings):

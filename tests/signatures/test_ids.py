@@ -6,5 +6,5 @@ def test_every_signature_that_a_rule_names_exists():
     values = [value for name, value in vars(known).items() if name.isupper() and isinstance(value, str | tuple)]
     named = [each for value in values for each in ([value] if isinstance(value, str) else value) if "." in each]
     ids = load_library().signatures
-    assert known.SHUT_DOWN in named
+    assert known.OUT_OF_BOUNDS in named
     assert [start for start in named if not any(name.startswith(start) for name in ids)] == []

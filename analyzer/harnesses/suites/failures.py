@@ -104,7 +104,7 @@ def _gives_no_reason(entry: Entry, library: Library) -> bool:
 
 
 def _is_known(entry: Entry, library: Library) -> bool:
-    return any(match.signature.cause for match in library.matches(entry.message, broad=False))
+    return any(match.signature.cause and not match.signature.is_broad for match in library.matches(entry.message))
 
 
 def _look_in_output(failure: Failure, library: Library) -> None:

@@ -2,27 +2,26 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
-from analyzer.classifier import fitting
-from analyzer.classifier.calibration import Scores, score
-from analyzer.classifier.corpus import FORMS, Corpus
-from analyzer.classifier.examples import Example, read_examples
 from analyzer.classifier.words import READ_CHARACTERS
 from analyzer.records.errors import TriageError
+from analyzer.records.shapes import shape_of
+from analyzer.training import fitting
+from analyzer.training.calibration import Scores, score
+from analyzer.training.corpus import FORMS, Corpus
+from analyzer.training.examples import Example, read_examples
 
 MAX_LABELLED = 10_000
 # Any new example tips a few borderline ones either way. A loss of accuracy within this is that noise.
 TOLERANCE = 0.002
 
-_NUMBER = re.compile(r"\b(?:0x[0-9a-fA-F]+|\d{1,5}|\d{7,})\b")  # six digits may be an error code
 _NAME = re.compile(r"\w*(?:[\d_]|[a-z][A-Z])\w*")
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Struct):
     """Both models on the same held-out messages: the written examples and the labelled ones."""
 
     before: Scores
@@ -41,7 +40,7 @@ def as_examples(labelled: Iterable[tuple[str, str]]) -> list[Example]:
     distinct: dict[tuple[str, str], Example] = {}
     for whole, label in labelled:
         message = whole.encode("utf-8", "replace").decode()[:READ_CHARACTERS]
-        distinct.setdefault((_NUMBER.sub("0", message), label), Example(message, label, _NAME.sub("_", message)))
+        distinct.setdefault((shape_of(message), label), Example(message, label, _NAME.sub("_", message)))
     if len(distinct) > MAX_LABELLED:
         raise TriageError(f"{len(distinct):,} distinct labelled messages; training takes at most {MAX_LABELLED:,}")
     return list(distinct.values())

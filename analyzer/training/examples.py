@@ -2,11 +2,12 @@
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import rtoml
+from msgspec import Struct
+from msgspec.structs import replace
 
 from analyzer.classifier.model import LABELS
 from analyzer.records.errors import TriageError
@@ -15,8 +16,7 @@ from analyzer.records.paths import MODELS
 VARIANTS = 2  # composed forms of each example, besides the example itself
 
 
-@dataclass(frozen=True, slots=True)
-class Example:
+class Example(Struct, frozen=True):
     message: str
     label: str
     # Rewordings of one message or idea. A family is held out whole; an example without one is its own.

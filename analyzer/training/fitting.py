@@ -1,11 +1,11 @@
-"""The scikit-learn side: a matrix of features, a linear model over it, and its export as a table."""
+"""The classifier's side of scikit-learn: a matrix of features, a linear model over it, and its export as a table."""
 
 import warnings
-from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 from scipy.sparse import csr_matrix
@@ -15,8 +15,7 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from analyzer.classifier import features
-from analyzer.classifier.examples import Example
-from analyzer.classifier.words import Lexicon
+from analyzer.training.samples import Message
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -35,8 +34,7 @@ KIND_VALUES = {
 }
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct):
     """One row an example, one column a feature."""
 
     matrix: csr_matrix
@@ -44,22 +42,19 @@ class Table:
     values: Floats
 
 
-def tabulate(lexicon: Lexicon, examples: Sequence[Example]) -> Table:
-    columns: dict[str, int] = {}
-    cells, ends, factors = array("q"), [0], []
-    for example in examples:
-        found = features.extract(lexicon, example.message, example.origin)
-        cells.extend([columns.setdefault(feature, len(columns)) for feature in found])
-        ends.append(len(cells))
-        factors.append(features.length_factor(found))
-    keys = np.array([features.feature_key(feature) for feature in columns])
-    values = np.array([KIND_VALUES[feature[0]] for feature in columns])
-    indices = np.array(cells)
-    matrix = csr_matrix((values[indices] * np.repeat(factors, np.diff(ends)), indices, ends))
+def tabulate(messages: Sequence[Message], weights: Floats) -> Table:
+    sizes = [len(message.features) for message in messages]
+    cells = np.fromiter(chain.from_iterable(message.features for message in messages), np.int64)
+    distinct, indices = np.unique(cells, return_inverse=True)
+    keys, kinds = np.divmod(distinct, len(features.KINDS))
+    values = np.array([KIND_VALUES[kind] for kind in features.KINDS])[kinds]
+    factors = np.repeat([features.length_factor(message.size) for message in messages], sizes)
+    matrix = csr_matrix((values[indices] * factors, indices, np.cumsum([0, *sizes])))
     # The commonest features, in the order of their keys; features that share a key are left out.
     _, first, sharing = np.unique(keys, return_index=True, return_counts=True)
     unique = first[sharing == 1]
-    kept = unique[np.sort(np.argsort(-np.bincount(indices)[unique], kind="stable")[:MAX_FEATURES])]
+    counts = np.bincount(indices, np.repeat(weights, sizes))
+    kept = unique[np.sort(np.argsort(-counts[unique], kind="stable")[:MAX_FEATURES])]
     return Table(matrix[:, kept].sorted_indices(), keys[kept], values[kept])
 
 

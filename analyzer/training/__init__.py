@@ -1,0 +1,1 @@
+"""Fits the classifier and the ranker with scikit-learn. `analyze` imports nothing from here."""
