@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from analyzer.contracts.code.outline import STRING
-from analyzer.tracing.repository import File, Repository
+from analyzer.tracing.repository import File, Repository, is_kernel
 from analyzer.tracing.root_line import RootLine
 
 _LITERAL = re.compile(STRING.encode())
@@ -24,7 +24,7 @@ class LiteralIndex:
         phrases = defaultdict(list)
         for repository in self._repositories:
             for path in repository.checkout.code_files:
-                if ("op_kernel/" in path) == kernels:
+                if is_kernel(path) == kernels:
                     file, data = (repository, path), repository.checkout.read(path)
                     literals = b"".join(set(_LITERAL.findall(data, data.find(b"{"))))  # past the includes
                     for phrase in set(_BREAK.sub(b'"', literals).split(b'"')):
@@ -33,9 +33,9 @@ class LiteralIndex:
         return phrases
 
     def files_with(self, root: RootLine) -> list[File]:
-        """Those that share the most text with the line come first. AI Core kernels print only their assertions."""
+        """Those that share the most text with the line come first."""
         text = root.text[root.starts[min(1, len(root.starts) - 1)] :].encode(errors="replace")
-        phrases = self._phrases("Assertion `" in root.text or "static assert" in root.text)
+        phrases = self._phrases(root.is_assertion)
         shared: Counter[File] = Counter()
         for key in {text[at : at + _KEY] for at in range(len(text))} & phrases.keys():
             for phrase, file in phrases[key]:

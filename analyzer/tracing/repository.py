@@ -39,6 +39,11 @@ def is_only_for_950(path: str) -> bool:
     return bool(_FOR_950.search(path))
 
 
+def is_kernel(path: str) -> bool:
+    """Code for the AI Core, which prints only its assertions."""
+    return "op_kernel/" in path
+
+
 def is_vendored(path: str) -> bool:
     return "/3rd/" in f"/{path}"
 
@@ -49,6 +54,14 @@ def toolkit() -> list[SourceFile]:
     return [SourceFile("", (PATTERNS / "macros.h").read_bytes()), prelude()]
 
 
+def _macros_of(files: tuple[SourceFile, ...]) -> Macros:
+    found: Macros = {}
+    for file in [*files, *toolkit()]:
+        for name, macro in file.macros:
+            found.setdefault(name, []).append(macro)
+    return found
+
+
 class Repository:
     def __init__(self, folder: Folder) -> None:
         self.name = folder.name
@@ -56,6 +69,7 @@ class Repository:
         self.program = Program(self.checkout)
         self._blocks: dict[str, list[Block]] = {}
         self._macros: dict[str, Macros] = {}
+        self._defined_by = cache(_macros_of)  # most files see the same few headers' macros
         self._constants: dict[tuple[str, str, bytes], str | None] = {}
 
     @cached_property
@@ -133,10 +147,8 @@ class Repository:
     def macros(self, path: str) -> Macros:
         """Each macro's definitions, nearest first. There may be several: stubs for tests, or other releases."""
         if path not in self._macros:
-            found = self._macros[path] = {}
-            for file in [*self.program.visible(self.program.file(path)), *toolkit()]:
-                for name, macro in file.macros:
-                    found.setdefault(name, []).append(macro)
+            visible = self.program.visible(self.program.file(path))
+            self._macros[path] = self._defined_by(tuple(file for file in visible if file.macros))
         return self._macros[path]
 
     def constant(self, name: str, path: str, starting: bytes = b"") -> str | None:

@@ -40,6 +40,7 @@ class RootLine:
         self.function: str = place.get("function") or place.get("named") or tags.get("FUNC") or ""
         self.line = int(number) if re.fullmatch(r"\d{1,7}", number := place.get("line") or "") else None
         self.operators = [name for names in _OPERATOR.findall(text) for name in names if name]
+        self.is_assertion = "Assertion `" in text or "static assert" in text
         self.operators += _INSTALLED_KERNEL.findall(self.path)
 
         # The framework's own words say only that the call failed; what it quotes was printed below it.

@@ -12,7 +12,7 @@ from analyzer.contracts.code.program import ENTRY_SUFFIX
 from analyzer.records.products import product_of
 from analyzer.tracing.conditions import agrees_with_constants
 from analyzer.tracing.literals import LiteralIndex
-from analyzer.tracing.repository import File, Repository, is_only_for_950, is_vendored, operator_of
+from analyzer.tracing.repository import File, Repository, is_kernel, is_only_for_950, is_vendored, operator_of
 from analyzer.tracing.root_line import RootLine
 from analyzer.tracing.statements import Statement, is_common, statements_in
 
@@ -39,7 +39,6 @@ class Search:
     def __init__(self, query: Query, repositories: Sequence[Repository], index: LiteralIndex) -> None:
         self._query, self._repositories, self._index = query, repositories, index
         self.root = RootLine(query.text, query.message)
-        self.may_have_missed = False
         if self.root.path.endswith(_TOOLKIT_HEADER):
             self.root.path, self.root.function, self.root.line = "", "", None
 
@@ -51,6 +50,12 @@ class Search:
                 found = list(filter(rule, found)) or found
         return self._by_line(found) if len(found) > 1 else found
 
+    @property
+    def fits_anywhere(self) -> bool:
+        """A message that any operator may print, with nothing to say which did."""
+        hints = self.root.path, self.root.function, self.root.operators, self._api, self._query.operator
+        return not any(hints) and is_common(self.root)
+
     def _widening(self) -> Iterator[list[Statement]]:
         root = self.root
         named = self._files(lambda repository: repository.files_named(root.path) if root.path else [])
@@ -61,12 +66,15 @@ class Search:
             yield [each for each in self._anywhere() if self._has_moved(each, named)]
             return
         yield self._best(self._with_includes(self._api_files), _IN_OPERATOR)
-        yield self._best(self._with_includes(self._operator_files), _IN_OPERATOR)
-        self.may_have_missed = not root.function and is_common(root)
-        yield [each for each in self._anywhere() if not self._is_a_copy(each)]
+        yield self._best(self._with_includes(self._printing(self._operator_files)), _IN_OPERATOR)
+        if root.function or not is_common(root):
+            yield [each for each in self._anywhere() if not self._is_a_copy(each)]
 
     def _files(self, of: Callable[[Repository], Iterable[str]]) -> list[File]:
         return [(repository, path) for repository in self._repositories for path in of(repository)]
+
+    def _printing(self, files: list[File]) -> list[File]:
+        return [file for file in files if self.root.is_assertion or not is_kernel(file[1])]
 
     def _with_includes(self, files: list[File]) -> list[File]:
         return self._files(lambda each: each.with_includes(path for owner, path in files if owner is each))
@@ -133,7 +141,7 @@ class Search:
         if self._api and "/aclnn_" in f"/{statement.path}":
             return True
         operator = operator_of(statement.path)
-        used = {operator_of(path) for _, path in self._with_includes(self._operator_files)}
+        used = {operator_of(path) for _, path in self._with_includes(self._printing(self._operator_files))}
         return bool(used) and operator not in used and statement.repository.is_operator(operator)
 
     def _preferences(self) -> Iterator[Callable[[Statement], bool]]:

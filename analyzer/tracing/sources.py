@@ -28,9 +28,9 @@ class Tracer:
         try:
             search = Search(query, self._repositories, self._index)
             found = search.statements()
-            if len(found) == 1 and not search.may_have_missed:
+            if len(found) == 1:
                 return _source(found[0])
-            return Untraced(fitting="several" if found else "none")
+            return Untraced(fitting="several" if found or search.fits_anywhere else "none")
         except RecursionError:  # an expression of many hundred terms
             return Untraced(fitting="none")
 

@@ -18,6 +18,7 @@ _TEXT_OF = re.compile(r"\.(?:c_str|str|data|GetString)\(\)$")
 _VARIABLE = re.compile(r"(\w+)(?:\.(?:c_str|str|data)\(\))*")
 _SAME_TEXT = re.compile(r"(?:std::)?string|get_cstr|.*GetSafeStr|.*(?:Ascend|To)String")
 _JOINS = re.compile(r"(?i)concat|strcat|c10::str")
+_SETTING = re.compile(rf"(?<![\w.>])(\w+)(?:\[\])?\s*(=(?!=)|\+=|<<|\(|\.append\(|;)((?<=;)|(?:{LITERAL}|[^;\"'])*)")
 _DEEPEST = 4
 
 Lookup = Callable[[str], str | None]
@@ -39,10 +40,13 @@ def expression(code: str) -> Tree | None:
 def built_before(name: str, code: str) -> str | None:
     """The expression that a string or stream variable holds at the end of `code`."""
     terms: list[str] = []
-    if name not in code:
-        return None
-    pattern = rf"{name}(?<![\w.>]{name})(?:\[\])?\s*(=(?!=)|\+=|<<|\(|\.append\(|;)((?<=;)|(?:{LITERAL}|[^;\"'])*)"
-    for sign, value in re.findall(pattern, code):
+    at = 0
+    while (at := code.find(name, at)) >= 0:
+        found = _SETTING.match(code, at)
+        if not (found and found[1] == name):
+            at += len(name)
+            continue
+        sign, value, at = found[2], found[3], found.end()
         term = f"({value}" if sign.endswith("(") else f"({value})" if sign != "<<" else f'("" << {value})'
         terms = terms if sign == ";" else [term] if sign in ("=", "(") else [*terms, term]
     return " + ".join(terms) if any('"' in term for term in terms) else None

@@ -16,6 +16,8 @@ MARK = "_PRINTS_HERE_"
 _STRING = re.compile(STRING)
 _BREAK = re.compile(rf"{PLACEHOLDER.pattern}|%$|\n")
 _MACRO_CALL = re.compile(r"\b(\w*[A-Z_]{4}\w*|\w*assert)\s*\(")
+# Ten times as fast as a pattern for words.
+_ONLY_WORDS = bytes(byte if re.match(rb"\w", bytes([byte])) else ord(" ") for byte in range(256))
 _STREAM = re.compile(rf"\b(?:cerr|cout|clog|LOG\((?:ERROR|FATAL)\))\s*<<((?:{STRING}|[^;\"])*)")
 # These print their format whatever a checkout's stubs make of them.
 _PRIMITIVES = {"OP_LOGE", "OP_LOGE_WITHOUT_REPORT", "KERNEL_LOG_ERROR", "KERNEL_LOG", "D_OP_LOGE", "printf"}
@@ -73,8 +75,8 @@ def _pieces_in(code: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=1 << 12)
-def _macros_in(code: str) -> frozenset[str]:
-    return frozenset(_MACRO_CALL.findall(code))
+def _words_in(code: str) -> frozenset[str]:
+    return frozenset(code.encode().translate(_ONLY_WORDS).decode().split())
 
 
 class _Sieve:
@@ -94,10 +96,10 @@ class _Sieve:
     def _shared(self, code: str) -> frozenset[str]:
         text, core = self._root.text, self._root.core
         shared = {piece for piece in _pieces_in(code) if piece in text or piece.startswith(core[-_LEAST_PART:])}
-        for name in _macros_in(code):
+        for name in self._macros.keys() & _words_in(code):
             if name not in self._known:
                 self._known[name] = frozenset()  # a macro may name itself
-                definitions = () if name in _PRIMITIVES else self._macros.get(name, ())
+                definitions = () if name in _PRIMITIVES else self._macros[name]
                 self._known[name] = frozenset().union(*(self._shared(macro.text) for macro in definitions))
             shared |= self._known[name]
         return frozenset(shared)
@@ -142,11 +144,22 @@ def _statements_of(
         found = [
             Statement(repository, path, block, call, *fit, printer.name, expansion)
             for printer, expansion in _printers(call, code, macros)
+            if not _has_another_format(printer, code, root)
             for template in _templates(printer.arguments, _within(expansion.partition(MARK)[0], lookup))
             if (fit := _fit(template, root))
         ]
         if found:
             yield max(found, key=lambda statement: statement.strength)
+
+
+def _has_another_format(printer: Call, code: str, root: RootLine) -> bool:
+    """Rules a macro out by the start of its own format, before its arguments are spelled, which is slow."""
+    form = next((argument for argument in printer.arguments[:2] if argument[:1] == '"' and "%" in argument), "")
+    literals = _STRING.findall(form)
+    if "\\n" in form or any(literal in code for literal in literals):
+        return False
+    pieces = [piece for literal in literals for piece in pieces_of(literal)]
+    return any(piece not in root.text for piece in pieces[:3])
 
 
 def _within(macro: str, outside: Lookup) -> Lookup:

@@ -7,8 +7,9 @@ from msgspec import Struct
 
 STRING = r'"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"'
 LITERAL = rf"{STRING}|'(?:[^'\\\n]|\\.)'"
-_BRACE = re.compile(rf"{LITERAL}|[{{}}]")
-_CALL_TOKEN = re.compile(rf"{LITERAL}|(?<!\w)(\w+)\s*\(|[(),]")
+_BRACE = re.compile(rf"{LITERAL}|\{{|\}}")
+_CALL_TOKEN = re.compile(rf"{LITERAL}|\(|\)|,")
+_NAME_BACKWARDS = re.compile(r"\s*(\w+)")
 _DIRECTIVE = re.compile(r"\n[ \t]*#[^\n]*")
 _CONTAINER = re.compile(r"\b(?:namespace|extern|class|struct|union)\b[^()=]*\Z")
 _FUNCTION_NAME = re.compile(
@@ -68,10 +69,12 @@ def calls(code: str) -> list[Call]:
     """The outermost calls. `if (...)` and the like count as calls."""
     top = Call("", 0)
     open_calls, starts = [top], [0]
+    backwards = code[::-1]  # a pattern that began with the name would be tried at every word
     for token in _CALL_TOKEN.finditer(code):
         sign, call = token[0][-1], open_calls[-1]
         if sign == "(":
-            open_calls.append(Call(token[1] or "", token.start()))
+            name = _NAME_BACKWARDS.match(backwards, len(code) - token.start())
+            open_calls.append(Call(name[1][::-1], len(code) - name.end()) if name else Call("", token.start()))
             starts.append(token.end())
         elif sign in ",)" and call is not top:
             call.arguments.append(code[starts[-1] : token.start()].strip())

@@ -13,7 +13,9 @@ from tree_sitter import Node as Tree
 from analyzer.contracts.code import syntax
 from analyzer.contracts.code.syntax import Name, Node, Parameter, innermost, lower, split_name, text
 
-_COMMENT_OR_LITERAL = re.compile(rb'"(?:[^"\\\n]|\\.)*"?|\'(?:[^\'\\\n]|\\.)\'|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_COMMENT_OR_LITERAL = re.compile(
+    rb'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|\'(?:[^\'\\\n]|\\.)\'|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL
+)
 _DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)(\([^)]*\))?((?:[^\n\\]+|\\\n?)*)")
 _DEFINE_WITH_BODY = re.compile(rb"define[ \t]+\w+\b[ \t]*\S")  # most headers define only their guard
 _MACRO_WORD = re.compile(r'"(?:[^"\\]|\\.)*"|(?P<sign>#{0,2})(?P<name>\w+)')
