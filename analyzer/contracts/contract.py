@@ -106,8 +106,8 @@ class Contracts:
         self.programs = [Program(checkout) for checkout in checkouts]
         self._tables = cache(read_promotion_tables)
 
-    def read(self, api: str) -> Contract | None:
-        code = next(filter(None, (read_code(program, api) for program in self.programs)), None)
+    def read(self, api: str, irregular: bool = False) -> Contract | None:
+        code = next(filter(None, (read_code(program, api, irregular) for program in self.programs)), None)
         own_first = sorted(self.checkouts, key=lambda checkout: not code or checkout is not code.place.checkout)
         doc = next(filter(None, (read_doc(checkout, api) for checkout in own_first)), None)
         if not (doc or code):

@@ -17,6 +17,14 @@ from analyzer.contracts.messages import Match
 from analyzer.records.products import Product
 
 _SHAPE = re.compile(r"\[([-\d, ]*)\]")
+# How an error row, and how a parameter's row, forbids each kind of irregular call.
+_IRREGULAR = {
+    "empty": (
+        r"(?i)空\s*(?:的\s*)?(?:tensor|张量)|[为是]空(?!指针)",
+        r"(?i)不(?:支持|能[为是])\s*空\s*(?:tensor|张量)",
+    ),
+    "mixed": (r"类型[^，。；]*(?:不一致|不相?同)", r"(?:所有|每个|各)[^，。；]*类型[^，。；]*(?:一致|相同)"),
+}
 
 
 def _logged_value(match: Match, subject: Subject) -> int | str | None:
@@ -98,12 +106,27 @@ def _judge_null(contract: Contract, doc: Doc, match: Match) -> Attribution:
     return _by_rows(doc, match.check, named or ([] if optional else rows), Attribution())
 
 
+def _judge_irregular(contract: Contract, doc: Doc, check: Check, subjects: list[Subject]) -> Attribution:
+    """A rule on empty tensors or on a list's dtypes. An error row states it, or the parameter's own row does."""
+    rows = []
+    for subject in subjects if check.test.listed is None else ():
+        in_errors, in_prose = _IRREGULAR[subject.topic]
+        param = contract.param(subject.param)
+        errors = (row for row in doc.errors if row.code != str(PARAM_NULLPTR) and names(row, param.name))
+        rows += [row for row in errors if re.search(in_errors, row.text)]
+        if param.doc and re.search(in_prose, param.doc.prose):
+            rows.append(ErrorRow("", param.doc.prose, param.doc.line))
+    return _by_rows(doc, check, rows, Attribution())
+
+
 def judge_other(contract: Contract, doc: Doc, code: CodeContract, product: Product, match: Match) -> Attribution:
     check = match.check
     if check.status == PARAM_NULLPTR:
         return _judge_null(contract, doc, match)
     if limit := refused_values(check, code.fix(product)):
         return _judge_limit(contract, doc, code, product, match, *limit)
+    if irregular := [subject for subject in check.subjects if subject.topic in _IRREGULAR]:
+        return _judge_irregular(contract, doc, check, sorted(irregular, key=lambda each: (each.param, each.topic)))
     topics = {subject.topic for subject in check.subjects}
     params = [contract.param(name).name for name in sorted({subject.param for subject in check.subjects})]
     rows = [row for row in doc.errors if row.code != str(PARAM_NULLPTR)]

@@ -7,6 +7,7 @@ from functools import cache
 
 from analyzer.contracts.attribution import Attribution, where
 from analyzer.contracts.checkout import Checkout
+from analyzer.contracts.code.chips import PARAM_NULLPTR
 from analyzer.contracts.code.diagram import Value, both, transform
 from analyzer.contracts.code.reading import CodeContract
 from analyzer.contracts.code.values import dtype_variable
@@ -37,6 +38,9 @@ class Settler:
             return None
         product = product_of(soc) if soc else None
         rejection = _Rejection(contract, message, case_dtypes or "")
+        if rejection.is_unexplained(product) and (irregular := self._contract(contract.api, True)):
+            other = _Rejection(irregular, message, case_dtypes or "")
+            rejection = rejection if other.is_unexplained(product) else other
         return settlement_of(contract.api, rejection.attributions(product), inferred=product is None, lang=self._lang)
 
 
@@ -60,6 +64,14 @@ class _Rejection:
             )
 
         return [match for match in found if match.fits_names()] or list(filter(names_a_subject, found))
+
+    def is_unexplained(self, product: Product | None) -> bool:
+        """The message gives a reason, and no check of an argument would print it."""
+        code, products = self.contract.code, [product] if product else PRODUCTS
+        if code is None or _WRAPPER.search(self.message):
+            return False
+        checks = (match.check for each in products for match, _ in self._fitting(code, each))
+        return not any(check.subjects or check.dtype_variables or check.status == PARAM_NULLPTR for check in checks)
 
     def attributions(self, product: Product | None) -> dict[Product, Attribution]:
         contract, code = self.contract, self.contract.code

@@ -28,6 +28,7 @@ class Untraced(Record):
     """Why a root line has no source, though checkouts were searched."""
 
     fitting: Literal["none", "several"] = Field(description="How many statements could have printed it")
+    unread: str | None = Field(default=None, description="The file that the line names, if it could not be read")
 
 
 class Suspect(Record):

@@ -44,6 +44,8 @@ def brief_rows(finding: Finding, group: Group, lang: Lang, said: set[str], *, ha
 
 def _source(finding: Finding, lang: Lang) -> list[tuple[str, str]]:
     if not (source := finding.source):
+        if finding.untraced and finding.untraced.unread:
+            return [("source", say("provenance.source.unread", file=finding.untraced.unread)[lang])]
         # Most roots come from other layers, where it is no news that no operator printed them.
         fitting = finding.untraced and finding.untraced.fitting
         is_news = fitting == "several" or (fitting and finding.cause in _REFUSALS)

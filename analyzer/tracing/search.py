@@ -56,9 +56,16 @@ class Search:
         hints = self.root.path, self.root.function, self.root.operators, self._api, self._query.operator
         return not any(hints) and is_common(self.root)
 
+    @property
+    def unread(self) -> str | None:
+        return next((path for repository, path in self._named if path in repository.checkout.folder.unread), None)
+
+    @cached_property
+    def _named(self) -> list[File]:
+        return self._files(lambda repository: repository.files_named(self.root.path)) if self.root.path else []
+
     def _widening(self) -> Iterator[list[Statement]]:
-        root = self.root
-        named = self._files(lambda repository: repository.files_named(root.path) if root.path else [])
+        root, named = self.root, self._named
         if root.function:
             yield self._best(named, _IN_FUNCTION, root.function)
         yield self._best(named, _IN_FILE)

@@ -30,7 +30,7 @@ class Tracer:
             found = search.statements()
             if len(found) == 1:
                 return _source(found[0])
-            return Untraced(fitting="several" if found or search.fits_anywhere else "none")
+            return Untraced(fitting="several" if found or search.fits_anywhere else "none", unread=search.unread)
         except RecursionError:  # an expression of many hundred terms
             return Untraced(fitting="none")
 

@@ -109,3 +109,33 @@ def test_promotion_is_judged_by_the_table_that_applies(repo, kind, notes, catego
 def test_a_chinese_report_has_chinese_drift_notes(drifting):
     settlement = Settler([Folder(drifting.root)], "zh").settle("aclnnDemo", refused("BOOL"), "a2")
     assert [drift.note for drift in settlement.drift] == ["资料声明 self 在 a2 上支持 BOOL，实现会拒绝。"]
+
+
+EMPTY = f'OP_LOGE(ACLNN_ERR_PARAM_INVALID, "self must not be an empty tensor."); {REFUSE};'
+
+
+@pytest.mark.parametrize("test", ["self->IsEmpty()", "self->GetViewShape().GetShapeSize() == 0"])
+@pytest.mark.parametrize(("error", "category"), [("self是空tensor。", "caller"), ("self的维度大于8。", "unknown")])
+def test_a_refused_empty_tensor_is_judged_by_the_doc(repo, test, error, category):
+    doc = page("aclnnDemo", [row("self", "FLOAT")], errors=[error])
+    repo.add(code=entry("aclnnDemo", f"if ({test}) {{ {EMPTY} }}"), doc=doc)
+    assert settle(repo, "self must not be an empty tensor.").category == category
+
+
+def test_a_list_that_only_empty_tensors_meet_is_not_another_version(repo):
+    body = f"""if (self->IsEmpty()) {{ OP_CHECK_DTYPE_NOT_SUPPORT(self, OLD, {REFUSE}); return ACLNN_SUCCESS; }}
+    OP_CHECK_DTYPE_NOT_SUPPORT(self, NEW, {REFUSE});"""
+    code = dtype_list("OLD", "FLOAT FLOAT16") + dtype_list("NEW", "FLOAT BOOL") + entry("aclnnDemo", body)
+    repo.add(code=code, doc=page("aclnnDemo", [row("self", "FLOAT、BOOL")]))
+    settlement = settle(repo, refused("BOOL", OLD_LIST))
+    assert "versions" not in settlement.facts
+    assert "NOT_SUPPORT(self, OLD" in repo.quoted(settlement.evidence[-1])
+
+
+def test_a_list_of_mixed_dtypes_is_judged_by_the_doc(repo):
+    body = f"""for (uint64_t i = 1; i < self->Size(); i++) {{
+        auto first = (*self)[0]; auto next = (*self)[i]; OP_CHECK_DTYPE_NOT_SAME(first, next, {REFUSE}); }}"""
+    code = entry("aclnnDemo", body, "const aclTensorList* self, aclTensor* out")
+    repo.add(code=code, doc=page("aclnnDemo", [row("self", "FLOAT、INT8")], errors=["self中tensor的数据类型不一致。"]))
+    settlement = settle(repo, "Expected both tensors to have same dtype, but found first DT_FLOAT and next DT_INT8.")
+    assert (settlement.category, settlement.decided) == ("caller", True)

@@ -189,6 +189,70 @@ def test_the_report_says_when_several_fit(tmp_path):
     assert "Several statements" in provenance_rows(finding, None, "en")[0].text
 
 
+@pytest.mark.parametrize(
+    ("macro", "call", "message"),
+    [
+        ('#define NEED(p) if (!p) { OP_LOGE("Demo", "%s is null", #p); }', "NEED({})", "yDesc is null"),
+        (
+            '#define BAD(p) { const auto name = ErrorToString(p); OP_LOGE(op, "Bad input: %s.", name.c_str()); }',
+            'BAD("{}")',
+            "Bad input: yDesc.",
+        ),
+    ],
+)
+def test_a_teams_macro_prints_its_argument(tmp_path, macro, call, message):
+    body = "".join(f"{call.format(name)};\n" for name in ("xDesc", "yDesc"))
+    assert where(traced(tmp_path, {TILING: f"{macro}\n{function(body)}"}, tagged(message))) == (TILING, 6)
+
+
+def test_the_operators_name_is_not_taken_for_the_format(tmp_path):
+    files = {TILING: function('OP_LOGE("RecurrentGatedDeltaRuleDemo", "context is null");')}
+    text = "[demo_tiling.cpp:9][OPS_BASE][Check][7] OpName:[RecurrentGatedDeltaRuleDemo] platform is null"
+    assert where(traced(tmp_path, files, text)) == "none"
+
+
+def test_an_attribute_is_not_the_functions_name(tmp_path):
+    code = f'void First() {{ {LOG} }}\n__attribute__((visibility("default"))) int Second(int size) {{ {LOG} }}'
+    assert where(traced(tmp_path, {TILING: code}, tagged(MESSAGE, "Second"))) == (TILING, 2)
+
+
+def test_a_printed_constant_chooses_between_twins(tmp_path):
+    body = "".join(f'OP_LOGE(context, "the rank must be %d", {name});\n' for name in ("RANK_ND", "RANK_NZ"))
+    files = {TILING: "constexpr int RANK_ND = 3; constexpr int RANK_NZ = 5; " + function(body)}
+    assert where(traced(tmp_path, files, tagged("the rank must be 5", line=4))) == (TILING, 5)
+
+
+def test_the_failed_stage_chooses_between_inference_and_tiling(tmp_path):
+    check = function('OP_LOGE_FOR_INVALID_SHAPEDIM(name, "x", std::to_string(rank).c_str(), "3");')
+    repo = repository(tmp_path, {TILING: check, TILING.replace("tiling", "infershape"): check})
+    root = f"[PID: 7] {STAMP} Invalid_Argument(EZ0011): Parameter x of Demo has incorrect shape dim 2. It should be 3."
+    for after, expected in (("", None), ("        Demo do tiling failed, ret is -1.\n", TILING)):
+        (log := tmp_path / "run.log").write_text(f"{root}\n        TraceBack (most recent call last):\n{after}")
+        source = analyze(log, ops_repos=repo).cases[0].findings[0].source
+        assert (source and source.file) == expected
+
+
+def test_a_message_that_any_operator_may_print_needs_a_hint(tmp_path):
+    files = {
+        TILING: function('OP_LOGE(context, "currentWorkspace is nullptr!");'),
+        "math/other/op_host/other_tiling.cpp": function("OP_CHECK_NULL_WITH_CONTEXT(context, currentWorkspace);"),
+    }
+    assert where(traced(tmp_path, files, "currentWorkspace is nullptr!")) == "several"
+    assert where(traced(tmp_path, files, "currentWorkspace is nullptr!", operator="Demo")) == (TILING, 4)
+
+
+def test_the_original_is_chosen_over_a_vendored_copy(tmp_path):
+    files = {TILING: function(LOG), "mc2/3rd/demo/op_host/demo_tiling.cpp": function(LOG)}
+    assert where(traced(tmp_path, files, tagged(MESSAGE))) == (TILING, 4)
+
+
+def test_a_file_that_was_not_read_is_not_said_to_lack_the_statement(tmp_path):
+    repo = repository(tmp_path, {TILING: function(LOG).encode("utf-16")})
+    (log := tmp_path / "run.log").write_text(tagged(MESSAGE) + "\n")
+    finding = analyze(log, ops_repos=repo).cases[0].findings[0]
+    assert provenance_rows(finding, None, "en")[0].text.startswith(f"{TILING} was not searched")
+
+
 def test_a_folder_without_code_is_refused(tmp_path):
     with pytest.raises(TriageError, match="no operator repository"):
         Folder(repository(tmp_path, {"README.md": "hello"}))

@@ -17,7 +17,18 @@ from analyzer.contracts.code.source import Function, Macro, SourceFile, StructTy
 from analyzer.contracts.code.state import Frame, is_uncertain
 from analyzer.contracts.code.syntax import Name, Node
 from analyzer.contracts.code.trace import Check, Event, Promotion, Test, Trace
-from analyzer.contracts.code.values import NULL, UNKNOWN, YES, Instance, Items, Tensor, Unknown, unknown_from
+from analyzer.contracts.code.values import (
+    NULL,
+    UNKNOWN,
+    YES,
+    Instance,
+    Items,
+    Subject,
+    Tensor,
+    Unknown,
+    unknown,
+    unknown_from,
+)
 
 _MAX_STEPS = 8_000  # calls, branches and passes of loops
 _MAX_PAIRS = 120_000
@@ -47,7 +58,10 @@ def _params_in(value: Value) -> Iterator[str]:
 
 
 class Interpreter(Objects):
-    def __init__(self, program: Program, entry_file: SourceFile) -> None:
+    """Tensors have elements and a list has one dtype, unless `irregular` gives the parameters and their types."""
+
+    def __init__(self, program: Program, entry_file: SourceFile, irregular: dict[str, str]) -> None:
+        self._irregular = irregular
         self.program = program
         self.entry_file = entry_file
         self.trace = Trace()
@@ -200,7 +214,18 @@ class Interpreter(Objects):
             self.forget(target)
         elif type(receiver) is Unknown and not name.startswith(("Alloc", "Set", "Update", "Abandon")):
             self.escape(node.line, arguments)
-        return library.method(receiver, name, arguments)
+        result = library.method(receiver, name, arguments)
+        return self._left_open(receiver, name, result) if self._irregular else result
+
+    def _left_open(self, receiver: Value, name: str, result: Value) -> Value:
+        params = list(_params_in(receiver))
+        if name == "IsEmpty":
+            return unknown(frozenset(Subject("empty", param) for param in params))
+        if name == "GetDataType" and params and self._irregular.get(params[0]) == "aclTensorList":
+            return unknown(frozenset([Subject("mixed", params[0])]))
+        if type(result) is Unknown and result.role == "extent":
+            return unknown(result.about | {Subject("empty", subject.param) for subject in result.about})
+        return result
 
     def _dispatch(self, node: Node, receiver: Value, arguments: list[Value]) -> Value:
         """Call a method of an object whose class depends on the chip or on a dtype."""

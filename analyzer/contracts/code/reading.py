@@ -201,7 +201,8 @@ def _argument(name: str, kind: str, number: int) -> Value:
     return unknown(frozenset([Subject("value", name)]))
 
 
-def read_code(program: Program, api: str) -> CodeContract | None:
+def read_code(program: Program, api: str, irregular: bool = False) -> CodeContract | None:
+    """With `irregular`, tensors may be empty, and a list may mix dtypes."""
     path = program.checkout.source_of(api)
     if path is None:
         return None
@@ -214,7 +215,7 @@ def read_code(program: Program, api: str) -> CodeContract | None:
         program.checkout.folder.unread[path] = f"the definition of {api}{ENTRY_SUFFIX} does not parse"
         return None
     types = {parameter.name: parameter.type for parameter in entry.parameters[:-2]}
-    interpreter = Interpreter(program, entry.file)
+    interpreter = Interpreter(program, entry.file, types if irregular else {})
     contract = CodeContract(Place(program.checkout, path, entry.line), types, interpreter.trace)
     arguments = [_argument(name, kind, number) for number, (name, kind) in enumerate(types.items(), 1)]
     try:

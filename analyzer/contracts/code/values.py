@@ -21,7 +21,7 @@ FORMATS = (
 
 
 class Subject(Struct, frozen=True):
-    topic: str  # rank, shape, format or value
+    topic: str  # rank, shape, format or value; of irregular calls also empty or mixed
     param: str
 
 
