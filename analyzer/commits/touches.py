@@ -43,7 +43,8 @@ class Scene:
     """The files of one checkout that bear on one problem."""
 
     def __init__(self, repository: Repository, git: Git, group: Group, case: Case, finding: Finding) -> None:
-        self._repository, self._git, self._cause = repository, git, group.cause
+        self._repository, self._git = repository, git
+        self._cause: Cause = "tiling_failed" if finding.facts.get("stage") == "tiling" else group.cause
         source = finding.source
         self.source = source if source and source.repository == repository.name else None
         self._is_other_chip = product_of(case.soc or "") not in (None, "950")

@@ -5,7 +5,7 @@ from functools import lru_cache
 from analyzer.knowledge.operators import kernel_operator
 from analyzer.ranking.diagnosis import Diagnosis
 from analyzer.records import lazy
-from analyzer.records.vocabulary import MODES
+from analyzer.records.vocabulary import ARGUMENT_CAUSES, MODES
 
 MAX_FACT = 500
 
@@ -15,6 +15,7 @@ _CODE = lazy.pattern(
 )
 _API = lazy.pattern(r"OpName: ?\[(aclnn[A-Z][A-Za-z\d]*)")
 _OP = lazy.pattern(r"OpName: ?\[(?!aclnn)([A-Z][A-Za-z\d]*)")
+_FAILED_STAGE = lazy.pattern(r"(?i)(tiling|infer(?= ?_?shape))[\w() ]{0,30}fail")
 
 
 @lru_cache(maxsize=4096)
@@ -43,6 +44,11 @@ def complete_facts(diagnosis: Diagnosis) -> None:
         facts["api"] = facts["api"].removesuffix("GetWorkspaceSize")
     if "kernel" in facts and "kernel_name" not in facts:
         facts["kernel_name"], facts["kernel"] = facts["kernel"], kernel_operator(facts["kernel"])
+    if diagnosis.cause in ARGUMENT_CAUSES:  # inference and tiling often make the same check
+        messages = (line.entry.message for line in diagnosis.errors[:30])
+        stages = {stage.lower() for message in messages for stage in _FAILED_STAGE.findall(message)}
+        if len(stages) == 1:
+            facts["stage"] = stages.pop()
     if frame := diagnosis.innermost_frame:
         facts["frame"] = frame.message.rpartition("/")[2]
         if frame.source:

@@ -1,6 +1,5 @@
 """Gives each finding of a report the statement that printed its root line."""
 
-import re
 from collections.abc import Sequence
 
 from analyzer.contracts.folder import Folder
@@ -16,7 +15,6 @@ from analyzer.tracing.statements import Statement
 
 # The test's own comparison, or a signal, gives these roots: no operator prints them.
 _NOT_PRINTED = ("precision_mismatch", "nondeterminism", "golden_error", "case_invalid")
-_FAILED_STAGE = re.compile(r"(?i)(tiling|infer(?= ?_?shape))")
 
 
 class Tracer:
@@ -41,7 +39,7 @@ def add_sources(report: Report, folders: Sequence[Folder]) -> None:
     for case in report.cases:
         for finding in filter(_may_be_printed, case.findings):
             soc = case.soc or report.run.soc
-            about = finding.api, case.operator, soc, _stage(finding), finding.facts.get("printed_at")
+            about = finding.api, case.operator, soc, finding.facts.get("stage"), finding.facts.get("printed_at")
             query = Query(finding.root.text, finding.message, *about)
             root = RootLine(query.text, query.message)
             key = (root.core, root.path, root.function, root.line, *about)  # without the pid and the time
@@ -53,13 +51,6 @@ def _may_be_printed(finding: Finding) -> bool:
     if not finding.evidence:
         return False
     return finding.cause not in _NOT_PRINTED or bool(RootLine(finding.root.text, finding.message).path)
-
-
-def _stage(finding: Finding) -> str | None:
-    """Inference and tiling often make the same check."""
-    around = [line.text for line in finding.evidence if line.role == "context"]
-    stages = {stage.lower() for text in around for stage in _FAILED_STAGE.findall(text)}
-    return stages.pop() if len(stages) == 1 else None
 
 
 def _source(statement: Statement) -> Source:
