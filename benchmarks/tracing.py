@@ -4,12 +4,12 @@ python -m benchmarks.tracing OPBASE REPO... [--count 500] [--seed 1] [--misses]
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
-from resource import RUSAGE_CHILDREN, getrusage
 
 from analyzer import analyze
 from analyzer.contracts.folder import folders_at
@@ -61,19 +61,37 @@ def score_strangers(report, others):
     print(f"    in the other repositories: {named / len(report.cases):.1%} are given a statement")
 
 
-def cpu_seconds(*arguments):
-    def once():
-        before = sum(getrusage(RUSAGE_CHILDREN)[:2])
-        subprocess.run([sys.executable, "-m", "analyzer", "analyze", *arguments], stdout=subprocess.DEVNULL, check=True)
-        return sum(getrusage(RUSAGE_CHILDREN)[:2]) - before
+# In a new process, so that the imports and the listing of the checkout count.
+TIMED = """
+import gc, sys, time
+from pathlib import Path
+from analyzer import analyze
+gc.disable()  # as the command does
+report = analyze(sys.argv[1])
+start = time.process_time(), time.perf_counter()
+from analyzer.contracts.folder import folders_at
+from analyzer.tracing.sources import add_sources
+add_sources(report, folders_at([Path(sys.argv[2])]))
+print(time.process_time() - start[0], time.perf_counter() - start[1])
+"""
 
-    return min(once() for _ in range(3))
+
+def evict(repo):
+    """Takes its files out of the page cache."""
+    for path in folders_at([repo])[0].paths:
+        with (repo / path).open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def time_tracing(samples, form, repo, folder):
     write_logs([sample for sample in samples if sample.logs[form]][:100], form, folder)
-    added = cpu_seconds(folder, "--ops-repo", repo) - cpu_seconds(folder)
-    print(f"{repo.name} {form}: --ops-repo adds {added:.2f} s of CPU time to 100 problems")
+
+    def seconds():
+        return tuple(map(float, subprocess.check_output([sys.executable, "-c", TIMED, folder, repo]).split()))
+
+    evict(repo)
+    for cache, (cpu, wall) in (("cold", seconds()), ("warm", min(seconds() for _ in range(3)))):
+        print(f"{repo.name} {form}, {cache}: 100 problems take {cpu:.2f} s of CPU time, {wall:.2f} s in all")
 
 
 def main():
@@ -83,7 +101,7 @@ def main():
     parser.add_argument("--count", type=int, default=500)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--misses", action="store_true", help="print each line that is not traced")
-    parser.add_argument("--time", action="store_true", help="time the command instead")
+    parser.add_argument("--time", action="store_true", help="time the tracing instead")
     options = parser.parse_args()
     for repo in options.repos:
         samples = Sampler(repo, options.opbase, options.seed).draw(options.count)

@@ -39,6 +39,8 @@ class FindingWriter:
                 blame.reasoning.append(say("reason.only_reported", reporter=reporter))
         fingerprint = _fingerprint(at, blame)
         evidence = evidence_of(at)
+        if self._settler and blame.is_rejection:
+            blame.advice = []  # which was to give --ops-repo
         drift = self._settle(at, api, blame, evidence) if api and blame.is_rejection else []
         wordings = explain(at, blame)
         own = wordings.pop(self._lang)
@@ -70,8 +72,6 @@ class FindingWriter:
         soc = self._soc or at.test.soc
         message = at.diagnosis.root.message
         settlement = self._settler and self._settler.settle(api, message, soc, at.test.dtypes)
-        if self._settler:
-            blame.advice = []  # which was to give --ops-repo
         if not settlement:
             return []
         if settlement.decided:

@@ -22,6 +22,7 @@ class Source(Line):
     values: dict[str, str] = Field(default={}, description="The logged value of each expression, and constants")
     evaluated: str | None = Field(default=None, description="The condition with those values put in")
     passes_if: str | None = Field(default=None, description="What would pass, in C++, where the condition shows it")
+    is_contradicted: bool = Field(default=False, description="The logged values pass it, so another version ran")
 
 
 class Untraced(Record):

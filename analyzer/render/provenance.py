@@ -36,7 +36,9 @@ def provenance_rows(finding: Finding | None, group: Group | None, lang: Lang, mo
 
 def brief_rows(finding: Finding, group: Group, lang: Lang, said: set[str], *, has_room: bool) -> list[Row]:
     """For a list of problems. They mostly share their window: what is in `said` is left out, and the rest added."""
-    keys = {"source", "condition", "suspect", "window", "versions", *(["passes_if"] if has_room else [])}
+    repeats_a_list = finding.source and " not in [" in (finding.source.evaluated or "")
+    keys = {"source", "condition", "suspect", "window", "versions"}
+    keys |= {"passes_if"} if has_room and not repeats_a_list else set()
     rows = [row for row in provenance_rows(finding, group, lang, most=1) if row.key in keys and row.text not in said]
     said.update(row.text for row in rows if row.key in ("window", "versions"))
     return rows
@@ -55,6 +57,8 @@ def _source(finding: Finding, lang: Lang) -> list[tuple[str, str]]:
         place = say("provenance.source.place", place=place, function=source.function)[lang]
     condition = " → ".join(filter(None, [source.condition, source.evaluated]))
     what = ("condition", condition) if condition else ("statement", source.text)
+    if source.is_contradicted:
+        return [("source", place), ("source", say("provenance.source.contradicted")[lang]), ("statement", source.text)]
     return [("source", place), what, ("passes_if", source.passes_if or "")]
 
 

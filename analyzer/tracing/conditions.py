@@ -36,6 +36,7 @@ class Condition(Struct, frozen=True):
     values: dict[str, str]
     evaluated: str | None
     passes_if: str | None
+    is_contradicted: bool = False  # by the logged values, so other code ran
 
 
 def condition_of(statement: Statement) -> Condition | None:
@@ -53,6 +54,9 @@ def condition_of(statement: Statement) -> Condition | None:
         if (number := statement.repository.integer(name, statement.path))
     }
     plain, valued = _Writer({}), _Writer(constants | logged)
+    if valued.truth(tree) is False:
+        return Condition(plain.holding(tree), {}, None, None, is_contradicted=True)
+    valued.used.clear()
     held, evaluated = plain.holding(tree), valued.holding(*_culprit(tree, valued) or (tree, False))
     # What was compared with stays a value; what the caller gave goes back to its name.
     limits = constants | {name: logged[name] for name in _limits(tree) if name in logged}
@@ -176,7 +180,7 @@ def _culprit(tree: Tree, writer: "_Writer", negated: bool = False) -> tuple[Tree
         return _culprit(tree.named_children[0], writer, not negated)
     if _sign(tree) == ("&&" if negated else "||"):
         return next(filter(None, (_culprit(side, writer, negated) for side in tree.named_children)), None)
-    return (tree, negated) if writer.truth(tree) is (not negated) else None
+    return (tree, negated) if _sign(tree) in _COMPARISONS and writer.truth(tree) is (not negated) else None
 
 
 class _Writer:
@@ -203,10 +207,17 @@ class _Writer:
         return term if not negated else f"!({term})" if tree.type.startswith(("binary", "condition")) else f"!{term}"
 
     def truth(self, tree: Tree) -> bool | None:
-        if _sign(tree) not in _COMPARISONS:
+        tree = _bare(tree)
+        if (sign := _sign(tree)) in ("!", "&&", "||"):
+            answers = set(map(self.truth, tree.named_children))
+            if sign == "!":
+                return None if None in answers else not answers.pop()
+            decisive = sign == "||"
+            return decisive if decisive in answers else None if None in answers else not decisive
+        if sign not in _COMPARISONS:
             return None
         left, right = (INTEGER.fullmatch(self._term(side)) for side in tree.named_children)
-        return _COMPARISONS[_sign(tree)](int(left[1]), int(right[1])) if left and right else None
+        return _COMPARISONS[sign](int(left[1]), int(right[1])) if left and right else None
 
     def _term(self, tree: Tree) -> str:
         bare = _bare(tree)

@@ -65,6 +65,7 @@ def _source(statement: Statement) -> Source:
     )
     if condition := condition_of(statement):
         source.condition, source.values = _clipped(condition.held), condition.values
+        source.is_contradicted = condition.is_contradicted
         source.evaluated = condition.evaluated and _clipped(condition.evaluated)
         source.passes_if = condition.passes_if and _clipped(condition.passes_if)
     return source

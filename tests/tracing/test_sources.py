@@ -253,6 +253,14 @@ def test_a_file_that_was_not_read_is_not_said_to_lack_the_statement(tmp_path):
     assert provenance_rows(finding, None, "en")[0].text.startswith(f"{TILING} was not searched")
 
 
+def test_a_check_that_the_logged_values_pass_is_of_another_version(tmp_path):
+    check = 'if (n < 1 || n > MOST) { OP_LOGE(context, "the size %d is out of range", n); }'
+    files = {TILING: "constexpr int MOST = 4096;" + function(check)}
+    source = traced(tmp_path, files, tagged("the size 2048 is out of range"))
+    assert (source.is_contradicted, source.evaluated, source.passes_if) == (True, None, None)
+    assert not traced(tmp_path, files, tagged("the size 5000 is out of range")).is_contradicted
+
+
 def test_a_folder_without_code_is_refused(tmp_path):
     with pytest.raises(TriageError, match="no operator repository"):
         Folder(repository(tmp_path, {"README.md": "hello"}))
