@@ -55,7 +55,7 @@ class Registration(Struct, frozen=True):
 
     module: str
     log_markers: tuple[bytes, ...] = ()  # any log with its output holds one of these
-    file_pattern: bytes | None = None  # found in the lower-cased start of its tables or reports
+    file_patterns: tuple[bytes, ...] = ()  # one is found in the lower-cased start of its tables or reports
     # Found in the names of files that may only repeat another. They are read last, and not at all if the module's
     # `copies(waiting, read)` gives them.
     copy_pattern: str | None = None

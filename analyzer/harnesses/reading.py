@@ -76,8 +76,7 @@ def read_stream(stream: Stream, parser: TextParser, elsewhere: Elsewhere | None 
 def _read_as_table(stream: Stream, file: InputFile, parser: TextParser) -> bool:
     start = stream.head.lower()
     return any(
-        harness.file_pattern
-        and re.search(harness.file_pattern, start)
+        any(re.search(pattern, start) for pattern in harness.file_patterns)
         and harness.load().read_file(stream, file, parser)
         for harness in HARNESSES.values()
     )

@@ -44,11 +44,11 @@ _SUITE_MARKERS = tuple(marker.encode() for markers in SUITES.values() for marker
 _JUNIT_XML = rb"\A(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--(?:[^-]|-[^-])*-->)*<(?:!doctype )?testsuites?\b"
 
 HARNESSES = {
-    "suites": Registration("suites.harness", _SUITE_MARKERS, _JUNIT_XML, confirms_markers=True),
+    "suites": Registration("suites.harness", _SUITE_MARKERS, (_JUNIT_XML,), confirms_markers=True),
     "ttk": Registration(
         "ttk.harness",
         _TTK_RECORD + _TTK_BLOCK,
-        rb'name"? *[,;\t|\r\n]|\Apk\x03\x04',
+        (rb'name"? *[,;\t|\r\n]', rb"\Apk\x03\x04"),
         r"(?:^|/)(?:e2e|aclnn|kernel|geir)/[^/]+/ttk(?:-compare)?\.log$",
     ),
 }

@@ -113,8 +113,9 @@ def result_block(file: str, text: str, line: int) -> list[Event]:
     if not shown:
         return []
     is_wrapped = start >= 0 and result.route == "e2e"
-    kernel_tables = text[: start if start >= 0 else max(text.find("Result Summary"), 0)]
-    result.kernels = tuple(_KERNEL_ROW.findall(kernel_tables.partition("Graph ")[0]))
+    end = start if start >= 0 else max(text.find("Result Summary"), 0)
+    graphs = text.find("Graph ", 0, end)
+    result.kernels = tuple(_KERNEL_ROW.findall(text, 0, end if graphs < 0 else graphs))
     result = shortened(result)
     events: list[Event] = [Verdict("result", file, shown.line, intern(shown.text), result=result)]
     if result.is_flawless:

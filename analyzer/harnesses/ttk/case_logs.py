@@ -4,7 +4,8 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 
-from analyzer.harnesses.ttk.events import ROUTES, TtkFile, Verdict
+from analyzer.harnesses.ttk.cells import read_cell
+from analyzer.harnesses.ttk.events import ROUTES, Result, TtkFile, Verdict
 from analyzer.harnesses.ttk.runs import folder_of, is_related
 from analyzer.logs.file import InputFile
 from analyzer.logs.prefixes import record_time
@@ -24,7 +25,7 @@ def checkout_of(name: str) -> str:
     if len(parts) < 3 or parts[-3] not in ROUTES:
         return folder_of(folder_of(name)[:-1]) if parts[-1] == LOG else folder_of(name)
     above = parts[:-4] if parts[-4:-3] == ["log"] else parts[:-3]
-    return "".join(f"{part}/" for part in above)
+    return "/".join([*above, ""])
 
 
 def case_of(name: str) -> str:
@@ -32,27 +33,34 @@ def case_of(name: str) -> str:
 
 
 def mere_copies(waiting: list[File], parts: list[tuple[InputFile, TtkFile]]) -> Iterator[File]:
-    """The logs of the cases that a console shows to have simply passed. They hold nothing more."""
-    passes: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
-    troubled = set()
+    """The logs of the cases that a console shows to have simply passed, and the compare logs of those in which it shows
+    nothing to differ. They hold nothing more."""
+    results: dict[str | None, list[tuple[str, str, str]]] = defaultdict(list)
+    troubled, differing = set(), set()
     for console, part in parts:
         folder = folder_of(console.name)
         for event in part.events:
-            if isinstance(event, Verdict) and event.result.is_flawless:
-                if event.case and event.logged and console.first_time:
-                    passes[event.case].append((folder, console.first_time, event.logged))
+            if isinstance(event, Verdict):
+                if event.logged and console.first_time:
+                    results[event.case].append((folder, console.first_time, event.logged))
+                if not event.result.is_flawless:
+                    troubled.add(event.case)
+                    differing.add(event.case if _may_differ(event.result) else None)
             elif event.kind not in ("inputs", "definition", "finished", "run"):
                 troubled.add(event.case)
     by_name = {file.name: file for file in waiting}
     for file in waiting:
-        case = case_of(file.name)
-        if file.name.endswith(LOG) and case in passes and case not in troubled:
+        if file.name.endswith(LOG) and (case := case_of(file.name)) in results and case not in differing:
             # A later run, whose console is not here, may have written it anew.
             begun, checkout = _first_time(file), checkout_of(file.name)
-            if any(since <= begun <= until and is_related(folder, checkout) for folder, since, until in passes[case]):
-                yield file
-                if compare_log := by_name.get(file.name.removesuffix(LOG) + COMPARE_LOG):
-                    yield compare_log
+            if any(since <= begun <= until and is_related(folder, checkout) for folder, since, until in results[case]):
+                compare_log = by_name.get(file.name.removesuffix(LOG) + COMPARE_LOG)
+                yield from filter(None, [compare_log, None if case in troubled else file])
+
+
+def _may_differ(result: Result) -> bool:
+    readings = [read_cell(cell.value) for cell in result.cells.values()]
+    return any(each.compared and not each.is_perfect for each in readings) or not any(each.errors for each in readings)
 
 
 def _first_time(file: File) -> str:

@@ -5,7 +5,7 @@ from functools import cache
 
 from analyzer.harnesses.ttk.blocks import parse_fragment
 from analyzer.harnesses.ttk.events import TtkFile
-from analyzer.harnesses.ttk.records import RawRecord, RecordParser
+from analyzer.harnesses.ttk.records import NEWLINE, RawRecord, RecordParser
 from analyzer.logs.markers import MarkedLines, Markers
 from analyzer.logs.spans import Span, count_lines
 from analyzer.records import lazy
@@ -64,7 +64,7 @@ class Console:
                 line -= 1
             elif foreign := self._records.feed(opened, prefix, record, line):
                 yield self._other_text(line + record.count(b"\n") - foreign.count(b"\n") + 1, foreign)
-            line += record.count(b"\n") + (newline >= 0)
+            line += (count_lines(record) if NEWLINE in record else 0) + (newline >= 0)
             opened, prefix = header, b"" if newline < 0 else text[newline + 1 : start]
         if opened:
             self._held, self.part.has_records = (opened, prefix, text[start:], line), True

@@ -4,6 +4,7 @@ The console, a case's log and the result table each hold it, so it waits until t
 """
 
 from collections.abc import Iterator
+from sys import intern
 
 from analyzer.harnesses.ttk.cells import WRAP, read_cell
 from analyzer.harnesses.ttk.events import Cell, Event, Unparsed
@@ -32,28 +33,31 @@ def unparsed_cell(file: str, cell: Cell, mode: Mode | None, is_wrapped: bool = F
 
 
 def with_errors_parsed(events: list[Event]) -> list[Event]:
-    """Of several copies the first is parsed. The text is let go, but a record stays to mark its place in its file."""
+    """Of several copies the first is parsed. Each stays without its text, to mark its place in its file."""
     parsed: list[Event] = []
     seen: set[tuple[object, ...]] = set()
     for event in events:
-        if not isinstance(event, Unparsed):
-            parsed.append(event)
-            continue
-        content, event.content = event.content, ""
-        identity = (content, event.mode) if event.quoted else (content, event.logged, event.pid)
-        is_copy = identity in seen
-        seen.add(identity)
-        if is_copy:
-            entries = []
-        elif event.quoted:
-            entries = cell_entries(event.file, Cell(content, event.line, event.text), event.mode, event.is_wrapped)
-        else:
-            entries = record_entries(event.file, event.text, content, event.line, "error")
-        for entry in entries:
-            entry.case, entry.mode, entry.phase, entry.logged = event.case, event.mode, event.phase, event.logged
-            entry.pid, entry.main_pid, entry.first_line = entry.pid or event.pid, event.main_pid, event.first_line
-        parsed += entries if event.quoted else [*entries, event]
+        if isinstance(event, Unparsed):
+            identity = (event.digest, event.mode) if event.quoted else (event.digest, event.logged, event.pid)
+            if event.content and identity not in seen:
+                parsed += _entries(event)
+            seen.add(identity)
+            event.content = ""
+        parsed.append(event)
     return parsed
+
+
+def _entries(error: Unparsed) -> list[Event]:
+    if error.quoted:
+        entries = cell_entries(error.file, Cell(error.content, error.line, error.text), error.mode, error.is_wrapped)
+    else:
+        entries = record_entries(error.file, error.text, error.content, error.line, "error")
+    for entry in entries:
+        entry.case, entry.mode, entry.phase, entry.logged = error.case, error.mode, error.phase, error.logged
+        entry.pid, entry.main_pid, entry.first_line = entry.pid or error.pid, error.main_pid, error.first_line
+        # Many cases fail in the same words.
+        entry.text, entry.message = intern(entry.text), intern(entry.message)
+    return entries
 
 
 def record_entries(file: str, first_line: str, body: str, line: int, level: Level) -> list[Event]:

@@ -2,6 +2,7 @@
 
 from copy import copy
 from typing import Literal
+from zlib import crc32
 
 from msgspec import Struct, field
 from msgspec.structs import astuple
@@ -142,6 +143,10 @@ class Unparsed(Event, eq=False):
 
     content: str = ""
     is_wrapped: bool = False
+    digest: int = 0
+
+    def __post_init__(self) -> None:
+        self.digest = self.digest or crc32(self.content.encode(errors="replace"))
 
 
 class TtkFile(Struct):

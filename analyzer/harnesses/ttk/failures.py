@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from math import inf
 
+from ahocorasick_rs import AhoCorasick
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -20,6 +21,7 @@ from analyzer.records.times import shifted
 from analyzer.records.vocabulary import ARGUMENT_CAUSES, MODES, Mode
 from analyzer.records.wording import say
 from analyzer.signatures.ids import HARNESS
+from analyzer.signatures.schema import Signature
 
 HUNG_SECONDS = 300
 # The verdict columns, as the messages that their signatures match.
@@ -45,6 +47,12 @@ class FailureFinder:
 
     def __init__(self, cases: list[CaseRecord], inputs: Inputs) -> None:
         self._plogs, self._library = inputs.plogs, inputs.library
+        self._harmless = AhoCorasick(
+            anchor.lower()
+            for each in inputs.library.signatures.values()
+            if _is_harmless(each)
+            for anchor in each.anchors
+        )
         self._turns = {case: turn for turn, case in enumerate(cases)}
         self._quoted: dict[_Identity, int] = {}
         self._joined: dict[_Identity, int] = {}
@@ -105,8 +113,9 @@ class FailureFinder:
         """The traceback of something that ttk itself calls harmless is harmless too."""
         harmless = {}
         for entry in entries:
-            signature = entry.line == entry.first_line and not entry.quoted and self._library.winner(entry.message)
-            if signature and signature.role == "noise" and signature.id.startswith(HARNESS):
+            is_opening = entry.line == entry.first_line and not entry.quoted
+            may_be = is_opening and self._harmless.find_matches_as_indexes(entry.message.lower())
+            if may_be and _is_harmless(self._library.winner(entry.message)):
                 harmless[entry.logged] = entry
         return [entry for entry in entries if entry.quoted or harmless.get(entry.logged, entry) is entry]
 
@@ -183,6 +192,10 @@ class FailureFinder:
 def last_activity(case: CaseRecord) -> Event:
     timed = [event for event in case.events if event.kind not in ("definition", "progress")]
     return max(timed or case.events, key=lambda event: event.logged or "")
+
+
+def _is_harmless(signature: Signature | None) -> bool:
+    return signature is not None and signature.role == "noise" and signature.id.startswith(HARNESS)
 
 
 def _is_objection(entry: Event) -> bool:

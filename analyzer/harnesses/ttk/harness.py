@@ -4,8 +4,9 @@ import io
 from collections.abc import Iterable, Iterator
 
 from analyzer.harnesses.protocol import Inputs
-from analyzer.harnesses.ttk.case_logs import COMPARE_LOG, mere_copies
+from analyzer.harnesses.ttk.case_logs import COMPARE_LOG, LOG, mere_copies
 from analyzer.harnesses.ttk.console import Console
+from analyzer.harnesses.ttk.errors import with_errors_parsed
 from analyzer.harnesses.ttk.events import TtkFile
 from analyzer.logs.file import InputFile
 from analyzer.logs.spans import Span
@@ -47,6 +48,8 @@ def read_log(spans: Iterator[Span], file: InputFile, parser: TextParser) -> Iter
     for span in spans:
         yield from console.feed(span)
     yield from console.close()
+    if file.name.endswith(LOG):  # its copy of an error is the one that counts, and many are read side by side
+        console.part.events = with_errors_parsed(console.part.events)
     if console.part.has_records or console.part.events or file.name.endswith(COMPARE_LOG):
         file.parts[NAME] = console.part
 

@@ -36,6 +36,8 @@ def tests_of(night: Assembly, inputs: Inputs) -> list[Test]:
                 launch.cases[test] = selection
             tests.append(test)
         inputs.launches.append(launch)
+    for run in night.runs:
+        run.forget_records()
     converter = Converter(TtkRun(""), night.whole_logs, inputs)
     return tests + [converter.test(case)[0] for case in night.whole_logs]
 

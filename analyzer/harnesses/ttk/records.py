@@ -1,6 +1,7 @@
 """Reads one record of a ttk log, and tells whose it is."""
 
 import re
+from functools import lru_cache
 from sys import intern
 
 from msgspec import Struct
@@ -17,7 +18,7 @@ _MAIN_PROCESSES = frozenset({"MP", "MainProcess", "TestcaseManager"})
 _IDLE_WORKER = re.compile(r"D\d+P\d+|CompilePool\w*|[A-Za-z]*Process-\d+")
 _MAIN_THREAD = re.compile(r"MT|MainThread|Initialization|Header[A-Z]\w+|TestcasePreParsing|FinalTestcase\w+")
 _VALIDATORS = (b"testcase", b"info_keeper")
-_NEWLINE = ord("\n")  # found ten times faster than as bytes
+NEWLINE = ord("\n")  # found ten times faster than as bytes
 _MODE_STARTS = MODE_STARTS.encode()
 _RUN_ENDS = ("All testcases completed", "ttk Profiling complete")
 _LEVELS: dict[bytes, Level] = {b"ERROR": "error", b"CRITICAL": "error", b"WARNING": "warning"}
@@ -83,15 +84,17 @@ class RecordParser:
         """Returns the lines at the record's end that another writer put there."""
         level_name, pid_text, writer, source = header.groups()
         opening = header.end() - header.start() + 19
-        case, phase = _case_and_phase(writer)
+        process, _, thread = writer.rpartition(b" ")
+        case, phase = _plain_name(process), _text(thread)
+        if not case or thread.endswith(b")"):
+            case, phase = _case_and_phase(writer)
         self.sources.add(source)
         level, foreign = _LEVELS.get(level_name, "info"), b""
-        if _NEWLINE in record:
+        if NEWLINE in record:
             record, foreign = _split_foreign(record, opening, level, level_name == b"COMPARE")
-        is_remark = case and level == "info" and level_name != b"COMPARE"
-        if case and is_remark:
+        if case and level == "info" and level_name != b"COMPARE":
             self._note_step(pid_text, case, phase, record, opening, line)
-            if _NEWLINE not in record and not _RUN_FACT.match(record, opening):
+            if NEWLINE not in record and not _RUN_FACT.match(record, opening):
                 return foreign
         is_new_process = pid_text not in self.pids
         self.pids.add(pid_text)
@@ -152,7 +155,7 @@ class RecordParser:
         mode = None if is_left_over else mode_and_route(phase)[0]
         if not is_left_over:
             worker.first_phase = ""
-        if (is_new or mode != worker.mode) and _NEWLINE not in record:
+        if (is_new or mode != worker.mode) and NEWLINE not in record:
             worker.steps.append((record, line, phase, mode))
         worker.mode = mode
 
@@ -260,6 +263,19 @@ class RecordParser:
         return name, phase, mode, int(subject["pid"] or 0) or None
 
 
+@lru_cache(maxsize=1024)
+def _text(word: bytes) -> str:
+    return intern(word.decode("utf-8", "replace"))
+
+
+@lru_cache(maxsize=1024)
+def _plain_name(process: bytes) -> str | None:
+    """The case that a process is named after, unless its thread's name is needed to tell."""
+    name = _text(process)
+    return None if " " in name or name in _MAIN_PROCESSES or _IDLE_WORKER.fullmatch(name) else name
+
+
+@lru_cache(maxsize=64)
 def _case_and_phase(writer: bytes) -> tuple[str | None, str]:
     """Splits `processName threadName`. Both can hold spaces."""
     text = writer.decode("utf-8", "replace")

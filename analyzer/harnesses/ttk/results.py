@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from analyzer.harnesses.ttk.case import CaseRecord
 from analyzer.harnesses.ttk.cells import Reading, is_out_of_bounds, read_cell
@@ -38,6 +39,25 @@ class Results(Struct):
 
 def _shown(event: Event, cell: Cell, mode: Mode | None = None) -> Event:
     return Event("result", event.file, cell.line, cell.text, cell.value, mode=mode, quoted=True)
+
+
+class ResultsReader:
+    """Most cases pass in just the same words, which are read once."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[object, ...], Results] = {}
+
+    def of(self, case: CaseRecord) -> Results:
+        verdicts = [event for event in case.events if event.kind in ("result", "finished", "recheck")]
+        words = [(each.file, each.result if isinstance(each, Verdict) else each.message) for each in verdicts]
+        if not words or any(isinstance(word, Result) and not word.is_flawless for _, word in words):
+            return read_results(case)
+        key = (case.route, case.eager_runs_first, *words)
+        known = self._known.get(key) or read_results(case)
+        if known.status != "PASS" or "recheck" in known.columns or not known.cells:
+            return known
+        self._known[key] = known
+        return replace(known, status_line=verdicts[0])
 
 
 def read_results(case: CaseRecord) -> Results:

@@ -68,6 +68,10 @@ class TtkRun(Struct, eq=False):
         for event in [*other.facts.values(), *other.reported.values()]:
             self.add(event)
 
+    def forget_records(self) -> None:
+        """Its facts are still needed, for the commands."""
+        self.cases, self.reported, self.unnamed, self.consoles, self.table = {}, {}, [], [], None
+
     def period(self) -> tuple[str, str]:
         """When a record can be its own. Where its start or its end is not shown, it may have gone on for long."""
         first, last = self.first or "", self.last or ""

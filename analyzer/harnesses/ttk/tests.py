@@ -1,6 +1,7 @@
 """Turns ttk's cases into tests: what really happened to each, which is not always what ttk says."""
 
 from itertools import chain
+from zlib import crc32
 
 from analyzer.harnesses.protocol import Inputs
 from analyzer.harnesses.ttk.case import CaseRecord
@@ -9,7 +10,7 @@ from analyzer.harnesses.ttk.events import Event, Verdict
 from analyzer.harnesses.ttk.failures import FailureFinder, last_activity, mode_in, run_order
 from analyzer.harnesses.ttk.likeness import traits_of
 from analyzer.harnesses.ttk.phases import step_of
-from analyzer.harnesses.ttk.results import SKIPS, Results, read_results
+from analyzer.harnesses.ttk.results import SKIPS, Results, ResultsReader
 from analyzer.harnesses.ttk.runs import TtkRun
 from analyzer.harnesses.ttk.selections import Selection
 from analyzer.knowledge.operators import operator_in_case_name
@@ -32,7 +33,7 @@ class Converter:
     """Give it one run's cases, in the order that they ran."""
 
     def __init__(self, run: TtkRun, cases: list[CaseRecord], inputs: Inputs) -> None:
-        self._run, self._finder = run, FailureFinder(cases, inputs)
+        self._run, self._finder, self._results = run, FailureFinder(cases, inputs), ResultsReader()
         # Pids tell workers apart only on one machine, and a container gives each run the same.
         self._machine = f"{run.folder} {run.first if run.consoles else ''}"
         warnings: dict[str, list[Event]] = {MEMORY_LOW: [], CPU_FALLBACK: []}
@@ -44,7 +45,7 @@ class Converter:
         self._fell_back_to_cpu = {warning.case for warning in warnings[CPU_FALLBACK]}  # None for the whole run
 
     def test(self, case: CaseRecord) -> tuple[Test, Selection | None]:
-        results = read_results(case)
+        results = self._results.of(case)
         test = _described(case, results)
         test.soc = self._run.fact("soc") or test.soc
         if not case.is_whole_log and case.route not in ("kernel", "geir"):  # there a fault ends the process
@@ -131,7 +132,7 @@ def _described(case: CaseRecord, results: Results) -> Test:
         None,
         files=tuple(dict.fromkeys(event.file for event in case.events)) if is_named else (case.name,),
         was_read_whole=case.was_read_whole,
-        identity=tuple(filter(None, map(_logged_fact, case.events))) if is_named else (),
+        identity=_identity(case) if is_named else (),
         layer=_LAYERS.get(case.route, "framework") if case.shows_ttk_output else None,
         api=case.api,
         operator=case.operator,
@@ -166,13 +167,15 @@ def _selection(case: CaseRecord, results: Results) -> Selection | None:
     return selection
 
 
-def _logged_fact(event: Event) -> str:
-    """With these, a console is the same run with or without the files that repeat it."""
-    if not event.logged or event.kind == "unparsed":
-        return ""
-    if isinstance(event, Verdict):
-        return f"{event.case} {event.logged} {[cell.value for cell in event.result.cells.values()]}"
-    return f"{event.case} {event.logged} {event.message}" if event.level == "error" and not event.quoted else ""
+def _identity(case: CaseRecord) -> tuple[str, ...]:
+    """With it, a console is the same run with or without the files that repeat it."""
+    facts = set()
+    for event in case.events:
+        if event.kind == "result" and event.logged and isinstance(event, Verdict):
+            facts.add(" ".join([event.logged, *[cell.value for cell in event.result.cells.values()]]))
+        elif event.level == "error" and event.message and event.logged and not event.quoted:
+            facts.add(f"{event.logged} {event.message}")
+    return (f"{case.name} {crc32('|'.join(sorted(facts)).encode(errors='replace'))}",) if facts else ()
 
 
 def _went_on_after(case: CaseRecord, failures: list[Failure]) -> bool:
