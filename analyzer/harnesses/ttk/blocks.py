@@ -8,7 +8,7 @@ from functools import lru_cache
 from sys import intern
 from typing import Any
 
-from analyzer.harnesses.ttk.cells import WRAP, shortened
+from analyzer.harnesses.ttk.cells import WRAP, clip_errors, shortened
 from analyzer.harnesses.ttk.errors import unparsed_cell, with_errors_parsed
 from analyzer.harnesses.ttk.events import (
     BusyWorker,
@@ -122,6 +122,7 @@ def result_block(file: str, text: str, line: int) -> list[Event]:
         return events
     for mode, cell in result.cells.items():
         events += unparsed_cell(file, cell, mode, is_wrapped)
+    clip_errors(result)
     return events + (unparsed_cell(file, result.status, None) if result.status else [])
 
 

@@ -10,6 +10,7 @@ from analyzer.records import lazy
 from analyzer.records.vocabulary import Mode, Route
 
 WRAP = 80  # e2e's result table breaks a cell after this many characters
+ERROR_START = 100
 
 _ITEM = lazy.pattern(
     r"(?P<share>[\d.]+(?:e-?\d+)?) ?%|(?P<sizes>\d+(?: vs \d+)+)|(?P<token>[A-Z][A-Za-z]*(?:_[A-Z\d]+)*)"
@@ -97,6 +98,13 @@ def _flawless(
         ran_on_cpu=ran_on_cpu,
         is_flawless=True,
     )
+
+
+def clip_errors(result: Result) -> None:
+    """For a result whose errors have become events of their own."""
+    for mode, cell in result.cells.items():
+        if len(cell.value) > ERROR_START and read_cell(cell.value).errors == (cell.value,):
+            result.cells[mode] = Cell(f"{cell.value[:ERROR_START]} ...", cell.line, cell.text)
 
 
 def is_out_of_bounds(memory_check: Cell) -> bool:

@@ -6,7 +6,7 @@ from itertools import compress
 from sys import intern
 
 from analyzer.harnesses.ttk.blocks import comparison
-from analyzer.harnesses.ttk.cells import read_cell, shortened
+from analyzer.harnesses.ttk.cells import clip_errors, read_cell, shortened
 from analyzer.harnesses.ttk.errors import unparsed_cell
 from analyzer.harnesses.ttk.events import CaseInputs, Cell, Description, Event, Result, Row, Verdict
 from analyzer.harnesses.ttk.rows import Rows
@@ -209,6 +209,7 @@ class _Table:
             events += unparsed_cell(self.file, cell(column), None)
         if "RealIndex" in row.get("log", ""):
             events += comparison(self.file, row["log"], cell("log").line)
+        clip_errors(result)
         return events
 
     def _ran_on_cpu(self, row: dict[str, str]) -> bool:
