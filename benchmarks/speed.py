@@ -10,8 +10,10 @@ import compileall
 import shutil
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+from benchmarks.suite_logs import FAILING, WRITERS
 from benchmarks.timing import Job, quoted, side_by_side
 from benchmarks.workloads import Workloads
 
@@ -37,12 +39,20 @@ def ttk_totals(cases: int, failing: float) -> str:
     return f"{cases:,} cases: {round(cases * failing):,} failed"
 
 
+def suite_totals(tests: int) -> str:
+    return ttk_totals(tests, FAILING)
+
+
 def targets(work: Workloads, repeats: int) -> bool:
     rows = [
         ("88 KB plog", work.small_plog(), "GatherV3", {"floors": 1.6}),
         ("1 GB plog", work.plog("sparse", 1000), "GatherV2", {"ripgreps": 7, "MB": 200, "speed-up": 100}),
         ("20 MB of errors", work.plog("dense", 20), "GatherV3", {"floors": 4, "speed-up": 20}),
         ("10,000-case run", work.ttk_run(10_000, 0.08), ttk_totals(10_000, 0.08), {"floors": 20, "MB": 500}),
+        *(
+            (f"50,000 cases in {file}", work.suite(file, 50_000), suite_totals(50_000), {"floors": 15})
+            for file in WRITERS
+        ),
     ]
     all_met = True
     for name, path, expected, limits in rows:
@@ -101,6 +111,10 @@ def paths(work: Workloads, repeats: int) -> bool:
     return True
 
 
+def _suite_job(work: Workloads, file: str, times: int) -> Job:
+    return analyze(work.suite(file, 50_000 * times), suite_totals(50_000 * times))
+
+
 def scaling(work: Workloads, repeats: int) -> bool:
     sizes = {
         "plog, 1 GB": lambda times: analyze(work.plog("sparse", 1000 * times), "GatherV2"),
@@ -109,6 +123,8 @@ def scaling(work: Workloads, repeats: int) -> bool:
             work.ttk_run(10_000 * times, 0.08), ttk_totals(10_000 * times, 0.08)
         ),
     }
+    for file in WRITERS:
+        sizes[f"{file}, 50,000 tests"] = partial(_suite_job, work, file)
     for name, job_at in sizes.items():
         jobs = [job_at(1), job_at(10)]
         for job in jobs:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks import suite_logs
 from tests.ttk_builder import nightly, write
 
 SERVING_ERROR = "(Worker pid=7) ERROR 01-02 03:04:05 [worker.py:9] ModuleNotFoundError: No module named 'triton'\n"
@@ -44,6 +45,12 @@ class Workloads:
 
     def ttk_run(self, cases: int, failing: float) -> Path:
         return self._made(f"ttk-{cases}-{failing}", lambda folder: write(nightly(cases, failing, seed=7), folder))
+
+    def suite(self, file: str, tests: int) -> Path:
+        def make(folder: Path) -> None:
+            (folder / file).write_text(suite_logs.text_of(file, tests))
+
+        return self._made(f"{file}-{tests}", make)
 
     def gzipped(self, folder: Path) -> Path:
         def make(target: Path) -> None:
