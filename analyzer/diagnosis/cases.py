@@ -34,6 +34,8 @@ class CaseWriter(Struct):
     negative_cases: Sequence[str] = ()
 
     def diagnosed(self, test: Test) -> Diagnosed:
+        if test.status and test.was_read_whole and not test.has_more_than_a_verdict():
+            return _bare_case(test, test.status), []
         diagnoses, notes = diagnose_test(test, self.ranker) if test.failures or test.fallback else ([], [])
         if not diagnoses and not (test.was_read_whole and (test.status or test.is_listed_if_clean)):
             return None, []
@@ -73,6 +75,18 @@ class CaseWriter(Struct):
             unfinished=bool(diagnoses) and test.lacks_verdict(),
         )
         return case, list(map(device_state, circumstances))
+
+
+def _bare_case(test: Test, status: Status) -> Case:
+    """Most of a large suite. Each field that is given costs time and memory."""
+    return Case(
+        name=test.name,
+        variant=test.variant,
+        harness=test.harness,
+        classname=test.classname,
+        test_name=test.test_name,
+        status=status,
+    )
 
 
 def diagnose_all(tests: list[Test], writer: CaseWriter, lang: Lang) -> list[tuple[Test, Case]]:

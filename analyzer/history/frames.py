@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analyzer.history import whole_logs
 from analyzer.history.labels import Labels
 from analyzer.history.packing import unpack_ids
 from analyzer.records.errors import TriageError
@@ -72,7 +73,16 @@ class History:
                    FROM findings JOIN cases ON cases.id = case_id ORDER BY name, route, position"""
             )
         )
-        return self._labelled(self._renamed(findings.reset_index(drop=True)))
+        return self._labelled(self._renamed(self._split(findings).reset_index(drop=True)))
+
+    def _split(self, findings: pd.DataFrame) -> pd.DataFrame:
+        """What an old release found in a suite's whole log goes by the fingerprints of the tests that have it."""
+        old_runs = self.runs.loc[self.runs["version"].isin(whole_logs.RELEASES), "run"]
+        is_old = findings["run"].isin(old_runs) & (findings["route"] == "")
+        if not is_old.any() or (heirs := self.select(whole_logs.HEIRS)).empty:
+            return findings
+        split = findings.assign(is_old=is_old).merge(heirs.assign(is_old=True), how="left", on=["trace", "is_old"])
+        return split.assign(fingerprint=split["heir"].fillna(split["fingerprint"])).drop(columns=["heir", "is_old"])
 
     def _renamed(self, findings: pd.DataFrame) -> pd.DataFrame:
         """A run that could not be reanalysed takes the fingerprints that newer knowledge gives to its failures."""

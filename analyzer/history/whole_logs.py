@@ -19,6 +19,9 @@ _OLD_FINDINGS = f"""
     FROM findings JOIN cases ON cases.id = case_id JOIN runs ON runs.id = run
     WHERE run IN ({_OLD_RUNS}) AND route = ''"""
 _NEWER_FAILURES = f"SELECT DISTINCT name FROM findings JOIN cases ON cases.id = case_id WHERE run NOT IN ({_OLD_RUNS})"
+HEIRS = f"""
+    SELECT DISTINCT trace, fingerprint AS heir FROM sightings JOIN knowledge ON knowledge.id = knowledge
+    WHERE version NOT IN {RELEASES}"""
 
 
 class Problem(NamedTuple):
@@ -51,7 +54,6 @@ def link(store: "sqlite3.Connection", entry: "Entry", knowledge: int) -> None:
     for trace, fingerprint, old_knowledge, *problem in earlier:
         old, is_gone = Problem(*problem), fingerprint not in present
         for name, new in own:
-            is_same = stood_for(old, Problem(new.cause, new.signature, new.message), name, is_gone)
-            if is_same and fingerprint != new.fingerprint:
+            if stood_for(old, Problem(new.cause, new.signature, new.message), name, is_gone):
                 sightings = [(trace, new.fingerprint, knowledge), (new.trace, fingerprint, old_knowledge)]
                 store.executemany("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?)", sightings)

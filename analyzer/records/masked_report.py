@@ -11,6 +11,7 @@ from analyzer.records.masking import MASK, mask_secrets, may_hold_secret, secret
 from analyzer.records.report import Case, Report
 
 SHORTEST_REPEATED = 6  # a shorter secret is masked only beside its name: elsewhere it may be an ordinary word
+BATCH = 100  # cases without findings that are searched at once; few have anything to mask
 
 _NAME_FIELDS = ("name", "file", "cases", "caused_by", "inputs")
 _FIXED_FIELDS = ("cause", "category", "status", "fingerprint", "signature")  # our own words, whatever a secret spells
@@ -18,12 +19,20 @@ _OUR_OWN = b'"signature":'  # a field of every finding
 
 
 def mask_report(report: Report) -> Report:
-    for case in report.cases:
-        if may_hold_secret(case.__pydantic_serializer__.to_json(case, exclude_none=True).replace(_OUR_OWN, b"")):
+    clean = [case for case in report.cases if not case.findings]
+    batches = [clean[start : start + BATCH] for start in range(0, len(clean), BATCH)]
+    suspected = [case for batch in batches if _may_hold_secret(batch) for case in batch]
+    for case in (*suspected, *(case for case in report.cases if case.findings)):
+        if _may_hold_secret([case]):
             _mask_case(case)
     for field in type(report).model_fields.keys() - {"cases"}:
         _masked(getattr(report, field), field, None)
     return report
+
+
+def _may_hold_secret(cases: list[Case]) -> bool:
+    to_json = cases[0].__pydantic_serializer__.to_json
+    return may_hold_secret(b"".join([to_json(case, exclude_none=True) for case in cases]).replace(_OUR_OWN, b""))
 
 
 def _mask_case(case: Case) -> None:

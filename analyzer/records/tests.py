@@ -149,6 +149,9 @@ class Test(Struct, eq=False):
     used_device: bool = False  # the device was in order when it ended
     memory_warning: Entry | None = None  # that the host was short of memory before it ended
 
+    def has_more_than_a_verdict(self) -> bool:
+        return bool(self.failures or self.fallback or self.notes or self.layer or self.route or self.status_text)
+
     def lacks_verdict(self) -> bool:
         declared = (each.declared for each in (*self.failures, self.fallback) if each and each.declared)
         return any(each.problem.startswith(NO_VERDICT) for each in declared)

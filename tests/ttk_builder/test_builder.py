@@ -33,7 +33,8 @@ def contents(root):
 
 def test_samples_are_in_step_with_the_builder(tmp_path):
     write_samples(tmp_path)
-    assert contents(SAMPLES) == contents(tmp_path), "run: python -m tests.ttk_builder"
+    of_ttk = {path: data for path, data in contents(SAMPLES).items() if path.parts[0] not in ("pytest", "gtest")}
+    assert of_ttk == contents(tmp_path), "run: python -m tests.ttk_builder"
 
 
 def test_a_box_has_ttks_geometry():

@@ -36,7 +36,7 @@ _COMMAND = lazy.pattern(r"\++ \S|\$ \S|##\[(?:end)?group\]")
 _MARKS = lazy.pattern(
     r"(?m)^[.EFsxXu]+(?![a-z]|RROR|AIL|[A-Z\d]\d{4})|(?:\.|(?<![A-Za-z])[EFsxXu])[.EFsxXu]{0,100}(?= +\[ *\d+%\]$|$)"
 )
-_PID = lazy.pattern(r"\[(?:ERROR\] [A-Z_]+\(|PID: ?)(\d{1,10})[,\]]|\(PID:(\d{1,10}),")
+_PIDS = (lazy.pattern(r"\[ERROR\] [A-Z_]+\((\d{1,10}),"), lazy.pattern(r"PID: ?(\d{1,10})[,\]]"))
 _RUNTIME_ERROR = lazy.pattern(r"\[ERROR\] (?:RUNTIME|AICPU|CCECPU|TSCH)\(\d")
 
 
@@ -125,7 +125,7 @@ class SessionReader:
         self.floor, session.last_line = session.end, self.log.line(session.end - 1)[0]
         if session.end == self.log.end:
             _drop_cut_name(session)
-        session.pids = {int(one or other) for one, other in set(_PID.findall(self.text, session.start, session.end))}
+        session.pids = {int(pid) for each in _PIDS for pid in each.findall(self.text, session.start, session.end)}
         if not any(test.failures for test in session.tests):
             session.outlived = self.runtime_errors(session.start, session.end)
         return session

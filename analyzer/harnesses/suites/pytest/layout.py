@@ -1,6 +1,7 @@
 """Where a pytest session starts and ends in a log, its sections, and the sessions that its tests ran."""
 
 import re
+from heapq import merge
 from itertools import pairwise
 
 from msgspec import Struct
@@ -49,8 +50,9 @@ HEADLINE = lazy.pattern(
 _BRACKETS = lazy.pattern(rf"= (?:(?P<opens>test session starts\b)|{_COUNTS})")
 _LANDMARK = lazy.pattern(
     rf"\n(?:=+ (?:(?P<title>{_TITLES}) =|(?P<totals>{_COUNTS}))|(?P<quiet>{_COUNTS}){_QUIET_END}(?=\n)"
-    rf"|-+ (?P<captured>Captured) |{_STOP}(?=\n))|(?P<header>= test session starts\b)"
+    rf"|-+ (?P<captured>Captured) |{_STOP}(?=\n))"
 )
+_HEADER = lazy.pattern(r"= test session starts\b(?P<header>)")
 _STOP_LINE = lazy.pattern(rf"\n{_STOP}(?=\n)")
 _REPORTS_GO_ON = lazy.pattern(rf"\n+(?:_+ .+ _+\n|-+ Captured |=+ (?!ERRORS)(?:{_TITLES}) =)")
 _RESULTS = lazy.pattern(r"(\d{1,12}) (?:failed|passed|skipped|xfailed|xpassed|error)")
@@ -101,7 +103,7 @@ def _follow_landmarks(reader: SessionReader, layout: Layout, is_closed: bool) ->
     log, pairs = reader.log, reader.pairs(_BRACKETS)
     last, captured = layout.start, 0
     skip_until = log.line_end(layout.start) if layout.has_header else layout.start
-    for mark in reader.matches(_LANDMARK, layout.start):
+    for mark in merge(*(reader.matches(each, layout.start) for each in (_LANDMARK, _HEADER)), key=re.Match.start):
         kind = mark.lastgroup
         if mark.start() < skip_until:
             continue
