@@ -165,7 +165,7 @@ class Results:
         for start, end in self.layout.stretches("rerun test summary info"):
             for line, stop in with_ends(self.find(_SUMMARY, start, end), end):
                 if line["word"] == "RERUN":
-                    self.rerun_reports.setdefault(self._rerun(self.test(line["id"]), line), (line.end(), stop))
+                    self.rerun_reports.setdefault(self._rerun(self.test(line["id"], line), line), (line.end(), stop))
                 elif line["word"] == "PASSED":
                     self.test(line["id"]).status = "passed"
 
