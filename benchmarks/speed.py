@@ -48,7 +48,8 @@ def targets(work: Workloads, repeats: int) -> bool:
         ("88 KB plog", work.small_plog(), "GatherV3", {"floors": 1.6}),
         ("1 GB plog", work.plog("sparse", 1000), "GatherV2", {"ripgreps": 7, "MB": 200, "speed-up": 100}),
         ("20 MB of errors", work.plog("dense", 20), "GatherV3", {"floors": 4, "speed-up": 20}),
-        ("10,000-case run", work.ttk_run(10_000, 0.08), ttk_totals(10_000, 0.08), {"floors": 20, "MB": 500}),
+        ("10,000-case run", work.ttk_run(10_000, 0.08), ttk_totals(10_000, 0.08), {"floors": 14, "MB": 300}),
+        ("10,000 cases, all failing", work.ttk_run(10_000, 1.0), ttk_totals(10_000, 1.0), {"floors": 35, "MB": 500}),
         *(
             (f"50,000 cases in {file}", work.suite(file, 50_000), suite_totals(50_000), {"floors": 15})
             for file in WRITERS
@@ -101,7 +102,6 @@ def paths(work: Workloads, repeats: int) -> bool:
         "10,000 cases, tar.gz": analyze(work.archived(run, "gztar"), totals),
         "10,000 cases, zip": analyze(work.archived(run, "zip"), totals),
         "10,000 cases, result table only": analyze(run / "cases_result.csv", "10,000 cases"),
-        "10,000 cases, all failing": analyze(work.ttk_run(10_000, 1.0), ttk_totals(10_000, 1.0)),
     }
     for format in ("json", "cannbot", "markdown", "html", "junit", "csv"):
         jobs[f"10,000 cases, {format}"] = analyze(run, "aclnnInplaceCopy", options=f"--format {format}")

@@ -1,4 +1,4 @@
-"""Turns tests into the report's cases: each by itself, on several cores if many failed, and then the cascades."""
+"""Turns tests into the report's cases: each by itself, and then the cascades."""
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -18,11 +18,7 @@ from analyzer.records.report import Case, Finding
 from analyzer.records.tests import Test
 from analyzer.records.vocabulary import Lang, Status
 from analyzer.records.wording import LANGS, say
-from analyzer.records.workers import parallel_map
 from analyzer.signatures.ids import PLUGIN_NOT_LOADED
-
-WORTH_SHARING = 300  # tests with failures; each worker compiles the signatures anew
-BATCH = 50
 
 # No case for a log that shows no failure but was not read to its end. A state for each finding.
 Diagnosed = tuple[Case | None, list[DeviceState]]
@@ -90,15 +86,9 @@ def _bare_case(test: Test, status: Status) -> Case:
 
 
 def diagnose_all(tests: list[Test], writer: CaseWriter, lang: Lang) -> list[tuple[Test, Case]]:
-    troubled = [test for test in tests if test.failures]
-    shared: dict[Test, Diagnosed] = {}
-    if len(troubled) >= WORTH_SHARING:
-        batches = [troubled[start : start + BATCH] for start in range(0, len(troubled), BATCH)]
-        results = parallel_map(lambda batch: list(map(writer.diagnosed, batch)), batches)
-        shared = dict(zip(troubled, (each for batch in results for each in batch), strict=True))
     cascades, cases = Cascades(lang), []
     for test in tests:
-        case, states = shared.get(test) or writer.diagnosed(test)
+        case, states = writer.diagnosed(test)
         if not case:
             continue
         if test.used_device:
@@ -107,6 +97,7 @@ def diagnose_all(tests: list[Test], writer: CaseWriter, lang: Lang) -> list[tupl
             traced = [cascades.traced(test, *each) for each in zip(case.findings, states, strict=True)]
             case.findings = _one_for_each_problem(traced)
         cases.append((test, case))
+        test.failures, test.fallback, test.mode_lines = [], None, {}  # the next cases need the memory
     return cases
 
 

@@ -1,6 +1,6 @@
 """Splits a physical line that holds several: flattened by a ticket or table cell, escaped in JSON, or overwritten."""
 
-from collections.abc import Iterator
+from functools import lru_cache
 
 from analyzer.logs.cann import CODE, HEADLINE, PLOG_START, STAMP
 from analyzer.records import lazy
@@ -22,11 +22,10 @@ _MAY_BREAK = lazy.pattern(
 )
 
 
-def pieces(line: str) -> Iterator[str]:
-    start = 0
+@lru_cache(maxsize=256)
+def pieces(line: str) -> tuple[str, ...]:
     headline = HEADLINE.match(line)
-    if _MAY_BREAK.search(line, max(headline.end() if headline else 0, 1)):
-        for cut in _BREAK.finditer(line, len(line) - len(line.lstrip()) + 1):
-            yield line[start : cut.start()]
-            start = cut.end()
-    yield line[start:]
+    if not _MAY_BREAK.search(line, max(headline.end() if headline else 0, 1)):
+        return (line,)
+    bounds = [at for cut in _BREAK.finditer(line, len(line) - len(line.lstrip()) + 1) for at in cut.span()]
+    return tuple([line[start:end] for start, end in zip([0, *bounds[1::2]], [*bounds[::2], None], strict=True)])

@@ -1,5 +1,7 @@
 """Takes the stacked prefixes off a line: CI, container, rank, worker and logging headers."""
 
+from functools import lru_cache
+
 from msgspec import Struct
 
 from analyzer.records import lazy
@@ -51,13 +53,14 @@ _WRITER = lazy.pattern(r"(?:pid=|rank|default)\d+")
 _TIME = lazy.pattern(r"(\d{4})[-/](\d\d)[-/](\d\d)[ T-](\d\d:\d\d:\d\d)(?:[.,](\d{3}))?")
 
 
-class Stripped(Struct):
+class Stripped(Struct, frozen=True):
     rest: str
     level: Level | None = None
     writer: str = ""  # tells interleaved processes apart
     header: str = ""
 
 
+@lru_cache(maxsize=256)  # tracebacks repeat their lines
 def strip_prefixes(line: str) -> Stripped:
     match = _PREFIXES.match(line)
     if not match or not match.end():

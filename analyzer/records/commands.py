@@ -1,6 +1,7 @@
 """How cases are run again."""
 
 import re
+from functools import lru_cache
 from typing import Protocol
 
 from pydantic import Field
@@ -52,6 +53,7 @@ def testcase_option(names: list[str]) -> list[str] | None:
     return [f"--testcase={listed}"] if listed.startswith("-") else ["-t", listed]
 
 
+@lru_cache(maxsize=256)
 def shell_word(word: str) -> str:
     """Unlike `shlex.quote`, it leaves Chinese bare, and splits the `##` that a CI runner would obey."""
     if re.fullmatch(r"[\w%+=:,./-]+", word):

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 import analyzer
-from analyzer.diagnosis import cases as diagnosing
 from analyzer.harnesses import parallel
 from analyzer.records import workers
 from analyzer.sources import blocks, in_memory
@@ -40,8 +39,6 @@ def share(monkeypatch):
         monkeypatch.setattr(blocks, "BLOCK_SIZE", 40_000)
         for name in ("WORTH_SHARING", "BATCH", "STRETCH"):
             monkeypatch.setattr(parallel, name, 100_000)
-        for name in ("WORTH_SHARING", "BATCH"):
-            monkeypatch.setattr(diagnosing, name, 1)
         monkeypatch.setattr(in_memory, "WORTH_OPENING", 1)
 
     return start

@@ -40,7 +40,7 @@ class CaseRecord(Struct, eq=False):
         for event in self.events:
             if event.kind == "finished":
                 return event.message
-            if isinstance(event, Verdict):
+            if event.kind == "result" and isinstance(event, Verdict):
                 return event.result.status.value if event.result.status else ""
         return None
 

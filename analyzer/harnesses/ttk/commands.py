@@ -78,9 +78,10 @@ class Launch:
             selection.operator = case.operator
             options = self._reproducing(selection, case)
             output = "repro_" + re.sub(r"[^\w.-]+|\.{2,}", "_", case.name)[:60]
-            case.inputs = selection.row() or case.inputs
+            row = selection.row()
+            case.inputs = row or case.inputs
             case.reproduce = self._command([selection], options, output)
-            if selection.row():
+            if row:
                 kind = " ".join(filter(None, [selection.route, selection.framework(), case.variant]))
                 chosen = testcase_option([case.name]) or ["--ti=0"]
                 case.from_table = self._from_table(selection, kind, options, output, chosen)

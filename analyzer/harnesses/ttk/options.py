@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import get_args
 
 from msgspec import Struct
@@ -59,7 +60,12 @@ def _flag(option: Option) -> str:
 
 def name_of(option: Option) -> str:
     """As ttk does, it takes any start of a name that fits no other."""
-    flag = _flag(option)
+    return _name(option[0])
+
+
+@lru_cache(maxsize=256)
+def _name(word: str) -> str:
+    flag = _flag([word])
     if flag in _NAMES:
         return _NAMES[flag]
     fitting = {name for spelling, name in _NAMES.items() if spelling.startswith(flag)}

@@ -45,7 +45,7 @@ class TtkRun(Struct, eq=False):
         return "ended" in self.facts or "validated" in self.facts
 
     def add(self, event: Event) -> None:
-        if isinstance(event, RunFact):
+        if event.kind == "run" and isinstance(event, RunFact):
             self.facts = dict.fromkeys(event.facts, event) | self.facts
             if "golden" in event.facts:
                 self.goldens[event.facts["golden_of"]] = event.facts["golden"]
