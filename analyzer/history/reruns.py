@@ -26,17 +26,17 @@ def night_of(store: sqlite3.Connection, entry: Entry, report: Report | None) -> 
     if not report and not is_rerun_name(entry.name):
         return None
     rerun = _rerun_report(entry, report)
-    is_named = any(map(is_rerun_name, [entry.name, rerun.run.table or ""]))
+    says_so = any(map(is_rerun_name, [entry.name, rerun.run.table or ""]))
     has_log_time = entry.dated_by == "logs"
     nights = store.execute(_RECENT, (entry.time, has_log_time, MAX_NIGHTS)).fetchall()
     for place, row in enumerate(row for row in nights if is_same_product(row["soc"], entry.soc)):
         is_recent = has_log_time == (row["dated_by"] == "logs") and entry.time <= shifted(row["time"], LATEST_RERUN)
-        if (is_recent or not place) and _is_rerun(rerun, whole_report(store, row["id"]), is_named, is_recent):
+        if (is_recent or not place) and _is_rerun(rerun, whole_report(store, row["id"]), says_so, is_recent):
             return int(row["id"])
     return None
 
 
-def _is_rerun(rerun: Report, night: Report, is_named: bool, is_recent: bool) -> bool:
+def _is_rerun(rerun: Report, night: Report, says_so: bool, is_recent: bool) -> bool:
     """It runs a part of the night with the same software, and mostly what had not passed."""
     listed = {name for each in night.reruns for name in each.cases}
     never_started = listed.difference(case.name for case in night.cases)
@@ -45,7 +45,7 @@ def _is_rerun(rerun: Report, night: Report, is_named: bool, is_recent: bool) -> 
     due = sum(
         name in never_started if place is None else night.cases[place].status == "failed" for name, place in tests
     )
-    if is_named:
+    if says_so:
         return due > 0
     before, now = night.run.commits | night.run.versions, rerun.run.commits | rerun.run.versions
     if any(before.get(name, version) != version for name, version in now.items()):

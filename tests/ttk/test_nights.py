@@ -31,13 +31,16 @@ class Checkout:
         self.root, self.chance = root, chance
         route, generation = chance.choice(["e2e", "e2e", "aclnn", "kernel", "geir"]), chance.choice("BBA")
         self.options = {"route": route, "generation": generation, "workers": chance.randint(1, 2), "debug_lines": 1}
+        self.options["single_log"] = generation == "A" and chance.random() < 0.4
         self.in_container = chance.random() < 0.5  # then every night has the same pids
 
     def night(self, day):
         chance = self.chance
         self.day, self.statuses, self.is_cut, self.hides_plan = day, {}, False, False
         selected = chance.sample(NAMES, chance.randint(2, len(NAMES))) if chance.random() < 0.6 else NAMES
-        shards = [selected[::2], selected[1::2]] if chance.random() < 0.4 else [selected]
+        # Under --single-log no file says which of two shards a case was in.
+        is_sharded = chance.random() < 0.4 and not self.options["single_log"]
+        shards = [selected[::2], selected[1::2]] if is_sharded else [selected]
         for number, names in enumerate(shards):
             files = {"console": f"shard{number}.log", "output": f"shard{number}.csv"} if len(shards) > 1 else {}
             self.run(names, f"20:00:0{number}", number, **files)
@@ -64,7 +67,7 @@ class Checkout:
             planted = "failed" if fails(cases[name]) else "passed"
             if name in written.statuses or name in written.refused:
                 self.statuses[name] = {planted}
-            elif f" {name} " in console or (name in written.begun and run.generation == "B"):
+            elif f" {name} " in console or (name in written.begun and (run.generation == "B" or run.single_log)):
                 self.statuses[name] = {planted, "failed"}  # its worker may have printed the result before the kill
 
 

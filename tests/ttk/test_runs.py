@@ -8,7 +8,7 @@ from analyzer.harnesses.collecting import read_inputs
 from analyzer.signatures.library import load_library
 from analyzer.sources.walking import list_files
 from tests.diagnosis.helpers import analyse, analyse_text, blame, by_name, report_of
-from tests.ttk_builder import PARTS, Case, Crashes, Run, WrongValues, failures, write
+from tests.ttk_builder import PARTS, Case, Crashes, Passes, Run, WrongValues, failures, write
 
 GREEN = Run([Case("a"), Case("b"), Case("c")])
 TONIGHT = {"started": "2026-11-11 20:00:00", "pid": 52000}
@@ -149,3 +149,15 @@ def test_another_programs_log_is_not_ttks(tmp_path, line):
     (tmp_path / "server.log").write_text(f"{line}\n" * 3)
     (file,) = read_inputs(list_files([tmp_path]), load_library()).files
     assert not file.parts
+
+
+@pytest.mark.parametrize("parts", [PARTS, {"console"}, {"results"}])
+def test_cases_on_several_devices(tmp_path, parts):
+    outcomes = {"a": Passes(), "b": WrongValues(), "c": failures.dtype_rejected()}
+    cases = [Case(name, device_ids="0,1", device=0, outcome=outcome) for name, outcome in outcomes.items()]
+    report = report_of(tmp_path, *cases, devices=2, parts=parts)
+    assert [(case.modes, [finding.cause for finding in case.findings]) for case in report.cases] == [
+        ({"eager": "passed"}, []),
+        ({"eager": "failed"}, ["precision_mismatch"]),
+        ({"eager": "failed"}, ["dtype_unsupported"]),
+    ]

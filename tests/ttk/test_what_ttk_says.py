@@ -3,8 +3,8 @@
 import pytest
 
 from analyzer.render.formats import render
-from tests.diagnosis.helpers import analyse_text, blame, case_of, e2e_row, finding_of, report_of, table
-from tests.ttk_builder import PARTS, Case, Invalid, WrongValues
+from tests.diagnosis.helpers import Log, analyse_text, blame, case_of, e2e_row, finding_of, report_of, table
+from tests.ttk_builder import PARTS, Case, Invalid, Run, WrongValues, failures, write
 
 CODES = """CASE_FIELD_AMBIGUOUS DYN_SHAPE_INVALID DYN_SHAPE_IN_TENSORLIST DYN_SHAPE_ON_OUTPUT_SLOT UNKNOWN_ATTRIBUTE
 MANUAL_XPU_BINARIES_INVALID DESCRIBE_FAILED INPUT_COUNT_EXCEEDED MISSING_REQUIRED_ATTR OUTPUT_INDEX_INVALID"""
@@ -77,3 +77,42 @@ def test_the_plugins_file_names_the_golden(tmp_path, parts):
 def test_an_empty_golden_api_names_no_golden(tmp_path):
     finding = finding_of(tmp_path, Case("a", outcome=WrongValues()))
     assert "The golden is" not in " ".join([*finding.reasoning, *finding.advice])
+
+
+def test_geirs_invalid_row_has_its_code_in_another_column(tmp_path):
+    row = {"testcase_name": "a", "op_name": "add", "precision": "CASE_FIELD_AMBIGUOUS", "precision_status": "INVALID"}
+    (case,) = analyse_text(tmp_path, table(row | {"cst_precision": "", "dyn_precision": ""}), "out.csv").cases
+    assert [finding.cause for finding in case.findings] == ["case_invalid"]
+
+
+def test_validate_lists_cases_that_no_error_names(tmp_path):
+    log = Log().main("INFO", "Command: ttk framework-api -i cases.csv").main("INFO", "Case number: 3")
+    for message in (
+        "Validate Complete: 3 total, 1 valid, 2 invalid",
+        "Invalid reasons:",
+        "  api_name is empty: 1",
+        "Invalid cases:",
+        "  a: api_name is empty",
+        "  b (torch.add): CASE_FIELD_AMBIGUOUS",
+    ):
+        log.main("INFO", message)
+    found = [(case.name, *map(blame, case.findings)) for case in analyse_text(tmp_path, log.text).cases]
+    assert found == [(name, ("case_invalid", "caller", False)) for name in "ab"]
+
+
+def test_the_older_ttk_lists_an_inconsistent_batch_at_level_info(tmp_path):
+    text = write(Run([Case(name) for name in "abc"], generation="A", dl=3), tmp_path, {"console"}).console.read_text()
+    log = Log(start="2026-11-10 20:00:09")
+    for status, members in (("FAIL", ["a", "b"]), ("PASS", ["c"])):
+        log.add("INFO", "MP MT", f"  [{status}] group=5f1c... members={members}", "instance_base.py:1", 41000)
+    cases = analyse_text(tmp_path, text + log.text).cases
+    assert [[finding.cause for finding in case.findings] for case in cases] == [["nondeterminism"]] * 2 + [[]]
+
+
+def test_the_older_ttk_may_print_each_record_twice(tmp_path):
+    """It removes only every other handler before it adds new ones."""
+    cases = [Case("a"), Case("b", outcome=failures.dtype_rejected()), Case("c", outcome=WrongValues())]
+    text = write(Run(cases, generation="A"), tmp_path, {"console"}).console.read_text()
+    doubled = "".join(f"2026-{record}\n" * 2 for record in f"\n{text}".removesuffix("\n").split("\n2026-")[1:])
+    found = [[finding.cause for finding in case.findings] for case in analyse_text(tmp_path, doubled).cases]
+    assert found == [[], ["dtype_unsupported"], ["precision_mismatch"]]

@@ -3,7 +3,7 @@
 import json
 
 from tests.ttk_builder import steps
-from tests.ttk_builder.spec import Differs, NoBackend, Raises
+from tests.ttk_builder.spec import Differs, NoBackend, Raises, WrongValues
 from tests.ttk_builder.tables import boxed, wrapped
 
 _PHASES = {"eager": "OnEagerProfiling", "aclgraph": "OnGraphAclgraph", "cst": "OnGraphCst", "dyn": "OnGraphDyn"}
@@ -20,6 +20,8 @@ def run_case(worker, modes, locks):
     _announce_options(worker)
     if not steps.generate_inputs(worker, "OnGenInput", f"[{case.name}] Input generation failure"):
         return {"precision_status": "FAIL", "eager_precision": "INPUT_GEN_FAILURE"}
+    if "," in case.device_ids:
+        return _run_on_several_devices(results, locks)
     worker.enter("OnDumpInput")
     if not old:
         _golden(results)
@@ -55,6 +57,27 @@ def run_case(worker, modes, locks):
         if mode != "eager":
             results.compare(mode, outputs[mode], f"Comparing graph {_WORDS[mode]} with golden")
     return _finish(results, outputs)
+
+
+def _run_on_several_devices(results, locks):
+    """The ranks run and compare in processes of their own, so nothing goes to the compare log."""
+    worker = results.worker
+    steps.acquire_device(worker, locks)
+    worker.enter("OnProfilingPrint")
+    worker.log("INFO", "worker.py:112", _input_summary(worker))
+    worker.enter("OnProfiling")
+    devices = f"devices=[{worker.case.device_ids.replace(',', ', ')}] graph_mode=none"
+    worker.log("INFO", "worker.py:560", f"E2E multi-device: running ['python3', 'multi_device.py'] with {devices}")
+    outcome, worker.spent = worker.meet(worker.case.outcome_of("eager")), True
+    if isinstance(outcome, Raises):
+        error = f"{outcome.type}: {outcome.text}"
+        for message in (f"multi-device worker failed (rc=1): {error}", "stderr: none", "tmp_dir preserved: /tmp/md"):
+            worker.log("ERROR", "worker.py:590", f"E2E {message}")
+        return {"precision_status": "FAIL", "eager_precision": f"MULTI_DEVICE_FAILED: {error}"}
+    results.cells["eager"], results.passed["eager"] = outcome.precision, not isinstance(outcome, WrongValues)
+    block = _boxed_block(results, {}, None, ((), ())) if worker.run.generation == "B" else None
+    worker.log("INFO", "worker.py:241", block or _plain_block(results, {}, ((), ())))
+    return {"precision_status": results.status(), "eager_precision": outcome.precision}
 
 
 def _announce_options(worker):

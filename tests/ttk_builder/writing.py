@@ -97,9 +97,8 @@ def _write_case_logs(files, case, records):
         _save(files.logs / case.name / "ttk-compare.log", _text(_of_levels(records, ("COMPARE",))), "ab")
     elif files.run.single_log:
         for name, levels in _OLD_FILES.items():
-            _save(
-                files.logs / files.run.api_of(case) / f"ttk-{name}-{case.name}.log", _text(_of_levels(records, levels))
-            )
+            path = files.logs / files.run.api_of(case) / f"ttk-{name}-{case.name}.log"
+            _save(path, _text(_of_levels(records, levels)), "ab")
 
 
 def _until(end, timed):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from analyzer.harnesses.ttk.events import Event, Verdict
-from analyzer.harnesses.ttk.result_tables import base_name, is_output_of
+from analyzer.harnesses.ttk.result_tables import base_name, is_output_of, may_be_its_log
 from analyzer.harnesses.ttk.runs import LONGEST_PAUSE, TtkRun
 from analyzer.records.attempts import LATEST_RERUN, is_rerun_name
 from analyzer.records.times import shifted
@@ -26,8 +26,18 @@ def _leftovers(runs: list[TtkRun], emptied: list[str] | None) -> list[TtkRun]:
     for run in sorted((run for run in runs if run.first), key=lambda run: run.first or "", reverse=True):
         may_be_left = run.is_leftover_if_old or is_checkout
         (left if kept and may_be_left and _is_of_earlier_night(run, kept) else kept).append(run)
-    undated = [run for run in runs if not run.first and is_checkout]
-    return left + [run for run in undated if _was_overtaken(run, kept + left, set(emptied or ()))]
+    undated = [run for run in runs if not run.first]
+    overtaken = [run for run in undated if is_checkout and _was_overtaken(run, kept + left, set(emptied or ()))]
+    return left + overtaken + [run for run in undated if _repeats(run, left)]
+
+
+def _repeats(rows: TtkRun, earlier: list[TtkRun]) -> bool:
+    """The older ttk's shards share their logs, so a table may fit their cases and yet no one run's."""
+    shared = [run for run in earlier if len(run.consoles) > 1]
+    return all(
+        any(name in run.cases and may_be_its_log(run.cases[name], row) for run in shared)
+        for name, row in rows.cases.items()
+    )
 
 
 def _is_of_earlier_night(run: TtkRun, later: list[TtkRun]) -> bool:

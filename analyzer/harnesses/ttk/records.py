@@ -47,11 +47,12 @@ _MAIN_SUBJECT = re.compile(
     r"Process (?P<name>.+?) (?:exited unexpectedly|lost connection|Timeout)(?:.*\(last stage: (?P<stage>\w+)\))?"
     r"|(?:\w+ process (?:of mode (?P<mode>\w+) )?(?:crashed at stage (?P<at>\w+)|failed) for testcase )"
     r"(?P<case>.+?) with pid (?P<pid>\d{1,10})|\[(?P<bracketed>[^\]]+)\] \w+_WORKER_RESULT"
-    r"|Task (?P<task>.+?) failed at dispatch"
+    r"|Task (?P<task>.+?) failed at dispatch|\[(?P<invalid>.+?)\] invalid: "
 )
+_INVALID_CASE = re.compile(r"  (.{1,600}?)(?: \(\S*\))?: (.*?) ?")
 _GRAPH_MODE = re.compile(r"(?:TF g|G)raph (\w+) (?:execution|comparison) fail")
 _FINISHED = re.compile(r"Testcase (.+) finished: precision_status=(.*)")
-_ECHO = re.compile(r"===== (.{1,600}?) (?:custom compare failures )?\(first \d+\) =====")
+_DIFFERENCES_HEADING = re.compile(r"===== (.{1,600}?) (?:custom compare failures )?\(first \d+\) =====")
 _STDERR = re.compile(rb"\n[^\n]{0,80}(?:Fatal Python error: |ttk: error: )")
 _CLOSING_RULES = (b"--+ ", b"--- ", b"=== ", b"### ")
 _BLOCK_END = re.compile(rb"[-+=#]{8} (?=\n)")
@@ -76,8 +77,8 @@ class RecordParser:
         self.pids: set[bytes] = set()
         self._workers: dict[bytes, _Worker] = {}
         self._said: set[tuple[bytes, bytes]] = set()
-        self._validating = False
-        self._echoing: str | None = None
+        self._validating = self._lists_invalid = False
+        self._differences_of: str | None = None
         self._last_progress: dict[int, tuple[str, int, str]] = {}  # by the main process's pid
 
     def feed(self, header: re.Match[bytes], prefix: bytes, record: bytes, line: int) -> bytes:
@@ -105,6 +106,8 @@ class RecordParser:
         main_pid = pid if not case and phase else None
         mode = mode_and_route(phase)[0] if case else None
 
+        if main_pid and body.startswith("  ") and (listed := self._listed_failure(body)):
+            level, body = "error", listed
         if level != "info":
             shown = (prefix + record.partition(b"\n")[0]).decode("utf-8", "replace")
             if case and (graph := _GRAPH_MODE.match(body)):
@@ -230,11 +233,13 @@ class RecordParser:
             event.message = f"{recheck[2]} {recheck[3] or ''}".strip()[:MAX_TEXT]
             return recheck[1], [event]
         elif "=====" in body or "RealIndex" in body:
-            if echo := _ECHO.search(body):
-                self._echoing = echo[1]
-            return self._echoing, blocks.comparison(self.file, body, line)
+            if heading := _DIFFERENCES_HEADING.search(body):
+                self._differences_of = heading[1]
+            return self._differences_of, blocks.comparison(self.file, body, line)
         elif "STATUS" in body and "\n" in body:
             return None, blocks.result_block(self.file, body, line)
+        elif body.startswith("Invalid cases:"):
+            self._lists_invalid = True
         elif body.startswith(_RUN_ENDS):
             self._last_progress.pop(pid, None)
         elif body.startswith(("Validating testcases", "Case number:")):
@@ -242,15 +247,25 @@ class RecordParser:
         elif body.startswith("Command: "):
             self._keep_last_progress(pid)
             self._said.clear()
+            self._lists_invalid = False
             for worker in list(self._workers):
                 self._keep_steps(worker)
                 self.pids.add(worker)
                 del self._workers[worker]
         return None, self._run_fact(record, opening, line)
 
+    def _listed_failure(self, body: str) -> str | None:
+        """ttk lists these at level INFO. They get the words that it has for them elsewhere."""
+        if body.startswith("  [FAIL] group="):
+            return f"batch consistency FAIL: {body.partition('] ')[2]}"
+        invalid = self._lists_invalid and _INVALID_CASE.fullmatch(body)
+        return f"[{invalid[1]}] invalid: {invalid[2]}" if invalid else None
+
     def _subject(self, body: str, thread: str, writer: bytes, source: bytes) -> _Subject:
         """Case, phase, mode and pid of a main-process complaint. Its thread name is usually left over."""
         subject = _MAIN_SUBJECT.match(body[:MAX_TEXT])
+        if subject and subject["invalid"]:
+            return subject["invalid"], "validation", None, None
         name = subject and (subject["name"] or subject["case"] or subject["task"] or subject["bracketed"])
         if not subject or not name or _IDLE_WORKER.fullmatch(name):
             validating = self._validating or writer.startswith(b"TestcaseManager") or source.startswith(_VALIDATORS)

@@ -29,12 +29,12 @@ class ResultTable:
         shared = [name for name in self.rows if name in run.cases]
         if not all(_agree(run.cases[name], self.rows[name][-1]) for name in shared):
             return None
-        is_named = is_output_of(self.file, run) and is_related(self.folder, run.folder)
+        is_its_output = is_output_of(self.file, run) and is_related(self.folder, run.folder)
         # A case that the console shows no verdict of says nothing about whose table this is.
         matches = sum(_confirms(run.cases[name], self.rows[name][-1]) for name in shared)
-        if not is_named and not (matches or (shared and not run.has_start)):
+        if not is_its_output and not (matches or (shared and not run.has_start)):
             return None
-        return is_named, 2 * matches - len(self.rows), closeness(self.folder, run.folder)
+        return is_its_output, 2 * matches - len(self.rows), closeness(self.folder, run.folder)
 
     def give_to(self, run: TtkRun) -> None:
         # A console that is whole names every case of its run.

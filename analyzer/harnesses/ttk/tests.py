@@ -124,19 +124,19 @@ class Converter:
 
 
 def _described(case: CaseRecord, results: Results) -> Test:
-    inputs, is_named = case.inputs, not case.is_whole_log
+    inputs, has_name = case.inputs, not case.is_whole_log
     gave_output = results.compared or any(cell.message.startswith(_GAVE_OUTPUT) for cell in results.cells.values())
     return Test(
         case.name,
         "ttk" if case.shows_ttk_output else "plain",
         None,
-        files=tuple(dict.fromkeys(event.file for event in case.events)) if is_named else (case.name,),
+        files=tuple(dict.fromkeys(event.file for event in case.events)) if has_name else (case.name,),
         was_read_whole=case.was_read_whole,
-        identity=_identity(case) if is_named else (),
+        identity=_identity(case) if has_name else (),
         layer=_LAYERS.get(case.route, "framework") if case.shows_ttk_output else None,
         api=case.api,
         operator=case.operator,
-        likely_operator=operator_in_case_name(case.name) if is_named else None,
+        likely_operator=operator_in_case_name(case.name) if has_name else None,
         dtypes=inputs.dtypes,
         shapes=inputs.shapes,
         traits=traits_of(inputs, results.kernels, case.name),
