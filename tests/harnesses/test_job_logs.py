@@ -32,6 +32,12 @@ def test_prefixes_and_the_jobs_own_lines_change_nothing(tmp_path, outputs, name)
             assert finding.root.text == log.split("\n")[finding.root.line - 1]
 
 
+@pytest.mark.parametrize("name", CONSOLES)
+def test_copied_from_a_terminal_on_windows(tmp_path, outputs, name):
+    padded = outputs[name].replace("\n", "  \r\n")
+    assert answer(report_on(tmp_path, padded)) == answer(report_on(tmp_path, outputs[name]))
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_several_sessions_give_what_each_gives_alone(tmp_path, outputs, seed):
     chance = random.Random(seed)

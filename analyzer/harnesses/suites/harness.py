@@ -30,7 +30,7 @@ def read_file(stream: Stream, file: InputFile, parser: TextParser) -> bool:
 
 
 def is_own_line(line: str, marker: bytes) -> bool:
-    return is_opening(line, marker.decode())
+    return is_opening(line.rstrip(), marker.decode())
 
 
 def read_log(spans: Iterator[Span], file: InputFile, parser: TextParser) -> Iterator[Span]:

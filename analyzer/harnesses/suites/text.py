@@ -39,8 +39,9 @@ class LogText:
         starts, data, index = [], bytearray(), 0
         for number, text in spans:
             starts.append((index, number))
-            data += text
-            index += text.count(b"\n")
+            lines = text.split(b"\n")
+            data += b"\n".join(map(bytes.rstrip, lines))  # a terminal pads the lines that are copied from it
+            index += len(lines) - 1
         data += b"\n"
         return cls(data.decode("utf-8", "replace"), starts)
 
