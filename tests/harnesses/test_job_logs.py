@@ -5,6 +5,7 @@ import random
 import pytest
 
 from analyzer.ci.gates import tripped
+from analyzer.harnesses.suites import chatter
 from tests.harnesses.planting import causes, counts, report_on
 from tests.inputs.carriers import CARRIERS, carried
 
@@ -36,6 +37,18 @@ def test_prefixes_and_the_jobs_own_lines_change_nothing(tmp_path, outputs, name)
 def test_copied_from_a_terminal_on_windows(tmp_path, outputs, name):
     padded = outputs[name].replace("\n", "  \r\n")
     assert answer(report_on(tmp_path, padded)) == answer(report_on(tmp_path, outputs[name]))
+
+
+@pytest.mark.parametrize(
+    ("name", "after"), [("pytest -v -s", "FAILED"), ("gtest.log", "k_axis"), ("unittest -v", " ... "), ("pytest", "%]")]
+)
+def test_the_chatter_of_a_huge_log_is_dropped_without_harm(tmp_path, monkeypatch, outputs, name, after):
+    at = outputs[name].index("\n", outputs[name].index(after))
+    log = outputs[name][:at] + "\nstep 7 took 12 ms" * 5000 + outputs[name][at:]
+    whole = report_on(tmp_path, log)
+    monkeypatch.setattr(chatter, "HELD_WHOLE", 0)
+    assert report_on(tmp_path, log).cases == whole.cases
+    assert sum(len(text) for _, text in chatter.without_chatter([(1, f"\n{log}".encode())], [])) < 9000
 
 
 @pytest.mark.parametrize("seed", range(6))

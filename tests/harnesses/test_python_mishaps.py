@@ -148,3 +148,32 @@ def test_unittest_fails_outside_a_tests_body(tmp_path, options):
 def test_unittest_crashes(tmp_path, options, failed):
     tests = f"class Case(unittest.TestCase):\n    def test_a(self): pass\n    def test_b(self): {SEGFAULT}"
     assert causes(run(tmp_path, f"{UNITTEST} {options}", test_b=tests)) == {failed: "process_crash"}
+
+
+# As pytest 7.4 wrote them with pytest-subtests, pytest-instafail and pytest-timeout, and as xmlrunner did.
+HEADER = "==== test session starts ====\ncollected 2 items\n\n"
+REPORT = "____ test_a{} ____\nE   RuntimeError: NPU out of memory. Tried to allocate 72.00 MiB\n"
+SUMMARY = "==== short test summary info ====\n{} a.py::test_a - Runt...\n==== 1 failed, {} passed in 0.05s ====\n"
+TIMEOUT = f"{'+' * 35} Timeout {'+' * 36}\n"
+XMLRUNNER = '<testcase classname="a.T" name="test_a (i={})" timestamp="2027-01-04T17:02:00"><error>KeyError: 1</error></testcase>'  # noqa: E501
+
+
+@pytest.mark.parametrize(
+    ("log", "expected"),
+    [
+        (
+            f"{HEADER}a.py u..  [100%]\n==== FAILURES ====\n{REPORT.format(' [a b] (i=1)')}"
+            + SUMMARY.format("[a b] (i=1) SUBFAIL", 2),
+            {"a.py::test_a": MEMORY},
+        ),
+        (f"{HEADER}a.py F\n{REPORT.format('')}a.py .  [100%]\n{SUMMARY.format('FAILED', 1)}", {"a.py::test_a": MEMORY}),
+        (f'{HEADER}a.py::test_a {TIMEOUT}  File "a.py", line 3, in test_a\n{TIMEOUT}', {"a.py::test_a": "timeout"}),
+        (
+            f'<testsuite name="a.T-20270104170200">{XMLRUNNER.format(1)}{XMLRUNNER.format(2)}</testsuite>',
+            {"a.T.test_a": "unknown"},
+        ),
+    ],
+    ids=["subtests", "instafail", "timeout", "xmlrunner"],
+)
+def test_plugins(tmp_path, log, expected):
+    assert causes(report_on(tmp_path, log)) == expected

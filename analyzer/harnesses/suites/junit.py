@@ -52,7 +52,9 @@ class _Report:
     def test_case(self, case: Element, suite: Element) -> None:
         attributes = case.attributes
         tool = self.session.harness = _tool(attributes, suite.attributes)
-        key = (suite.attributes.get("name", ""), attributes.get("classname", ""), attributes.get("name", ""))
+        name = attributes.get("name", "")
+        name = name.partition(" ")[0] if tool == unittest.NAME else name  # without a subtest's arguments
+        key = (suite.attributes.get("name", ""), attributes.get("classname", ""), name)
         test = _new_test(tool, *key, attributes.get("file"))
         test.status = "skipped" if attributes.get("status") in ("notrun", "disabled") else "passed"
         if tool == ctest.NAME:

@@ -31,7 +31,7 @@ QUOTATION_LINES = 100
 
 _OWNERS = {marker: name for name, markers in SUITES.items() for marker in markers}
 _GAVE_UP: tuple[Says, ...] = ("job_failed", "step_failed")
-_COMMAND = lazy.pattern(r"\++ \S|\$ \S|##\[(?:end)?group\]")
+_COMMAND = lazy.pattern(r"\+{1,6} \S|\$ \S|##\[(?:end)?group\]")
 # pytest's and unittest's progress, at either end of what the tests printed between.
 _MARKS = lazy.pattern(
     r"(?m)^[.EFsxXu]+(?![a-z]|RROR|AIL|[A-Z\d]\d{4})|(?:\.|(?<![A-Za-z])[EFsxXu])[.EFsxXu]{0,100}(?= +\[ *\d+%\]$|$)"

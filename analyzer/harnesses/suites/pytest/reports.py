@@ -44,13 +44,15 @@ def _add_headlined(results: Results) -> None:
         expected[mention.is_error, headline_of(mention.test.name)].append(mention)
     files = {error: deque(file for mark, file in results.marks if mark == "FE"[error]) for error in (False, True)}
     titles = {title for _, title in expected}
-    for start, end in results.layout.stretches(
-        *([] if results.layout.has_header else ["progress"]), "FAILURES", "ERRORS"
-    ):
+    layout = results.layout
+    # An excerpt may lack the titles, and --instafail puts the reports among the progress.
+    has_sections = layout.has_header and layout.stretches("FAILURES", "ERRORS")
+    for start, end in layout.stretches(*([] if has_sections else ["progress"]), "FAILURES", "ERRORS"):
+        may_name_tests = has_sections or not layout.has_header
         heads = [
             head
             for head in results.find(HEADLINE, start, end)
-            if "test" in head["title"].lower() or head["collecting"] or head["title"] in titles
+            if head["collecting"] or head["title"] in titles or (may_name_tests and "test" in head["title"].lower())
         ]
         for head, stop in with_ends(heads, end):
             is_error, subtest = bool(head["when"] or head["collecting"]), _SUBTEST.fullmatch(head["title"])

@@ -33,7 +33,8 @@ _DOTS = lazy.pattern(
     rf"\n(?:(?P<file>{FILE}) (?P<first>[.FEsxXRu,y-]*)|(?!E\nE\s)(?P<marks>[.FEsxXRu,y-]+)(?= +{PROGRESS}\n|\n))"
 )
 _SUMMARY = lazy.pattern(
-    rf"\n(?P<word>{WORD}){SUBTEST} (?P<id>[^\n:\[]{{0,500}}?::[^\s\[]+(?:\[.*?\]\S*)?|{FILE}|[\w./-]+)"
+    rf"\n(?:{SUBTEST} (?=SUB))?(?P<word>{WORD}){SUBTEST} "  # the plugin that pytest 9 took in put it first
+    rf"(?P<id>[^\n:\[]{{0,500}}?::[^\s\[]+(?:\[.*?\]\S*)?|{FILE}|[\w./-]+)"
     r"(?: - (?P<message>.*)| *)(?=\n)"
 )
 _COUNT = lazy.pattern(r"(\d{1,12}) ([a-z]+)")
