@@ -8,6 +8,7 @@ from itertools import compress, groupby, pairwise
 from pathlib import Path
 
 from analyzer.harnesses.reading import ReadFiles, may_hold_tests, read_files
+from analyzer.harnesses.registry import HARNESSES
 from analyzer.logs.ending import WINDOW
 from analyzer.logs.markers import MarkedLines, Markers
 from analyzer.logs.spans import FilteredBlock, Span, filtered
@@ -83,7 +84,9 @@ def _stretches(file: File, markers: Markers, advance: Advance, stream: Stream) -
 
     def in_order() -> Iterator[FilteredBlock]:
         bounds, has_tests = list(pairwise(cuts)), False
-        results = parallel_map(partial(_marked_stretch, file.path, markers), bounds)
+        of_harnesses = (marker.decode() for harness in HARNESSES.values() for marker in harness.log_markers)
+        all_markers = Markers([*markers.literals, *of_harnesses], for_much_text=True)  # one search serves both
+        results = parallel_map(partial(_marked_stretch, file.path, all_markers), bounds)
         for index, stretch in enumerate(results):
             # A harness needs every line, from a little before its first marker on.
             if has_tests := stretch is None:
@@ -112,12 +115,10 @@ def _filtered_stretch(path: str, bounds: tuple[int, int]) -> list[FilteredBlock]
 def _marked_stretch(path: str, markers: Markers, bounds: tuple[int, int]) -> list[FilteredBlock] | None:
     """Without the lines that would not be parsed, so that there is less to send back. None if a harness needs them."""
     stretch = _filtered_stretch(path, bounds)
-    if any(may_hold_tests(text) for block in stretch for _, text in block.spans):
-        return None
     is_ending = bounds[1] + WINDOW >= Path(path).stat().st_size
     for block in [] if is_ending else stretch:
         block.spans = [kept for span in block.spans for kept in _marked_spans(span, markers)]
-    return stretch
+    return None if any(may_hold_tests(text) for block in stretch for _, text in block.spans) else stretch
 
 
 def _marked_spans(span: Span, markers: Markers) -> Iterator[Span]:

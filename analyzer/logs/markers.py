@@ -24,14 +24,16 @@ TRACEBACK_MARKERS = ('file "', "traceback", "above exception", "___ ")
 class Markers:
     """Literals, in any letter case, that make a line worth parsing."""
 
-    def __init__(self, alarms: Iterable[str], versions: Iterable[str] = ()) -> None:
+    def __init__(self, alarms: Iterable[str], versions: Iterable[str] = (), for_much_text: bool = False) -> None:
         reasons: dict[bytes, int] = {}
         for reason, literals in ((ALARM, alarms), (VERSION, versions)):
             for literal in literals:
                 word = literal.lower().encode()
                 reasons[word] = reasons.get(word, 0) | reason
         self.reasons = list(reasons.values())
-        self._automaton = BytesAhoCorasick(list(reasons), implementation=Implementation.ContiguousNFA)
+        self.literals = [word.decode() for word in reasons]
+        implementation = Implementation.DFA if for_much_text else Implementation.ContiguousNFA  # slower to build
+        self._automaton = BytesAhoCorasick(list(reasons), implementation=implementation)
 
     def find(self, text: bytes) -> list[Hit]:
         """In the order of their ends."""

@@ -126,4 +126,4 @@ def copy_to_memory(read: Read, buffer: io.BytesIO) -> None:
 
 def check_fits_memory(size: int) -> None:
     if size > limits.MAX_IN_MEMORY:
-        raise LimitError(f"it is a table or a nested zip of more than {limits.MAX_IN_MEMORY >> 20} MiB")
+        raise LimitError(f"it is a table, an XML report or a nested zip of more than {limits.MAX_IN_MEMORY >> 20} MiB")

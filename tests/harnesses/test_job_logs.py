@@ -5,6 +5,7 @@ import random
 import pytest
 
 from analyzer.ci.gates import tripped
+from analyzer.harnesses import parallel
 from analyzer.harnesses.suites import chatter
 from tests.harnesses.planting import causes, counts, report_on
 from tests.inputs.carriers import CARRIERS, carried
@@ -109,3 +110,14 @@ def test_a_name_that_is_cut_off_is_no_test(tmp_path, outputs, name, last_words):
 )
 def test_a_run_that_is_cut_off_between_passing_tests_is_red(tmp_path, log):
     assert causes(report_on(tmp_path, log)) == {"job0.log": "unknown"}
+
+
+@pytest.mark.parametrize("name", ["pytest -q", "gtest.log"])
+def test_a_session_deep_in_a_log_that_workers_share(tmp_path, monkeypatch, outputs, name):
+    filler = "[INFO] step 7 of 9 passed in time\nloading\n" * 10_000
+    alone = report_on(tmp_path, filler + outputs[name] + filler)
+    for limit in ("WORTH_SHARING", "STRETCH"):
+        monkeypatch.setattr(parallel, limit, 100_000)
+    monkeypatch.setattr(parallel, "WINDOW", 0)
+    assert answer(report_on(tmp_path, filler + outputs[name] + filler)) == answer(alone)
+    assert causes(alone) == causes(report_on(tmp_path, outputs[name]))

@@ -10,7 +10,7 @@ from ahocorasick_rs import BytesAhoCorasick
 from analyzer.harnesses.protocol import Inputs
 from analyzer.harnesses.registry import HARNESSES
 from analyzer.harnesses.suites import gtest
-from analyzer.harnesses.suites.chatter import without_chatter
+from analyzer.harnesses.suites.chatter import Finder, without_chatter
 from analyzer.harnesses.suites.failures import add_fallback
 from analyzer.harnesses.suites.joining import Sessions, join_reports, name_last_failed, tell_programs_apart
 from analyzer.harnesses.suites.operators import add_operator
@@ -39,7 +39,7 @@ def is_own_line(line: str, marker: bytes) -> bool:
 
 
 def read_log(spans: Iterator[Span], file: InputFile, parser: TextParser) -> Iterator[Span]:
-    finders = [parser.markers.find, _own_markers().find_matches_as_indexes]
+    finders: list[Finder] = [parser.markers.find, _own_markers().find_matches_as_indexes]
     reader = SessionReader(LogText.of_spans(without_chatter(spans, finders)), file.name, parser)
     _keep(reader.sessions(), file)
     yield from merge(*reader.rest) if reader.log.prefixes else chain(*reader.rest)
