@@ -44,6 +44,11 @@ def is_kernel(path: str) -> bool:
     return "op_kernel/" in path
 
 
+def may_print(path: str) -> bool:
+    """A fifth of a repository's files only declare an operator or its tiling's layout."""
+    return not path.endswith(("_def.cpp", "_proto.h", "_tiling_data.h", "_tiling_key.h"))
+
+
 def is_vendored(path: str) -> bool:
     return "/3rd/" in f"/{path}"
 
@@ -92,6 +97,10 @@ class Repository:
             }:
                 by_file[plain_name(_ROLE.sub("", name))].append(operator)
         return by_file | by_folder
+
+    @cached_property
+    def shared_folders(self) -> list[str]:
+        return [folder for folder in self.files_by_operator if not self.is_operator(folder)]
 
     def is_operator(self, folder: str) -> bool:
         """Not shared code, which may have the same parts."""
@@ -178,3 +187,4 @@ class Repository:
 
 
 File = tuple[Repository, str]
+Operator = tuple[Repository, str]  # with its folder, or one of shared code

@@ -12,7 +12,16 @@ from analyzer.contracts.code.program import ENTRY_SUFFIX
 from analyzer.records.products import product_of
 from analyzer.tracing.conditions import agrees_with_constants
 from analyzer.tracing.literals import LiteralIndex
-from analyzer.tracing.repository import File, Repository, is_kernel, is_only_for_950, is_vendored, operator_of
+from analyzer.tracing.repository import (
+    File,
+    Operator,
+    Repository,
+    is_kernel,
+    is_only_for_950,
+    is_vendored,
+    may_print,
+    operator_of,
+)
 from analyzer.tracing.root_line import RootLine
 from analyzer.tracing.statements import Statement, is_common, statements_in
 
@@ -70,12 +79,12 @@ class Search:
             yield self._best(named, _IN_FUNCTION, root.function)
         yield self._best(named, _IN_FILE)
         if root.path:  # the statement has moved, or its file has another name now
-            yield [each for each in self._anywhere() if self._has_moved(each, named)]
+            yield self._best_of(self._owners())
             return
         yield self._best(self._with_includes(self._api_files), _IN_OPERATOR)
         yield self._best(self._with_includes(self._printing(self._operator_files)), _IN_OPERATOR)
         if root.function or not is_common(root):
-            yield [each for each in self._anywhere() if not self._is_a_copy(each)]
+            yield [each for each in self._best_of(self._usable()) if not self._is_in_another_api(each)]
 
     def _files(self, of: Callable[[Repository], Iterable[str]]) -> list[File]:
         return [(repository, path) for repository in self._repositories for path in of(repository)]
@@ -119,15 +128,15 @@ class Search:
         found = [
             statement
             for repository, path in dict.fromkeys(files)
-            if not path.endswith(_TOOLKIT_HEADER)
+            if not path.endswith(_TOOLKIT_HEADER) and (self.root.path or may_print(path))
             for statement in statements_in(repository, path, self.root, function)
             if statement.fit.fixed >= min(least, max(len(self.root.core), _IN_FUNCTION) if least < _ANYWHERE else least)
         ]
         strongest = max((statement.strength for statement in found), default=None)
         return [statement for statement in found if statement.strength == strongest]
 
-    def _anywhere(self) -> list[Statement]:
-        files = self._index.files_with(self.root)
+    def _best_of(self, operators: Iterable[Operator]) -> list[Statement]:
+        files = self._index.files_with(self.root, set(operators))
         if self.root.function:
             name = self.root.function.encode()
             defining = [(repository, path) for repository, path in files if name in repository.checkout.read(path)]
@@ -135,21 +144,20 @@ class Search:
                 return found
         return self._best(files[:_MOST_FILES], _ANYWHERE)
 
-    def _has_moved(self, statement: Statement, named: list[File]) -> bool:
-        """Operators copy their checks from one another, so the same text in another operator proves nothing."""
-        own = {operator_of(path) for _, path in named or self._operator_files}
-        if own:
-            return operator_of(statement.path) in own
+    def _owners(self) -> list[Operator]:
+        """Of the named file. Operators copy one another's checks, so the same text elsewhere proves nothing."""
+        if own := self._named or self._operator_files:
+            return [(repository, operator_of(path)) for repository, path in own]
         stem = self.root.path.rpartition("/")[2].partition(".")[0]
-        return operator_of(statement.path).rpartition("/")[2] in stem
+        return self._files(lambda each: (name for name in each.files_by_operator if name.rpartition("/")[2] in stem))
 
-    def _is_a_copy(self, statement: Statement) -> bool:
-        """Whether it lies in an API that was not called, or in an operator that the called one does not use."""
-        if self._api and "/aclnn_" in f"/{statement.path}":
-            return True
-        operator = operator_of(statement.path)
-        used = {operator_of(path) for _, path in self._with_includes(self._printing(self._operator_files))}
-        return bool(used) and operator not in used and statement.repository.is_operator(operator)
+    def _usable(self) -> list[Operator]:
+        """Shared code and the operators that the called one uses; all, if it is not known."""
+        used = [(each, operator_of(path)) for each, path in self._with_includes(self._printing(self._operator_files))]
+        return used + self._files(lambda each: each.shared_folders if used else each.files_by_operator)
+
+    def _is_in_another_api(self, statement: Statement) -> bool:
+        return bool(self._api) and "/aclnn_" in f"/{statement.path}"
 
     def _preferences(self) -> Iterator[Callable[[Statement], bool]]:
         line, settled = self.root.line, self._query.settled_at

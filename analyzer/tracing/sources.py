@@ -20,7 +20,7 @@ _NOT_PRINTED = ("precision_mismatch", "nondeterminism", "golden_error", "case_in
 class Tracer:
     def __init__(self, folders: Sequence[Folder]) -> None:
         self._repositories = list(map(Repository, folders))
-        self._index = LiteralIndex(self._repositories)
+        self._index = LiteralIndex()
 
     def trace(self, query: Query) -> Source | Untraced:
         try:

@@ -175,8 +175,8 @@ def _constant(name: str, repository: Repository, path: str) -> str | None:
 
 @lru_cache(maxsize=1 << 10)
 def _calls(code: str) -> list[Call]:
-    streams = [Call("cerr", found.start(), found.end(), [f'"" << {found[1]}']) for found in _STREAM.finditer(code)]
-    return calls(code) + streams
+    streams = _STREAM.finditer(code) if "<<" in code else ()
+    return calls(code) + [Call("cerr", found.start(), found.end(), [f'"" << {found[1]}']) for found in streams]
 
 
 def _sites(code: str, macros: Macros) -> Iterator[Call]:

@@ -14,7 +14,7 @@ from analyzer.contracts.code import syntax
 from analyzer.contracts.code.syntax import Name, Node, Parameter, innermost, lower, split_name, text
 
 _COMMENT_OR_LITERAL = re.compile(
-    rb'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|\'(?:[^\'\\\n]|\\.)\'|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL
+    rb'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|\'(?:[^\'\\\n]|\\.)\'|//[^\n]*|/\*[^*]*(?:\*(?!/)[^*]*)*(?:\*/)?', re.DOTALL
 )
 _DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)(\([^)]*\))?((?:[^\n\\]+|\\\n?)*)")
 _DEFINE_WITH_BODY = re.compile(rb"define[ \t]+\w+\b[ \t]*\S")  # most headers define only their guard
