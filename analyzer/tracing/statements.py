@@ -85,7 +85,7 @@ class _Sieve:
     def __init__(self, root: RootLine, macros: Macros) -> None:
         self._root, self._macros = root, macros
         self._least = min(_LEAST_SHARED, len(root.core) // 2 + 1)
-        self._first_word = root.core.partition(" ")[0]
+        self._first_word, self._end = root.core.partition(" ")[0], root.core[-_LEAST_PART:]
         self._known: dict[str, frozenset[str]] = {}
 
     def passes(self, code: str) -> bool:
@@ -93,9 +93,16 @@ class _Sieve:
         # A macro may print its argument, with only a word or two of its own.
         return sum(map(len, shared)) >= self._least or (bool(shared) and self._first_word in code)
 
+    def says_something_else(self, statement: str) -> bool:
+        """It has sentences of its own, and none is in the line. What its macro adds is then no reason to expand it."""
+        sentences = [piece for piece in _pieces_in(statement) if " " in piece and len(piece) >= _LEAST_SHARED]
+        return bool(sentences) and not any(map(self._is_logged, sentences))
+
+    def _is_logged(self, piece: str) -> bool:
+        return piece in self._root.text or piece.startswith(self._end)
+
     def _shared(self, code: str) -> frozenset[str]:
-        text, core = self._root.text, self._root.core
-        shared = {piece for piece in _pieces_in(code) if piece in text or piece.startswith(core[-_LEAST_PART:])}
+        shared = set(filter(self._is_logged, _pieces_in(code)))
         for name in self._macros.keys() & _words_in(code):
             if name not in self._known:
                 self._known[name] = frozenset()  # a macro may name itself
@@ -133,6 +140,8 @@ def _statements_of(
     macros = repository.macros(path)
     for call in _sites(block.body, macros):
         code = block.body[call.start : call.end]
+        if not root.path and sieve.says_something_else(code):
+            continue
         # A message that is built beforehand leaves no text in the statement.
         if not (sieve.passes(code) or (_PRINTS.search(code) and max(map(len, _pieces_in(code)), default=0) < 8)):
             continue
