@@ -95,6 +95,28 @@ def test_a_device_fault_takes_later_tests_with_it(tmp_path, runner):
     assert len(report.groups) == 2
 
 
+def test_a_test_that_shows_no_time_gets_plog_lines_only_where_no_others_could_be_its_own(tmp_path):
+    refused = (
+        "errno[161002] OpName:[aclnn{}] Tensor self not implemented for DT_UINT64, should be in dtype support list"
+    )
+    lines = "".join(plog(5, refused.format(call), "OP", "ut") for call in ("Sin_0", "Cos_1", "Cos_2", "Tan_3"))
+    log = gtest_log(
+        l2_sin_test__a=returned(161002),
+        l2_cos_test__negative="",
+        l2_cos_test__b=returned(161002),
+        l2_tan_test__negative="",
+        l2_tan_test__c="a.cpp:9: Failure\nValue of: is_ready\n",
+        GatherKernel__d=returned(507035),
+    )
+    write(tmp_path / "run", {"job.log": log, "plog-4242_2026120110.log": lines + core_fault(30, "ut")})
+    assert {name: (each.cause, each.root.file[:3]) for name, each in findings(analyze(tmp_path / "run")).items()} == {
+        "a": ("dtype_unsupported", "plo"),
+        "b": ("argument_invalid", "job"),
+        "c": ("unknown", "job"),
+        "d": ("kernel_fault", "plo"),
+    }
+
+
 def test_a_cascade_stays_in_its_process(tmp_path):
     first = gtest_log(GatherKernel__a=core_fault(10, "ut") + returned(507035), ReluKernel__b=returned(507035))
     found = findings(report_on(tmp_path, first + gtest_log(SortKernel__c=returned(507035))))

@@ -1,14 +1,17 @@
 """Which operator a test is about, and by which layer it reaches it."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from analyzer.harnesses.suites.failures import knowledge
 from analyzer.knowledge.operators import is_auxiliary, kernel_operator, same_operator
 from analyzer.records import lazy
+from analyzer.records.entries import Entry
 from analyzer.records.tests import Layer, Test
 
 MAX_WORDS = 12
+MAX_ENTRIES = 50  # of a failure, that are searched for its operator
 
 _WORD = lazy.pattern(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+(?:\d+[a-z]?(?![a-z]))?|\d+")
 _SEPARATOR = lazy.pattern(r"::|\.py\b|\.")
@@ -19,27 +22,38 @@ _KERNEL = lazy.pattern(r"fault kernel_name=([^\s,]{1,300})")
 def add_operator(test: Test, program: str) -> None:
     """The operator is stated only where the failure names one that the test is named after."""
     test.operator_is_inferred = True
-    path = test.name.partition("[")[0]
-    names = [words for part in _parts(test, path) if (words := _words(part))]
+    path, names = test.name.partition("[")[0], _names(test)
     test.likely_operator = "_".join(names[0]) if names else None
     test.layer = _layer(f"{program} {test.program or ''} {path}") or _layer(test.source or "")
-    lines = "\n".join(
-        entry.message + entry.origin for each in test.failures for entry in (*each.entries, *each.plog)[:50]
-    )
-    is_python = "::" in path or test.harness == "unittest"
-    for api in dict.fromkeys(_API.findall(lines)):
-        if _is_named_after(names, api):
-            test.api, test.layer = api, test.layer or ("framework" if is_python else "aclnn")
-            return
-    for operator in dict.fromkeys(map(kernel_operator, _KERNEL.findall(lines))):
-        if _is_named_after(names, operator):
-            test.operator, test.layer = operator, test.layer or ("framework" if is_python else "kernel")
-            return
+    entries = (entry for each in test.failures for entry in (*each.entries, *each.plog)[:MAX_ENTRIES])
+    if not (own := next((each for each in subjects_in(entries) if is_named_after(test, each)), None)):
+        return
+    is_api = own.startswith("aclnn")
+    test.api, test.operator = (own, None) if is_api else (None, own)
+    test.layer = test.layer or ("framework" if _is_python(test) else "aclnn" if is_api else "kernel")
+
+
+def subjects_in(entries: Iterable[Entry]) -> list[str]:
+    """The APIs that they name, and then the operators of their kernels."""
+    text = "\n".join(f"{entry.message} {entry.origin}" for entry in entries)
+    return list(dict.fromkeys([*_API.findall(text), *map(kernel_operator, _KERNEL.findall(text))]))
+
+
+def is_named_after(test: Test, operator: str) -> bool:
+    return any(_starts_with(words, operator) for words in _names(test))
+
+
+def _is_python(test: Test) -> bool:
+    return "::" in test.name.partition("[")[0] or test.harness in ("pytest", "unittest")
+
+
+def _names(test: Test) -> list[tuple[str, ...]]:
+    return [words for part in _parts(test, test.name.partition("[")[0]) if (words := _words(part))]
 
 
 def _parts(test: Test, path: str) -> list[str]:
     """The likeliest to name the operator first: a Python test's function, or a GoogleTest's suite."""
-    if "::" in path or test.harness in ("pytest", "unittest"):
+    if _is_python(test):
         parts = [part.rpartition("/")[2] for part in _SEPARATOR.split(path) if part][::-1][:3]
         is_one_operator = _layer(path) and len(parts) > 1 and _words(parts[-1])
         return [parts[-1], *parts[:-1]] if is_one_operator and "::" in path else parts
@@ -62,10 +76,6 @@ def _words(name: str) -> tuple[str, ...]:
 def _layer(place: str) -> Layer | None:
     layers: dict[Layer, str] = knowledge()["layers"]
     return next((layer for layer, pattern in layers.items() if re.search(pattern, place[:1000])), None)
-
-
-def _is_named_after(names: list[tuple[str, ...]], operator: str) -> bool:
-    return any(_starts_with(words, operator) for words in names)
 
 
 @lru_cache(maxsize=4096)

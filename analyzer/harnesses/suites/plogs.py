@@ -1,7 +1,11 @@
 """Gives each failed test its plog lines, and keeps the rest of a suite's plog from failing the run."""
 
-from analyzer.harnesses.plogs import LOOK_AHEAD, LOOK_BACK, Plogs, Process
+from collections import Counter
+from itertools import dropwhile, pairwise, takewhile
+
+from analyzer.harnesses.plogs import LOOK_AHEAD, LOOK_BACK, MAX_JOINED, Plogs, Process
 from analyzer.harnesses.suites.joining import Sessions
+from analyzer.harnesses.suites.operators import is_named_after, subjects_in
 from analyzer.knowledge.operators import same_operator
 from analyzer.records import lazy
 from analyzer.records.entries import Entry
@@ -9,7 +13,11 @@ from analyzer.records.tests import Failure, Test
 from analyzer.records.times import shifted
 
 PAUSE = 1  # seconds without an error, after which the next is another call's
+MAX_PAIRS = 200_000  # of a test and a call; with more, hardly one would be sure
 
+_DEVICE = "507"
+_CODE = lazy.pattern(r"(?<![\w.])[1-5]\d{5}(?!\w|\.\d)")
+_CALL = lazy.pattern(r"OpName:\[(\w+)\]")
 _PROGRAM = lazy.pattern(r"\(\d+,([^)]*)\)")
 _PYTHON = ("python", "pytest", "pt_", "[pytest")
 _API = lazy.pattern(r"\baclnn[A-Z][A-Za-z\d]*")
@@ -26,6 +34,9 @@ def add_plogs(sessions: Sessions, plogs: Plogs) -> list[Test]:
             lines = [line for line in _lines_of(test, failure, processes, plogs) if line not in taken]
             failure.plog += lines
             taken.update(lines)
+    untimed = [test for test in failed if not (test.pids or test.started or test.failures[-1].plog)]
+    if untimed:
+        taken.update(_join_by_operator(untimed, [[e for e in each.errors if e not in taken] for each in processes]))
     plogs.claim(pid for process in processes for pid in process.pids)
     shown = {pid for test in failed for pid in test.pids} | {line.pid for line in taken}
     logs = [(process.files[0].name, process.errors) for process in processes if shown.isdisjoint(process.pids)]
@@ -67,7 +78,7 @@ def _lines_of(test: Test, failure: Failure, processes: list[Process], plogs: Plo
         reported = last if "." in last else f"{last}.999"
         until = shifted(last, LOOK_AHEAD)
         lines = [line for pid in test.pids for line in plogs.errors(pid, shifted(first, -LOOK_BACK), until)]
-        before = _last_burst([line for line in lines if (line.time or "") <= reported])
+        before = _bursts([line for line in lines if (line.time or "") <= reported])[-1]
         # A kernel's own assertion is printed after the fault has been reported.
         return _of_same_api(before, failure) + [
             line for line in lines if (line.time or "") > reported and "[ASSERT]" in line.text
@@ -76,25 +87,73 @@ def _lines_of(test: Test, failure: Failure, processes: list[Process], plogs: Plo
         found = [lines for process in processes if (lines := plogs.errors(min(process.pids), test.started, test.ended))]
         failure.start = test.started
         return found[0] if len(found) == 1 else []
-    is_last_word = test.fallback and test.fallback.declared and test.fallback.declared.problem.startswith("no verdict")
+    is_only_process = len(processes) == 1
     return (
-        _last_burst(processes[0].errors[-400:]) if is_last_word and len(processes) == 1 and not failure.entries else []
+        _bursts(processes[0].errors[-MAX_JOINED:])[-1]
+        if is_only_process and test.lacks_verdict() and not failure.entries
+        else []
     )
 
 
-def _last_burst(lines: list[Entry]) -> list[Entry]:
-    at = len(lines) - 1
-    while at > 0 and shifted(lines[at - 1].time or "", PAUSE) >= (lines[at].time or ""):
-        at -= 1
-    return lines[max(at, 0) :]
+def _bursts(lines: list[Entry]) -> list[list[Entry]]:
+    """The errors of one call each, as far as pauses tell. There is at least one, if only an empty one."""
+    bursts: list[list[Entry]] = [lines[:1]]
+    for before, line in pairwise(lines):
+        if shifted(before.time or "", PAUSE) < (line.time or ""):
+            bursts.append([])
+        bursts[-1].append(line)
+    return bursts
 
 
 def _of_same_api(lines: list[Entry], failure: Failure) -> list[Entry]:
     """Tests follow one another within milliseconds. What ends in another API's error is another test's."""
-    own = next((api[0] for entry in failure.entries if (api := _API.search(entry.message))), None)
-    for at in range(len(lines) - 1, -1, -1) if own else ():
-        if own and (api := _API.search(lines[at].text)) and not same_operator(api[0], own):
-            if any(_API.search(line.text) for line in lines[at + 1 :]) or at + 1 < len(lines):
-                return lines[at + 1 :]
-            return _of_same_api(lines[:at], failure) if at < 100 else []
-    return lines
+    if not (own := next((api[0] for entry in failure.entries if (api := _API.search(entry.message))), None)):
+        return lines
+
+    def may_be_own(line: Entry) -> bool:
+        return not (api := _API.search(line.text)) or same_operator(api[0], own)
+
+    return list(takewhile(may_be_own, dropwhile(lambda line: not may_be_own(line), reversed(lines))))[::-1]
+
+
+def _join_by_operator(tests: list[Test], lines: list[list[Entry]]) -> list[Entry]:
+    """For tests that show no time. One gets a call's errors if no other test or call has that operator and code."""
+    calls = [(burst, subjects_in(burst), _codes(burst)) for errors in lines for burst in _calls(errors)]
+    if len(tests) * len(calls) > MAX_PAIRS:
+        return []
+    pairs = [
+        (test, index)
+        for test in tests
+        if (codes := _codes(test.failures[-1].entries))
+        for index, (_, subjects, own_codes) in enumerate(calls)
+        if codes & own_codes and any(is_named_after(test, subject) for subject in subjects)
+    ]
+    counts = Counter(each for pair in pairs for each in pair)
+    joined = []
+    for test, index in pairs:
+        if counts[test] == 1 == counts[index]:
+            test.failures[-1].plog += calls[index][0]
+            joined += calls[index][0]
+    return joined
+
+
+def _calls(lines: list[Entry]) -> list[list[Entry]]:
+    """Within a burst, a call's errors have its number after its API's name."""
+    calls: list[list[Entry]] = []
+    for burst in _bursts(lines):
+        calls.append([])
+        last = None
+        for line in burst:
+            call = _CALL.search(line.message)
+            if call and last and call[1] != last:
+                calls.append([])
+            calls[-1].append(line)
+            last = call[1] if call else last
+    return calls
+
+
+def _codes(entries: list[Entry]) -> set[str]:
+    """A kernel's fault is logged with other numbers than the call returns, so all those count as one."""
+    text = "\n".join(entry.message for entry in entries)
+    codes = {_DEVICE if code.startswith(_DEVICE) else code for code in _CODE.findall(text)}
+    return codes | {_DEVICE} if "fault kernel_name" in text else codes
