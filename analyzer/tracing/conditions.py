@@ -55,12 +55,12 @@ def condition_of(statement: Statement) -> Condition | None:
     }
     plain, valued = _Writer({}), _Writer(constants | logged)
     if valued.truth(tree) is False:
-        return Condition(plain.holding(tree), {}, None, None, is_contradicted=True)
+        return Condition(plain.written(tree), {}, None, None, is_contradicted=True)
     valued.used.clear()
-    held, evaluated = plain.holding(tree), valued.holding(*_culprit(tree, valued) or (tree, False))
+    held, evaluated = plain.written(tree), valued.written(*_culprit(tree, valued) or (tree, False))
     # What was compared with stays a value; what the caller gave goes back to its name.
     limits = constants | {name: logged[name] for name in _limits(tree) if name in logged}
-    passes_if = _Writer(limits).holding(tree, negated=True) if _shows_what_passes(tree) else None
+    passes_if = _Writer(limits).written(tree, negated=True) if _shows_what_passes(tree) else None
     return Condition(held, valued.used, evaluated if valued.used.keys() & logged.keys() else None, passes_if)
 
 
@@ -190,14 +190,14 @@ class _Writer:
         self._values = values
         self.used: dict[str, str] = {}
 
-    def holding(self, tree: Tree, negated: bool = False, within: str = "") -> str:
+    def written(self, tree: Tree, negated: bool = False, within: str = "") -> str:
         tree = _bare(tree)
         sign, sides = _sign(tree), tree.named_children
         if sign == "!":
-            return self.holding(sides[0], not negated, within)
+            return self.written(sides[0], not negated, within)
         shown = _OPPOSITE.get(sign, sign) if negated else sign
         if sign in ("&&", "||"):
-            both = f" {shown} ".join(self.holding(side, negated, shown) for side in sides)
+            both = f" {shown} ".join(self.written(side, negated, shown) for side in sides)
             return f"({both})" if within not in ("", shown) else both
         if sign in _COMPARISONS:
             return f" {shown} ".join(map(self._term, sides))
