@@ -37,12 +37,18 @@ class Repeats:
         self._meaning = meaning
         self._counts: dict[bytes, int] = {}
         self._meanings: set[tuple[bytes, Hashable]] = set()
+        self._raised = b""  # the exception that the lines in hand continue
         self._last: dict[bytes, list[Entry]] = {}
 
     def kept(self, entries: list[Entry]) -> list[Entry]:
         """`entries` are those of one line, or an exception after its frames."""
         entry = entries[-1]
-        key = outline(f"{entry.kind}{entry.level} {entry.message}".encode(errors="replace"))
+        said = " ".join([each.message for each in entries if each.kind != "frame" or each is entry])
+        key = outline(f"{entry.kind}{entry.level} {said}".encode(errors="replace"))
+        if entries[0].kind in ("cann", "detail") and self._raised:  # the same reason for another call is no repeat
+            key += self._raised
+        else:
+            self._raised = key if any(each.kind == "exception" for each in entries) else b""
         self._counts[key] = count = self._counts.get(key, 0) + 1
         if count <= MAX_REPEATS:
             return entries

@@ -114,3 +114,12 @@ def test_each_closing_rule_fits_its_examples_and_not_its_near_misses(rule):
 @pytest.mark.parametrize("path", sorted((SHARED / "faults/red").glob("*")), ids=lambda path: path.name)
 def test_the_shared_red_logs(path):
     assert any(case.status == "failed" for case in analyse(path).cases)
+
+
+@pytest.mark.parametrize("joint", [", detail:", ", error code is 161002\n"])
+def test_one_reason_in_many_apis_is_as_many_problems(tmp_path, joint):
+    apis = [f"aclnn{first}{second}" for first in "GHIJK" for second in "lmnopq"]
+    reason = "EZ1001: Tensor self not implemented for DT_BOOL, should be in dtype support list [DT_FLOAT,]."
+    traceback = 'Traceback (most recent call last):\n  File "t.py", line 1, in f\n    op(x)\nRuntimeError: call '
+    (case,) = analyse_text(tmp_path, "".join(f"{traceback}{api} failed{joint}{reason}\n" for api in apis)).cases
+    assert [(each.api, each.cause) for each in case.findings] == [(api, "dtype_unsupported") for api in apis]

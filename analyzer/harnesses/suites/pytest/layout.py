@@ -17,6 +17,7 @@ SUBTEST = r"(?:\[.{0,500}?\](?: \(.{0,500}?\))?|\(.{0,500}?\))?"  # its message 
 PROGRESS = r"(?:\[ *\d+%\]|\[ *\d+ ?/ ?\d+\]|[\d.]+[mu]?s)"
 
 _ID = rf"{FILE}?::[^\s\[]{{1,500}}"
+_BALANCED = r"\[(?:[^\[\]\n]|\[[^\[\]\n]*\]){0,2000}\]"
 _COUNTS = (
     r"(?:\d+ (?:subtests? )?(?:failed|passed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun)"
     r"(?:, \d+ [a-z ]{1,30}){0,12}|no tests ran|[\d/]+ tests? collected[^=\n]{0,40}?) in \d[\d.]* ?s"
@@ -40,7 +41,7 @@ OPENING = lazy.pattern(
 TEST_LINE = lazy.pattern(
     rf"\n(?:(?P<passed>[^\s:]+::\S+) PASSED +\[ *\d+%\](?=\n)"
     rf"|\[(?P<worker>gw\d+)\](?: {PROGRESS})? (?P<word>{WORD}){SUBTEST} (?P<ended>{_ID}(?:\[.*\]\S*)?)"
-    rf"|(?P<id>{_ID}(?:\[.{{0,2000}}\](?=(?: <- \S+)? {WORD}\b)|\[.*?\](?= |\n))?)(?: <- \S+)?(?= |\n))"
+    rf"|(?P<id>{_ID}(?:\[.{{0,2000}}\](?=(?: <- \S+)? {WORD}\b)|{_BALANCED}|\[.*?\])?)(?: <- \S+)?(?= |\n))"
 )
 HEADLINE = lazy.pattern(
     r"\n_+ (?!_ )(?:ERROR (?:at (?P<when>setup|teardown|call) of|(?P<collecting>collecting)) )?"
@@ -48,7 +49,7 @@ HEADLINE = lazy.pattern(
 )
 
 _BRACKETS = lazy.pattern(rf"= (?:(?P<opens>test session starts\b)|{_COUNTS})")
-_LANDMARK = lazy.pattern(
+_STRUCTURE = lazy.pattern(
     rf"\n(?:=+ (?:(?P<title>{_TITLES}) =|(?P<totals>{_COUNTS}))|(?P<quiet>{_COUNTS}){_QUIET_END}(?=\n)"
     rf"|-+ (?P<captured>Captured) |{_STOP}(?=\n))"
 )
@@ -82,7 +83,7 @@ def lay_out(reader: SessionReader, at: int) -> Layout | None:
     if at not in pairs and not OPENING.match(reader.text[at + 1 : reader.log.line_end(at)]):
         return None
     layout = Layout(at, has_header=at in pairs, sections=[("progress", at)])
-    last = _follow_landmarks(reader, layout, is_closed=pairs.get(at) is not None)
+    last = _read_structure(reader, layout, is_closed=pairs.get(at) is not None)
     if layout.totals:
         layout.end = reader.log.line_end(layout.totals.start())
         if stop := _STOP_LINE.match(reader.text, layout.end):  # `pytest.exit` says so after the totals
@@ -98,12 +99,12 @@ def lay_out(reader: SessionReader, at: int) -> Layout | None:
     return layout
 
 
-def _follow_landmarks(reader: SessionReader, layout: Layout, is_closed: bool) -> int:
+def _read_structure(reader: SessionReader, layout: Layout, is_closed: bool) -> int:
     """Up to the totals or the next session. Returns where the last one is."""
     log, pairs = reader.log, reader.pairs(_BRACKETS)
     last, captured = layout.start, 0
     skip_until = log.line_end(layout.start) if layout.has_header else layout.start
-    for mark in merge(*(reader.matches(each, layout.start) for each in (_LANDMARK, _HEADER)), key=re.Match.start):
+    for mark in merge(*(reader.matches(each, layout.start) for each in (_STRUCTURE, _HEADER)), key=re.Match.start):
         kind = mark.lastgroup
         if mark.start() < skip_until:
             continue
@@ -144,7 +145,7 @@ def _drop_quiet_session(reader: SessionReader, layout: Layout, captured: int, to
 def _end_of_cut_off(reader: SessionReader, at: int) -> int:
     headers = reader.pairs(_BRACKETS)
     while (opening := reader.next_opening(at)) and opening.harness == NAME and opening.at not in headers:
-        if (mark := _LANDMARK.match(reader.text, opening.at)) and mark.lastgroup in ("totals", "quiet"):
+        if (mark := _STRUCTURE.match(reader.text, opening.at)) and mark.lastgroup in ("totals", "quiet"):
             break
         at = reader.log.line_end(opening.at)
     limit = opening.at if opening else reader.log.end
