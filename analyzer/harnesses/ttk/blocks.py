@@ -162,7 +162,10 @@ def _boxed_result(table: str, first: int) -> Result:
             current = found[name] = [piece, number, row]
         elif current:
             current[0] += piece if wrapped else f"\n{piece}"
-    cells = {name: Cell(value.strip(), number, row[:MAX_TEXT]) for name, (value, number, row) in found.items()}
+    cells = {
+        name: Cell(intern(value.strip()), number, intern(row[:MAX_TEXT]))
+        for name, (value, number, row) in found.items()
+    }
     result = _result(cells, "e2e" if wrapped else "aclnn" if "API" in cells else "kernel" if has_memory else "geir")
     if result.route == "kernel":  # aclnn's memory verdict reads FAIL on passing cases
         result.memory = {_ROW_MODES[name]: cell for name, cell in memory.items() if name in _ROW_MODES and name}

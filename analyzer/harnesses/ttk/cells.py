@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from itertools import takewhile
+from sys import intern
 
 from msgspec import Struct
 
@@ -97,6 +98,7 @@ def _flawless(
         is_binary=is_binary,
         ran_on_cpu=ran_on_cpu,
         is_flawless=True,
+        words=repr((route, values, golden_shapes, kernels, is_binary, ran_on_cpu)),
     )
 
 
@@ -104,7 +106,7 @@ def clip_errors(result: Result) -> None:
     """For a result whose errors have become events of their own."""
     for mode, cell in result.cells.items():
         if len(cell.value) > ERROR_START and read_cell(cell.value).errors == (cell.value,):
-            result.cells[mode] = Cell(f"{cell.value[:ERROR_START]} ...", cell.line, cell.text)
+            result.cells[mode] = Cell(intern(f"{cell.value[:ERROR_START]} ..."), cell.line, cell.text)
 
 
 def is_out_of_bounds(memory_check: Cell) -> bool:

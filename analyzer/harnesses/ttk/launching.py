@@ -26,18 +26,18 @@ def tests_of(night: Assembly, inputs: Inputs) -> list[Test]:
     typed, tests = read_command(inputs.run.command or ""), []
     plans = _Plans(night, inputs, typed)
     launches = {run: plans.launch(run) for run in night.runs}
+    turns = {run: _turn(run, list(night.runs)) for run in night.runs}
     for run, launch in launches.items():
-        cases = sorted(with_rounds_joined(night.runs[run], night.tables), key=_run_order)
-        converter, turn = Converter(run, cases, inputs), _turn(run, list(night.runs))
+        cases = sorted(with_rounds_joined(night.runs.pop(run), night.tables), key=_run_order)
+        converter = Converter(run, cases, inputs)
+        run.forget_records()
         for case in cases:
             test, selection = converter.test(case)
-            test.turn = turn
+            test.turn, case.events = turns[run], []  # a large night needs the memory again
             if selection:
                 launch.cases[test] = selection
             tests.append(test)
         inputs.launches.append(launch)
-    for run in night.runs:
-        run.forget_records()
     converter = Converter(TtkRun(""), night.whole_logs, inputs)
     return tests + [converter.test(case)[0] for case in night.whole_logs]
 
@@ -48,8 +48,8 @@ def _describe(night: Assembly, inputs: Inputs) -> None:
         described.flags = logged_options(run) | described.flags
         described.table, described.soc = described.table or run.fact("table"), described.soc or run.fact("soc")
     # What earlier nights left in the same files must not date this one.
-    for file, _ in inputs.parts("ttk", TtkFile) if night.runs else ():
-        file.first_time = None
+    for file, part in inputs.parts("ttk", TtkFile) if night.runs else ():
+        file.first_time, part.events = None, []
     described.started = min((run.first for run in night.runs if run.first), default=None)
 
 

@@ -184,7 +184,7 @@ class RecordParser:
 
     def _event(self, kind: Topic, record: bytes, line: int) -> Event:
         text = record[:MAX_TEXT].decode("utf-8", "replace").partition("\n")[0]
-        return Event(kind, self.file, line, text, text.partition("]: ")[2].strip())
+        return Event(kind, self.file, line, text, intern(text.partition("]: ")[2].strip()))
 
     def _worker_info(self, pid: bytes, body: str, line: int) -> list[Event]:
         if "Name: " in body[:400]:

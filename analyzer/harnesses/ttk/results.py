@@ -49,8 +49,8 @@ class ResultsReader:
 
     def of(self, case: CaseRecord) -> Results:
         verdicts = [event for event in case.events if event.kind in ("result", "finished", "recheck")]
-        words = [(each.file, each.result if isinstance(each, Verdict) else each.message) for each in verdicts]
-        if not words or any(isinstance(word, Result) and not word.is_flawless for _, word in words):
+        words = [(each.file, each.result.words if isinstance(each, Verdict) else each.message) for each in verdicts]
+        if not words or not all(word for _, word in words):
             return read_results(case)
         key = (case.route, case.eager_runs_first, *words)
         known = self._known.get(key) or read_results(case)
