@@ -161,3 +161,19 @@ def test_cases_on_several_devices(tmp_path, parts):
         ({"eager": "failed"}, ["precision_mismatch"]),
         ({"eager": "failed"}, ["dtype_unsupported"]),
     ]
+
+
+@pytest.mark.parametrize("in_one_console", [False, True])
+def test_a_night_of_one_run_for_each_operator(tmp_path, in_one_console):
+    consoles = []
+    for number in range(30):
+        cases = [Case("first", f"torch.op{number}", **{"outcome": WrongValues()} if number == 7 else {})]
+        options = {"table": f"op{number}.csv", "console": f"op{number}.log", "pid": 1000 + 10 * number}
+        consoles.append(write(Run(cases, started=f"2026-11-10 20:{number:02}:00", **options), tmp_path).console)
+    if in_one_console:
+        (tmp_path / "console.log").write_bytes(b"".join(each.read_bytes() for each in consoles))
+        for each in consoles:
+            each.unlink()
+    cases = analyse(tmp_path).cases
+    assert [case.api for case in cases] == [f"torch.op{number}" for number in range(30)]
+    assert [(case.api, " -i op7.csv " in case.reproduce) for case in cases if case.findings] == [("torch.op7", True)]

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import lru_cache
 from math import inf
 
 from ahocorasick_rs import AhoCorasick
@@ -21,6 +22,7 @@ from analyzer.records.times import shifted
 from analyzer.records.vocabulary import ARGUMENT_CAUSES, MODES, Mode
 from analyzer.records.wording import say
 from analyzer.signatures.ids import HARNESS
+from analyzer.signatures.library import Library
 from analyzer.signatures.schema import Signature
 
 HUNG_SECONDS = 300
@@ -47,12 +49,7 @@ class FailureFinder:
 
     def __init__(self, cases: list[CaseRecord], inputs: Inputs) -> None:
         self._plogs, self._library = inputs.plogs, inputs.library
-        self._harmless = AhoCorasick(
-            anchor.lower()
-            for each in inputs.library.signatures.values()
-            if _is_harmless(each)
-            for anchor in each.anchors
-        )
+        self._harmless = _harmless_anchors(inputs.library)
         self._turns = {case: turn for turn, case in enumerate(cases)}
         self._quoted: dict[_Identity, int] = {}
         self._joined: dict[_Identity, int] = {}
@@ -192,6 +189,12 @@ class FailureFinder:
 def last_activity(case: CaseRecord) -> Event:
     timed = [event for event in case.events if event.kind not in ("definition", "progress")]
     return max(timed or case.events, key=lambda event: event.logged or "")
+
+
+@lru_cache(maxsize=1)
+def _harmless_anchors(library: Library) -> AhoCorasick:
+    harmless = filter(_is_harmless, library.signatures.values())
+    return AhoCorasick([anchor.lower() for signature in harmless for anchor in signature.anchors])
 
 
 def _is_harmless(signature: Signature | None) -> bool:

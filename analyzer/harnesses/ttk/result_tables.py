@@ -1,6 +1,7 @@
 """Finds the run of each row of results. A table holds no time, so its name and its verdicts must tell."""
 
 from collections import defaultdict
+from functools import cache
 
 from analyzer.harnesses.ttk.events import Description, Event, TtkFile, Verdict
 from analyzer.harnesses.ttk.likeness import are_alike
@@ -67,31 +68,37 @@ def is_output_of(file: InputFile, run: TtkRun) -> bool:
 
 
 def is_named_after(results: str, table: str) -> bool:
-    return base_name(results) == base_name(table).rpartition(".")[0] + RESULT_ENDING
+    return base_name(results) == _result_name(table)
+
+
+def _result_name(table: str) -> str:
+    return base_name(table).rpartition(".")[0] + RESULT_ENDING
 
 
 def hand_out_rows(tables: list[ResultTable], runs: list[TtkRun]) -> list[TtkRun]:
     """Each run takes the rows of one table, the latest run first. Returns the runs that the other rows show."""
+    by_word = defaultdict(list)  # by its name and those of its cases
+    for table in tables:
+        for word in (base_name(table.file.name), *table.rows):
+            by_word[word].append(table)
+    folders, stale = {run.folder for run in runs}, set()
+    nearest = cache(lambda folder: max(closeness(each, folder)[0] for each in ({folder} & folders or folders)))
     for run in sorted(runs, key=lambda run: run.first or "", reverse=True):
         if run.has_start and "working" not in run.facts and not any(map(_was_begun, run.cases.values())):
             # It was stopped before it emptied its table, which still has an earlier run's rows.
-            own = (run.fact("table") or "", run.folder)
-            tables = [each for each in tables if not (is_named_after(each.file.name, own[0]) and each.folder == own[1])]
+            stale |= {each for each in by_word[_result_name(run.fact("table") or "")] if each.folder == run.folder}
             continue
+        words = (base_name(run.fact("appended") or run.fact("output") or ""), *run.cases)
+        likely = dict.fromkeys(table for word in words for table in by_word.get(word, ()) if table not in stale)
         # Where folders have consoles of their own, a table is for the nearest.
-        near = [table for table in tables if _is_nearest(run, table, runs)]
-        fits = {table: fit for table in near if (fit := table.fit(run))}
-        if fits:
+        near = [table for table in likely if closeness(run.folder, table.folder)[0] == nearest(table.folder)]
+        if fits := {table: fit for table in near if (fit := table.fit(run))}:
             max(fits, key=fits.__getitem__).give_to(run)
-    return [run for table in tables for run in table.runs_of_the_rest()]
+    return [run for table in tables if table not in stale for run in table.runs_of_the_rest()]
 
 
 def _was_begun(events: list[Event]) -> bool:
     return any(event.phase != "validation" for event in events)
-
-
-def _is_nearest(run: TtkRun, table: ResultTable, runs: list[TtkRun]) -> bool:
-    return closeness(run.folder, table.folder)[0] == max(closeness(each.folder, table.folder)[0] for each in runs)
 
 
 def may_be_its_log(logged: list[Event], row: list[Event]) -> bool:

@@ -1,6 +1,7 @@
 """One start of ttk, with its plan, its end and its own records. Finds them in the consoles."""
 
 from collections import defaultdict
+from functools import lru_cache
 from os.path import commonprefix
 
 from msgspec import Struct, field
@@ -87,6 +88,7 @@ def is_related(folder: str, other: str) -> bool:
     return folder.startswith(other) or other.startswith(folder)
 
 
+@lru_cache(maxsize=4096)
 def closeness(folder: str, other: str) -> tuple[int, int]:
     shared = commonprefix([folder, other])  # noqa: RUF071 - only whole names end in a slash
     return shared.count("/"), -abs(folder.count("/") - other.count("/"))
@@ -127,7 +129,7 @@ def without_copies(runs: list[TtkRun]) -> dict[TtkRun, TtkRun]:
         marks = [(run.folder, run.pid, event.logged) for event in run.facts.values()]
         first = next((seen[mark] for mark in marks if mark in seen and _may_be_one(seen[mark], run)), run)
         standing[run] = first
-        seen = dict.fromkeys(marks, first) | seen
+        seen.update((mark, first) for mark in marks if mark not in seen)
         if first is not run:
             first.take_in(run)
     return _with_pieces_joined(standing)
