@@ -74,7 +74,7 @@ _COMPARISON = re.compile(
 )
 _KERNEL_NAME_MODES: dict[str, Mode] = {"dyn_": "dyn", "cst_": "cst", "stc_": "cst", "bin_": "bin"}
 _WORKER_ROW = re.compile(r"\| (\d{1,10}) +([^|]+?) +(\w+) +RUNNING +(\d{1,9})s")
-_KERNEL_ROW = re.compile(r"\n\|? ?(\w[\w.]+) +\|? *\d+\.\d+ ")
+_KERNEL_ROW = re.compile(r"\n\|? ?(\w[\w.]+) [ |]*\d+\.\d+ ")
 
 
 def input_summary(file: str, text: str, line: int) -> list[Event]:

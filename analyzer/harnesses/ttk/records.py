@@ -310,7 +310,7 @@ def _split_foreign(record: bytes, opening: int, level: Level, is_comparison: boo
     if end < 0 or is_comparison or (level == "info" and record.endswith(_CLOSING_RULES)):
         return record, b""
     if level == "error" or (level == "warning" and b"Traceback (most" in record):
-        stderr = _STDERR.search(record, end)
+        stderr = b" error: " in record and _STDERR.search(record, end)
         end = stderr.start() if stderr else len(record)
     elif not record[opening:end].strip():
         closing = _BLOCK_END.search(record, max(end, record.rfind(b"STATUS"), record.rfind(b"\nDevice: ")))
