@@ -17,6 +17,8 @@ _VARIANT_LENGTH = 80
 
 def settled(attempts: list[Attempt], argument_of: ArgumentOf) -> list[Attempt]:
     """One for each case, in the place of its first attempt."""
+    if len({case.title for _, case in attempts}) == len(attempts):
+        return attempts
     by_name: dict[str, list[Attempt]] = defaultdict(list)
     for attempt in attempts:
         by_name[attempt[1].title].append(attempt)

@@ -98,7 +98,7 @@ def _fingerprint(at: Circumstances, blame: Blame) -> str:
     if at.test.operator_is_inferred and (at.named or not needs_operator):
         # The message tells the problem, so it is the same in a test of any name, and in a log without tests.
         at = Circumstances(Test(at.test.name, at.test.harness, at.test.status), diagnosis)
-        blame = assign_blame(at)
+        blame = assign_blame(at) if at.named else blame
     # A case's name is the last resort: the log's own word for what failed comes first.
     own = at.tested or (at.presumed if at.is_own or not at.named else at.named[0])
     operator = operator_name(own) if blame.is_own and own else ""

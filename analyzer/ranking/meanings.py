@@ -20,6 +20,7 @@ Reading = Callable[[str, str], tuple[float, ...]]  # the classifier, given a mes
 REMEMBERED = 20_000  # messages
 
 _WORD = lazy.pattern(r"[A-Za-z]{2,}|[\u4e00-\u9fff]")
+_CALL_NUMBER = lazy.pattern(r"(OpName:\[aclnn[A-Za-z\d]+)_\d+\]")
 _LEADS_IN = ("tiling_failed", "install_incomplete")  # symptoms whose line may go on to give the reason
 
 
@@ -78,7 +79,7 @@ class Meanings:
 
     def of(self, entry: Entry, test: str = "") -> Meaning:
         """The words of the test's name are no evidence."""
-        message = entry.message
+        message = _CALL_NUMBER.sub(r"\1_0]", entry.message) if "OpName:[aclnn" in entry.message else entry.message
         key = _without(test, message) if test and test in message else message, entry.origin
         if not (meaning := self._known.get(key)):
             if len(self._known) >= REMEMBERED:

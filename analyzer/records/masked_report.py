@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from hashlib import sha256
+from itertools import chain
 from typing import Any
 
 from pydantic import BaseModel
@@ -21,18 +22,18 @@ _OUR_OWN = b'"signature":'  # a field of every finding
 def mask_report(report: Report) -> Report:
     clean = [case for case in report.cases if not case.findings]
     batches = [clean[start : start + BATCH] for start in range(0, len(clean), BATCH)]
-    suspected = [case for batch in batches if _may_hold_secret(batch) for case in batch]
+    suspected = [case for batch in batches if may_hold_secret(_values(batch)) for case in batch]
     for case in (*suspected, *(case for case in report.cases if case.findings)):
-        if _may_hold_secret([case]):
+        if may_hold_secret(case.__pydantic_serializer__.to_json(case, exclude_none=True).replace(_OUR_OWN, b"")):
             _mask_case(case)
     for field in type(report).model_fields.keys() - {"cases"}:
         _masked(getattr(report, field), field, None)
     return report
 
 
-def _may_hold_secret(cases: list[Case]) -> bool:
-    to_json = cases[0].__pydantic_serializer__.to_json
-    return may_hold_secret(b"".join([to_json(case, exclude_none=True) for case in cases]).replace(_OUR_OWN, b""))
+def _values(cases: list[Case]) -> bytes:
+    values = filter(None, chain.from_iterable(vars(case).values() for case in cases))
+    return " ".join(map(str, values)).encode(errors="replace")
 
 
 def _mask_case(case: Case) -> None:

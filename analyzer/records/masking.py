@@ -134,7 +134,7 @@ _RULES: tuple[tuple[str, Callable[[str], Iterator[Stretch]]], ...] = (
     ),
     ("-pass -secret -key -token _key _token sshpass login", _option_values),
     (
-        "ghp_ gho_ ghu_ ghs_ ghr_ github_pat glpat- glrt- gldt- glcbt- glptt- hf_ sk- k_live k_test xox "
+        "ghp_ gho_ ghu_ ghs_ ghr_ github_pat glpat- glrt- gldt- glcbt- glptt- hf_ sk- k_live_ k_test_ xox "
         "akia asia hpua ltai aiza pypi- npm_ eyj",
         _form(rf"(?<![A-Za-z0-9])(?P<secret>{'|'.join(_VENDOR_TOKENS)})"),
     ),

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -106,7 +107,7 @@ def assignees(report: Report, group: Group) -> list[str]:
 
 def status_counts(report: Report) -> dict[Status, int]:
     """Every count of tests starts here: those that a log only totals are counted with the cases."""
-    counts = Counter(case.status for case in report.cases) + Counter(report.run.unnamed)
+    counts = Counter(map(attrgetter("status"), report.cases)) + Counter(report.run.unnamed)
     return {status: counts[status] for status in STATUS_ORDER if counts[status]}
 
 

@@ -98,8 +98,13 @@ def knowledge() -> dict[str, Any]:
     return rtoml.load(PATTERNS / "suites.toml")
 
 
+@cache
+def _no_reason() -> re.Pattern[str]:
+    return re.compile("|".join(knowledge()["no_reason"]))
+
+
 def _gives_no_reason(entry: Entry, library: Library) -> bool:
-    is_bare = re.match("|".join(knowledge()["no_reason"]), entry.message)
+    is_bare = _no_reason().match(entry.message)
     return bool(is_bare) and not _is_known(entry, library)
 
 

@@ -30,7 +30,8 @@ _RAN = r"(?P<ran>\d{1,12}) tests? from \d+ test (?:suite|case)s? ran\."
 OPENING = lazy.pattern(rf"\[={{10}}\] (?:Running \d|\d+ tests? from)|\[(?: RUN {{6}}| {{7}}OK |  FAILED  )\] {_TEST}")
 _BRACKETS = lazy.pattern(rf"\[={{10}}\] (?:(?P<opens>Running \d)|{_RAN})")
 _MARK = lazy.pattern(
-    rf"\[(?:(?P<tag> RUN {{6}}| {{7}}OK |  FAILED  |  SKIPPED | DISABLED |  PASSED  )\] "
+    rf"\[(?: RUN {{6}}\] (?P<silent>{_TEST})\n\[ {{7}}OK \] (?P=silent)(?!\S)"  # most tests, in one step
+    rf"|(?P<tag> RUN {{6}}| {{7}}OK |  FAILED  |  SKIPPED | DISABLED |  PASSED  )\] "
     rf"(?:(?P<count>\d{{1,12}}) tests?\b|(?P<suite>\S+): SetUpTest|(?P<name>{_TEST}))"
     rf"|={{10}}\] (?:Running (?P<planned>\d{{1,12}})|{_RAN})"
     rf"|-{{10}}\] (?:\d+ tests? from (?P<group>[^\s,]+)(?P<done> \(\d+ ms)?)?).*"
@@ -127,6 +128,10 @@ class _Reading:
         self.suite, self.is_listing = "", False
 
     def take(self, mark: re.Match[str]) -> None:
+        if name := mark["silent"]:
+            self._outside_tests(mark.start())
+            self._new(name).status, self.is_listing, self.position = "passed", False, mark.end()
+            return
         tag, name = (mark["tag"] or "").strip(), mark["name"]
         if tag == "RUN" and name:
             self._outside_tests(mark.start())

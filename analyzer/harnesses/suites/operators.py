@@ -48,12 +48,17 @@ def _is_python(test: Test) -> bool:
 
 
 def _names(test: Test) -> list[tuple[str, ...]]:
-    return [words for part in _parts(test, test.name.partition("[")[0]) if (words := _words(part))]
+    return _names_in(test.name.partition("[")[0], _is_python(test))
 
 
-def _parts(test: Test, path: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def _names_in(path: str, is_python: bool) -> list[tuple[str, ...]]:
+    return [words for part in _parts(path, is_python) if (words := _words(part))]
+
+
+def _parts(path: str, is_python: bool) -> list[str]:
     """The likeliest to name the operator first: a Python test's function, or a GoogleTest's suite."""
-    if _is_python(test):
+    if is_python:
         parts = [part.rpartition("/")[2] for part in _SEPARATOR.split(path) if part][::-1][:3]
         is_one_operator = _layer(path) and len(parts) > 1 and _words(parts[-1])
         return [parts[-1], *parts[:-1]] if is_one_operator and "::" in path else parts
@@ -73,6 +78,7 @@ def _words(name: str) -> tuple[str, ...]:
     return tuple(words[:MAX_WORDS])
 
 
+@lru_cache(maxsize=4096)
 def _layer(place: str) -> Layer | None:
     layers: dict[Layer, str] = knowledge()["layers"]
     return next((layer for layer, pattern in layers.items() if re.search(pattern, place[:1000])), None)

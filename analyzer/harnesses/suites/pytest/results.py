@@ -97,8 +97,9 @@ class Results:
             self.last_result = line.start()
             test = self.test(line[line.lastgroup or 0])
             if line.lastgroup == "passed":
-                word: str | None = "PASSED"
-            elif is_distributed:
+                test.status = test.status or "passed"
+                continue
+            if is_distributed:
                 word, test.workers = line["word"], (line["worker"],) if line["worker"] else test.workers
             else:
                 self.outputs[test].append((line.end(), end))
