@@ -157,6 +157,8 @@ class Test(Struct, eq=False):
         return any(each.problem.startswith(NO_VERDICT) for each in declared)
 
     def comparisons(self) -> list[tuple[Mode | None, Comparison]]:
+        if not (self.failures or self.fallback):
+            return []
         return [
             (each.step.mode, each.comparison) for each in (*self.failures, self.fallback) if each and each.comparison
         ]

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from analyzer import analyze
 from benchmarks import suite_logs
 from tests.harnesses.planting import causes, counts, report_on
+from tests.history.helpers import cli
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 
@@ -17,6 +19,18 @@ def test_the_samples():
         "l2_sin_test.bfloat16": "dtype_unsupported",
         "l2_sin_test.large_angle": "precision_mismatch",
     }
+
+
+@pytest.mark.parametrize(
+    ("sample", "test", "words"),
+    [
+        ("pytest", "tests/ops/test_cat.py::test_cat[uint64]", "DT_UINT64"),
+        ("gtest", "l2_sin_test.bfloat16", "DT_BFLOAT16"),
+    ],
+)
+def test_events_lists_each_failures_messages_with_its_test(sample, test, words):
+    events = map(json.loads, cli("events", SAMPLES / sample).splitlines())
+    assert [event["case"] for event in events if words in event["message"]] == [test]
 
 
 @pytest.mark.parametrize("file", suite_logs.WRITERS)

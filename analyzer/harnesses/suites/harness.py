@@ -14,6 +14,7 @@ from analyzer.harnesses.suites.chatter import Finder, without_chatter
 from analyzer.harnesses.suites.failures import add_fallback
 from analyzer.harnesses.suites.joining import Sessions, join_reports, name_last_failed, tell_programs_apart
 from analyzer.harnesses.suites.operators import add_operator
+from analyzer.harnesses.suites.part import Part
 from analyzer.harnesses.suites.plogs import add_plogs
 from analyzer.harnesses.suites.sessions import Session, SessionReader, is_opening
 from analyzer.harnesses.suites.text import LogText
@@ -52,11 +53,11 @@ def _own_markers() -> BytesAhoCorasick:
 
 def _keep(sessions: list[Session], file: InputFile) -> None:
     if sessions:
-        file.parts[NAME], file.has_tests = sessions, True
+        file.parts[NAME], file.has_tests = Part(sessions), True
 
 
 def tests(inputs: Inputs) -> list[Test]:
-    sessions: Sessions = [(file, session) for file, found in inputs.parts(NAME, list) for session in found]
+    sessions: Sessions = [(file, session) for file, part in inputs.parts(NAME, Part) for session in part.sessions]
     join_reports(sessions)
     name_last_failed(sessions)
     tell_programs_apart([session for _, session in sessions])

@@ -263,8 +263,8 @@ class SessionReader:
 
     def nested(self, lines: list[Line], prefixes: dict[int, str] | None = None) -> tuple[list[Session], list[Line]]:
         """The sessions in what a test printed, and the other lines."""
-        text = "".join(f"{text}\n" for _, text in lines)
-        if self._depth >= MAX_DEPTH or not _marker_finder().find_matches_as_indexes(text):
+        text = "".join([f"{text}\n" for _, text in lines])
+        if not text or self._depth >= MAX_DEPTH or not _marker_finder().find_matches_as_indexes(text):
             return [], lines
         known = {number: self.log.prefixes.get(number, "") + (prefixes or {}).get(number, "") for number, _ in lines}
         inner = SessionReader(LogText.of_lines(lines, known), self.file, self._parser, self._depth + 1)

@@ -1,5 +1,7 @@
 """Reads the report on a failed Python test: a traceback in Python's style, or in one of pytest's."""
 
+from itertools import pairwise
+
 from analyzer.harnesses.suites.sessions import SessionReader
 from analyzer.harnesses.suites.text import Line
 from analyzer.logs.entries import KEPT_FRAMES
@@ -43,11 +45,8 @@ def _with_exception(reader: SessionReader, line: Line, message: str, entries: li
 def _marked_entries(reader: SessionReader, lines: list[Line], test: str) -> list[Entry]:
     """pytest marks an exception's lines with E. The others are source, arguments and places."""
     entries: list[Entry] = []
-    parts: list[list[Line]] = [[]]
-    for line in lines:
-        parts += [[]] if line[1].startswith(_CHAIN) else []
-        parts[-1].append(line)
-    for part in parts:
+    starts = [at for at, (_, text) in enumerate(lines) if text.startswith(_CHAIN)]
+    for part in (lines[start:end] for start, end in pairwise([0, *starts, len(lines)])):
         if not (marked := [line for line in part if _MARKED.match(line[1])]):
             continue
         indent = len(marked[0][1]) - len(marked[0][1][1:].lstrip())
@@ -61,7 +60,8 @@ def _marked_entries(reader: SessionReader, lines: list[Line], test: str) -> list
             entry.first_line = lines[0][0]
             if entry.line == first[0]:
                 entry.frames = frames
-                _add_statement(entry, part)
+                if entry.message == "AssertionError":
+                    _add_statement(entry, part)
         entries += found
     return entries
 
@@ -69,7 +69,7 @@ def _marked_entries(reader: SessionReader, lines: list[Line], test: str) -> list
 def _add_statement(exception: Entry, lines: list[Line]) -> None:
     """Outside test modules an assertion has no message, and the statement is its reason."""
     above = next((text for number, text in lines if number == exception.line - 1), "").lstrip("> ")
-    if exception.message == "AssertionError" and above.startswith("assert "):
+    if above.startswith("assert "):
         exception.message = f"AssertionError: {above}"
 
 
