@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from analyzer.history.batch import Summary, Workers
     from analyzer.render.words import Words
 
-_READ = ("added", "reanalysed", "updated", "duplicate", "unchanged")
+_READ = ("added", "reanalysed", "updated", "reruns", "duplicate", "unchanged")
 _NAMED = ("pruned", "partly_read", "not_runs")
 _LISTED = 10
 

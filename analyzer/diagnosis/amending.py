@@ -38,7 +38,9 @@ def amended(night: Report, rerun: Report) -> Report:
     separators = {group.fingerprint: group.separators for group in [*rerun.groups, *night.groups]}
     for group in groups:
         group.separators = separators.get(group.fingerprint, [])
-    parts = {"cases": cases, "groups": groups, "reruns": waiting + rerun.reruns, "unread": night.unread + rerun.unread}
+    confirmed = {case.name for case in cases if case.failed_again}
+    waiting += [rest for each in rerun.reruns if (rest := _without(each, confirmed)).cases]
+    parts = {"cases": cases, "groups": groups, "reruns": waiting, "unread": night.unread + rerun.unread}
     return night.model_copy(update=parts | {"lang": rerun.lang})
 
 

@@ -31,6 +31,7 @@ class Summary:
     added: list[str] = field(default_factory=list)
     reanalysed: list[str] = field(default_factory=list)  # with other knowledge
     updated: list[str] = field(default_factory=list)  # their files had changed
+    reruns: list[str] = field(default_factory=list)  # each has amended its night
     duplicate: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     pruned: list[str] = field(default_factory=list)  # logs were deleted, so the stored analysis is the better one

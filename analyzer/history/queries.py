@@ -103,7 +103,8 @@ def diff(history: History, first: str, second: str, lang: Lang, everything: bool
     failed = term("status", "failed", lang)
     statuses = history.statuses(runs=[new["run"]])
     ran = set(statuses.loc[statuses["status"] != "skipped", "case_id"])
-    for change, own, other in (("new problem", after, before), ("gone problem", before, after)):
+    known = history.findings[history.findings["run"] == old["run"]]  # with those that a rerun cleared
+    for change, own, other in (("new problem", after, known), ("gone problem", before, after)):
         for fingerprint, hits in own[~own["fingerprint"].isin(other["fingerprint"])].groupby("fingerprint"):
             sizes = (0, len(hits)) if own is after else (len(hits), 0)
             told = "problem not run" if not _has_unnamed(new) and ran.isdisjoint(hits["case_id"]) else change

@@ -20,7 +20,7 @@ LATEST_COPY = 6 * 3600  # seconds; files that are written again later are anothe
 
 class Saved(NamedTuple):
     run: int
-    how: Literal["added", "reanalysed", "updated", "duplicate"]
+    how: Literal["added", "reanalysed", "updated", "reruns", "duplicate"]
     changed: int = 0
     settled: Report | None = None  # if it was a rerun, its night as it now stands
 
@@ -34,7 +34,7 @@ def save(store: sqlite3.Connection, entry: Entry, report: Report | None = None) 
     if old is None and (night := night_of(store, entry, report)):
         settled = add_rerun(store, night, entry, report)
         _write_results(store, with_results(entry, settled), knowledge, night)
-        saved = Saved(night, "updated", settled=settled)
+        saved = Saved(night, "reruns", settled=settled)
     elif old is None:
         saved = Saved(_write(store, entry, knowledge, None), "added")
     elif old["knowledge"] == knowledge and old["path"] != entry.path and _is_preferred_copy(old, entry):

@@ -20,6 +20,7 @@ _CARRIER = "|".join(
         r"\[(?:pod/[\w./-]+|\d\d:\d\d:\d\d|\d{4}[-/]\d\d[-/]\d\d \d\d:\d\d:\d\d(?:\.\d+)?)\](?: |$)",
         r"[a-z][\w.-]{0,60} {1,30}\|(?: |$)",
         r"#\d+ \d+\.\d+ ",
+        r"\d\d:\d\d:\d\d(?:  | ?$)",  # Jenkins' timestamps, as its page shows them
         r"(?:\d+(?:\.\d+){3}|(?:node|worker|host)[\w.-]{0,30}|\d{1,4}): ",
         r"[\w./-]{1,200}\.(?:log|txt|out)(?::\d+:|-\d+-|:(?=\[))",
         r" {1,8}(?=\(\w[^()]{0,80}pid=|\[rank\d|(?:ERROR|WARNING|INFO) \d\d-)",  # pasted as an indented block

@@ -3,11 +3,10 @@
 from analyzer.records.products import is_same_product
 from analyzer.records.report import Case, Finding
 from analyzer.records.vocabulary import Cause, Status
-from analyzer.records.wording import LANGS, Text, say
 
 LATEST_RERUN = 18 * 3600  # seconds after a night's start; what comes later is the next night
 
-_ARGUMENTS = ("dtypes", "shapes", "attributes", "ranges")
+_CHOSEN = ("tiling_key", "block_dim", "kernel", "fusion")  # the traits that are no inputs
 # A pass after one of these shows that somebody mended it, not that the case is flaky.
 _MENDED: tuple[Cause, ...] = ("install_incomplete", "version_skew", "case_invalid")
 _TRANSIENT: tuple[Cause, ...] = ("process_crash", "timeout", "device_unavailable", "out_of_memory", "communication")
@@ -22,7 +21,7 @@ def differences(one: Case, other: Case) -> dict[str, str]:
     """What shows the first to be another case than its namesake. What is not known of both does not count."""
     pairs = {"route": (one.route, other.route), "api": (one.api, other.api)}
     pairs |= {} if is_same_product(one.soc, other.soc) else {"soc": (one.soc, other.soc)}
-    pairs |= {name: (one.traits.get(name), other.traits.get(name)) for name in _ARGUMENTS}
+    pairs |= {name: (own, other.traits.get(name)) for name, own in one.traits.items() if name not in _CHOSEN}
     return {name: own for name, (own, others) in pairs.items() if own and others and own != others}
 
 
@@ -31,9 +30,13 @@ def _is_innocent(case: Case, finding: Finding) -> bool:
 
 
 def needs_only_rerun(case: Case) -> bool:
-    return case.status == "failed" and all(
-        _is_innocent(case, finding) or finding.cause in _TRANSIENT or finding.category == "hardware"
-        for finding in case.findings
+    return (
+        case.status == "failed"
+        and not case.failed_again
+        and all(
+            _is_innocent(case, finding) or finding.cause in _TRANSIENT or finding.category == "hardware"
+            for finding in case.findings
+        )
     )
 
 
@@ -59,6 +62,7 @@ def after_rerun(earlier: Case, later: Case) -> Case:
         if own and not _own_findings(later):
             return earlier
         known = {finding.fingerprint for finding in later.findings}
+        later.failed_again = any(each.fingerprint in known for each in own)
         later.findings += [each for each in own if each.fingerprint not in known and left_out & set(each.modes)]
         later.modes = {mode: status for mode, status in earlier.modes.items() if own} | later.modes
         return later
@@ -67,10 +71,5 @@ def after_rerun(earlier: Case, later: Case) -> Case:
     if any(finding.cause not in _MENDED for finding in own):
         earlier.status, earlier.flaky, earlier.findings, earlier.unfinished = later.status, True, own, False
         earlier.modes, earlier.ttk_status = earlier.modes | later.modes, later.ttk_status
-        return _noted(earlier, say("rerun.flaky"))
+        return earlier
     return later
-
-
-def _noted(case: Case, note: Text) -> Case:
-    case.notes = {lang: [*case.notes.get(lang, []), note[lang]] for lang in LANGS}
-    return case

@@ -111,6 +111,7 @@ class Case(Record):
     test_name: str | None = Field(default=None, description="The `name` that goes with `classname`")
     status: Status
     flaky: bool = Field(default=False, description="It failed by its own fault, and passed when run again")
+    failed_again: bool = Field(default=False, description="It was run again, and failed in the same way")
     reproduce: str | None = Field(default=None, description="The shell command that runs only this failed case")
     from_table: TableCommand | None = Field(default=None, description="Runs it from a table that holds `inputs`")
     unfinished: bool = Field(default=False, description="It began, and its run ended before it did")

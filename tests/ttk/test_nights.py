@@ -51,6 +51,11 @@ class Checkout:
             self.run(again, "23:00:00", 2, may_be_killed=False, console="again.log", output="again.csv")
             self.is_cut = None if self.is_cut and (self.hides_plan or not is_known_as_rerun) else False
 
+    def is_first(self, run, name):
+        """A log that the older ttk appends to shows a bare start only on its first line."""
+        log = self.root / "log" / run.route / run.api_of(Case(name)) / f"ttk-debug-{name}.log"
+        return run.single_log and log.read_text("utf-8").startswith(run.started[:13])
+
     def run(self, names, clock, number, may_be_killed=True, **files):
         chance = self.chance
         kinds = [kind for kind in FAILURES if "invalid" not in kind or may_be_killed]
@@ -67,7 +72,9 @@ class Checkout:
             planted = "failed" if fails(cases[name]) else "passed"
             if name in written.statuses or name in written.refused:
                 self.statuses[name] = {planted}
-            elif f" {name} " in console or (name in written.begun and (run.generation == "B" or run.single_log)):
+            elif f" {name} " in console or (
+                name in written.begun and (run.generation == "B" or self.is_first(run, name))
+            ):
                 self.statuses[name] = {planted, "failed"}  # its worker may have printed the result before the kill
 
 

@@ -56,7 +56,7 @@ def assert_settled(report):
         "full": ["out_of_memory"],
     }
     assert not any("victim" in group.cases for group in report.groups)
-    assert [each.cases for each in report.reruns] == [["crashed"]]
+    assert ([case.name for case in report.cases if case.failed_again], report.reruns) == (["crashed"], [])
 
 
 def test_the_list_has_what_a_rerun_can_change_and_the_terminal_gives_its_command(runs):
@@ -104,6 +104,13 @@ def test_a_rerun_amends_its_night_in_the_history(runs, tmp_path):
     assert ask(db, "changed") == []
 
 
+def test_a_problem_that_a_rerun_cleared_is_not_new_the_next_night(runs, tmp_path):
+    write(replace(NIGHT, started="2026-11-11 20:00:00"), tmp_path / "next")
+    for folder in (*runs, tmp_path / "next"):
+        record(tmp_path / "history.db", folder)
+    assert "new problem" not in [row["change"] for row in ask(tmp_path / "history.db", "diff", "previous", "latest")]
+
+
 def test_the_command_prints_the_settled_night(runs, tmp_path):
     cli("analyze", runs[0], "--db", tmp_path / "history.db")
     report = json.loads(cli("analyze", runs[1], "--db", tmp_path / "history.db", "--format", "json"))
@@ -113,7 +120,7 @@ def test_the_command_prints_the_settled_night(runs, tmp_path):
 @pytest.mark.parametrize(("name", "nights"), [("night-rerun", 1), ("second", 2)])
 def test_in_a_batch_only_its_name_makes_a_folder_a_rerun(runs, tmp_path, name, nights):
     runs[1].rename(tmp_path / name)
-    batch(tmp_path, tmp_path / "history.db")
+    assert len(batch(tmp_path, tmp_path / "history.db")["reruns"]) == 2 - nights
     assert len(batch(tmp_path, tmp_path / "history.db")["unchanged"]) == 2
     assert len(ask(tmp_path / "history.db", "runs")) == nights
 

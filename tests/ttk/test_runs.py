@@ -177,3 +177,30 @@ def test_a_night_of_one_run_for_each_operator(tmp_path, in_one_console):
     cases = analyse(tmp_path).cases
     assert [case.api for case in cases] == [f"torch.op{number}" for number in range(30)]
     assert [(case.api, " -i op7.csv " in case.reproduce) for case in cases if case.findings] == [("torch.op7", True)]
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [("Formats", "('NZ',)"), ("View Strides", "((1, 2),)"), ("View Offsets", "(4,)"), ("Storage Shapes", "((4, 3),)")],
+)
+def test_a_pass_with_another_layout_is_another_case(tmp_path, key, value):
+    failing = "".join(lines_of(Run([Case("a", outcome=WrongValues())]), tmp_path))
+    passing = "".join(lines_of(Run([Case("a")], started="2026-11-10 20:05:00"), tmp_path))
+    report = analyse_text(tmp_path, failing + passing.replace(f"Input {key}: ()", f"Input {key}: {value}"))
+    assert [(case.status, case.flaky) for case in report.cases] == [("failed", False), ("passed", False)]
+
+
+@pytest.mark.parametrize("route", ["e2e", "aclnn", "kernel", "geir"])
+def test_a_console_and_a_result_table_spell_one_case_alike(tmp_path, route):
+    write(Run([Case("a", outcome=WrongValues())], route=route), tmp_path / "night", {"console"})
+    write(Run([Case("a")], route=route), tmp_path / "second", {"results"})
+    assert [case.flaky for case in analyse(tmp_path / "night", tmp_path / "second").cases] == [True]
+
+
+def test_a_console_copied_from_jenkins(tmp_path):
+    lines = lines_of(Run([Case("a", outcome=WrongValues()), Case("b", outcome=failures.dtype_rejected())]), tmp_path)
+    cases = analyse_text(tmp_path, "".join(f"10:00:00  {line}" for line in lines)).cases
+    assert [[finding.cause for finding in case.findings] for case in cases] == [
+        ["precision_mismatch"],
+        ["dtype_unsupported"],
+    ]

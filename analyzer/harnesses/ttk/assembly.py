@@ -170,12 +170,16 @@ def _place_the_rest(logs: Parts, cases: dict[TtkRun, list[CaseRecord]]) -> list[
             if (text or records) and not owners:
                 owners = {event: case for own in cases.values() for case in own for event in case.events}
             place_text(file, part, text, records, owners)
-        elif records or file.entries or not (of_file[file] or is_case_log(file.name)):
+        elif records or file.entries or not (of_file[file] or is_case_log(file.name) or _names_cases(part)):
             pasted = [event for event in part.events if not event.logged]
             events = sorted([*records, *pasted, *as_events(file.entries)], key=lambda event: event.line)
             whole_logs.append(log_as_case(file, events))
             file.entries = []
     return whole_logs
+
+
+def _names_cases(part: TtkFile) -> bool:
+    return any(event.case for event in part.events)
 
 
 def _claim_plogs(inputs: Inputs, parts: Parts, cases: dict[TtkRun, list[CaseRecord]]) -> None:

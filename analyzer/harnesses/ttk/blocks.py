@@ -55,6 +55,17 @@ _SUMMARY_KEYS = {
     "Output Shape": "output_shapes",
     "Input Data Range": "ranges",
     "Tensor Data Range": "ranges",
+    "Output Dtype": "output_dtypes",
+    "Input Formats": "formats",
+    "Format": "formats",
+    "Input Storage Shapes": "storage",
+    "Storage Shape": "storage",
+    "Input View Offsets": "offsets",
+    "View Offset": "offsets",
+    "Input View Strides": "strides",
+    "View Stride": "strides",
+    "Scalar Data Range": "scalar_ranges",
+    "Precision Tolerance": "tolerances",
     "Device": "device",
 }
 _SUMMARY_LINE = re.compile(rf"\n({'|'.join(_SUMMARY_KEYS)}): *(.*)")

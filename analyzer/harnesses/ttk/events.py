@@ -58,6 +58,14 @@ class CaseInputs(Struct, frozen=True, gc=False, cache_hash=True):
     ranges: str | None = None
     outputs: str | None = None  # their indexes among the tensors
     output_shapes: str | None = None
+    output_dtypes: str | None = None
+    formats: str | None = None
+    storage: str | None = None
+    offsets: str | None = None
+    strides: str | None = None
+    scalar_dtypes: str | None = None
+    scalar_ranges: str | None = None
+    tolerances: str | None = None
     remark: str | None = None
     device: str | None = None
     soc: str | None = None

@@ -2,10 +2,22 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 from analyzer.harnesses.ttk.events import CaseInputs
 
 _KERNEL_NAME_SHOWN = 38  # characters of it in the console's table
+_FURTHER_ARGUMENTS = (
+    "formats",
+    "storage",
+    "offsets",
+    "strides",
+    "output_dtypes",
+    "scalar_dtypes",
+    "scalar_ranges",
+    "tolerances",
+)
+_DEFAULTS = frozenset({"", "ND", "0", "None", "None,None"})
 _FUSED = re.compile(r"(\w+):hit=\d+,effect=[1-9]")
 
 
@@ -20,7 +32,18 @@ def arguments_of(inputs: CaseInputs) -> dict[str, str]:
         "attributes": inputs.attributes and (" ".join(re.findall(r"[\w.+-]+", inputs.attributes)) or "none"),
         "ranges": inputs.ranges and _ranges(inputs.ranges),
     }
+    spelt |= {name: _distinct(value) for name in _FURTHER_ARGUMENTS if (value := getattr(inputs, name))}
     return {name: value for name, value in spelt.items() if value}
+
+
+def _distinct(value: str) -> str:
+    """One item may stand for every tensor. What ttk fills in by itself counts as nothing."""
+    groups = [re.findall(r"[\w.+-]+", each) for each in _innermost(value) or [value]]
+    items = map(",".join, groups) if value.count("(") + value.count("[") > 1 else chain(*groups)
+    given = list(items)
+    if _DEFAULTS.issuperset(given):
+        return "default"
+    return " ".join(given[:1] if len(set(given)) == 1 else given)
 
 
 def _innermost(tuples: str) -> list[str]:
