@@ -52,6 +52,13 @@ def test_the_chatter_of_a_huge_log_is_dropped_without_harm(tmp_path, monkeypatch
     assert sum(len(text) for _, text in chatter.without_chatter([(1, f"\n{log}".encode())], [])) < 9000
 
 
+@pytest.mark.parametrize("name", CONSOLES)
+@pytest.mark.parametrize("prefix", ["[1,0]<stdout>:", "[default0]:"])
+def test_launchers_whose_prefix_ends_in_no_blank(tmp_path, outputs, name, prefix):
+    log = "".join(prefix + line for line in outputs[name].splitlines(keepends=True))
+    assert answer(report_on(tmp_path, log)) == answer(report_on(tmp_path, outputs[name]))
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_several_sessions_give_what_each_gives_alone(tmp_path, outputs, seed):
     chance = random.Random(seed)

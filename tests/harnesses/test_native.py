@@ -117,3 +117,24 @@ def test_reproduce_runs_only_that_test(tmp_path, build, command):
     for case in failed:
         again = report_on(tmp_path, shell(build, f"TEST_BINARY=./planted; {case.reproduce}"))
         assert [(each.name, each.status) for each in again.cases] == [(case.name, "failed")]
+
+
+def _once(verdict):
+    ran = "[==========] 1 test from 1 test suite ran."
+    return f"[==========] Running 1 test\n[ RUN      ] A.b\n[{verdict}] A.b (0 ms)\n{ran}\n"
+
+
+def test_a_repeated_test_must_pass_every_time(tmp_path):
+    verdicts = enumerate(["  FAILED  ", "       OK "], 1)
+    log = "".join(f"Repeating all tests (iteration {number}) . . .\n{_once(each)}" for number, each in verdicts)
+    assert causes(report_on(tmp_path, log)) == {"A.b": "unknown"}
+
+
+def test_the_tests_in_a_program_that_passes_at_ctests_next_try(tmp_path):
+    log = (
+        f"Test project /ci\n    Start 1: ut\n1/1 Test #1: ut ....***Failed    0.02 sec\n{_once('  FAILED  ')}"
+        "    Start 1: ut\n    Test #1: ut ....   Passed    0.02 sec\n\n100% tests passed, 0 tests failed out of 1\n"
+    )
+    report = report_on(tmp_path, log)
+    assert not causes(report)
+    assert [case.name for case in report.cases if case.flaky] == ["A.b"]

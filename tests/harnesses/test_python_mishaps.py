@@ -177,3 +177,30 @@ XMLRUNNER = '<testcase classname="a.T" name="test_a (i={})" timestamp="2027-01-0
 )
 def test_plugins(tmp_path, log, expected):
     assert causes(report_on(tmp_path, log)) == expected
+
+
+@pytest.mark.parametrize("options", ["", "-v"])
+def test_unittest_dies_and_the_next_session_goes_on_in_its_line(tmp_path, options):
+    dying = "class Case(unittest.TestCase):\n    def test_dies(self): os._exit(0)"
+    passing = "class Case(unittest.TestCase):\n    def test_x(self): pass\n    def test_y(self): pass"
+    report = run(tmp_path, f"{UNITTEST} -v test_b; {UNITTEST} {options} test_c", test_b=dying, test_c=passing)
+    assert causes(report) == {"test_b.Case.test_dies": "unknown"}
+
+
+def test_two_scripts_from_one_template_are_no_rerun(tmp_path):
+    script = "class Case(unittest.TestCase):\n    def test_fp16(self): {}\nunittest.main(verbosity=2)"
+    report = run(tmp_path, "python3 a.py; python3 b.py", a=script.format(OOM), b=script.format("pass"))
+    assert counts(report) == {"failed": 1, "passed": 1}
+
+
+def test_dots_show_a_rerun_only_where_they_cannot_be_another_selection(tmp_path):
+    once = f"if not os.path.exists('tried'): open('tried', 'w'); {OOM}"
+    report = run(tmp_path, f"{PYTEST} || {PYTEST}", once, test_b="def test_b(): pass")
+    assert [(case.name, case.status, case.flaky) for case in report.cases] == [("test_a.py::test_0", "passed", True)]
+    report = run(tmp_path, f"{PYTEST} test_a.py::test_0; {PYTEST} test_a.py::test_1", OOM, "pass")
+    assert causes(report) == {"test_a.py::test_0": MEMORY}
+
+
+def test_a_crashs_stack_that_overtakes_its_tests_name_is_not_the_test_befores(tmp_path):
+    log = f"{HEADER}a.py::test_a FAILED   [ 50%]\nFatal Python error: Segmentation fault\n\na.py::test_b \n"
+    assert causes(report_on(tmp_path, log)) == {"a.py::test_a": "unknown", "a.py::test_b": "process_crash"}

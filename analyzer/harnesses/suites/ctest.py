@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from analyzer.harnesses.suites.failures import add_death, add_failure, add_run_failure, check_totals
+from analyzer.harnesses.suites.failures import add_death, add_failure, add_run_failure, check_totals, passed_again
 from analyzer.harnesses.suites.sessions import Session, SessionReader
 from analyzer.harnesses.suites.text import Line
 from analyzer.records import lazy
@@ -22,7 +22,7 @@ _RESULT = (
 _TOTALS = r"\d+% tests passed(?:, (?P<failed>\d{1,12}) tests? failed)? out of (?P<total>\d{1,12})"
 
 OPENING = lazy.pattern(
-    rf"(?<!\S)(?:Test project /|The following tests FAILED:|{_TOTALS})|(?: {{2,}}|^)Start +\d+: \S"
+    rf"(?<![^\s:\]])(?:Test project /|The following tests FAILED:|{_TOTALS})|(?: {{2,}}|^)Start +\d+: \S"
     r"|(?:(?<= ) +|(?<!\S))\d+/\d+ +Test +#\d+: .*(?:   Passed|\*\*\*)"
 )
 _MARK = lazy.pattern(
@@ -81,11 +81,23 @@ class _Reading:
         else:
             session.end = self._end_of_cut_off()
             self._take_output(session.end)
-        for attempt in self.attempts:
-            add_test(self.reader, session, attempt.test, attempt.output, self.prefixes)
+        self._add_attempts()
         session.is_excerpt = not (totals or session.program)
         self._check_run(totals)
         return session
+
+    def _add_attempts(self) -> None:
+        """When a program passes at its next try, so have the tests in it, though their output is not shown."""
+        tests, failed_in = self.session.tests, dict[str, list[Test]]()
+        for attempt in self.attempts:
+            first, program = len(tests), attempt.test
+            add_test(self.reader, self.session, program, attempt.output, self.prefixes)
+            own, earlier = tests[first:], failed_in.setdefault(program.name, [])
+            if program.status == "passed":
+                named = {test.name for test in own}
+                tests += [passed_again(test) for test in earlier if test.name not in named]
+                earlier.clear()
+            earlier += [test for test in own if test.status == "failed"]
 
     def _read_results(self) -> re.Match[str] | None:
         """Up to the totals, which it returns."""

@@ -60,6 +60,13 @@ def add_outlived(reader: SessionReader, test: Test, start: int, end: int) -> Non
         test.failures.append(Failure(test.name, entries=errors, is_outlived=True))
 
 
+def passed_again(failed: Test) -> Test:
+    """A later attempt, of which the log says only that it passed with the rest."""
+    test = Test(failed.name, failed.harness, "passed", program=failed.program)
+    test.classname, test.test_name = failed.classname, failed.test_name
+    return test
+
+
 def add_run_failure(session: Session, line: Entry, why: str, entries: list[Entry] | None = None, **counts: int) -> None:
     """`why` is a sentence of the table `suite`."""
     declared = Declared("unknown", line, f"{session.harness} {why}", summary=say(f"suite.{why}", **counts))

@@ -46,6 +46,7 @@ _CODE = lazy.pattern(r"\b\d{6}\b")
 _SUCCESS = r"(?:(?:\w{0,40}SUCCESS|\w{0,40}ERROR_NONE)(?: Which is: 0)?|0)"
 _RETURNED = lazy.pattern(rf"Which is: (\d{{6}}) {_SUCCESS}(?!\S)|values: {_SUCCESS} .{{1,200}}? Which is: (\d{{6}})\b")
 _SELECTION = ("Note: Google Test filter", "Repeating all tests")
+_ITERATION = lazy.pattern(r"Repeating all tests \(iteration (\d{1,12})\)")
 _BINARY = lazy.pattern(
     r"Linking CXX executable (?:\S*/)?(?P<built>[\w.+-]+)|\nCommand: \"(?P<quoted>[^\"\n]+)\""
     r"|\n(?:\++|\$|\S{0,80}[$#]) (?:\w+=\S* )*(?P<echoed>\.{0,2}/\S+|\w\S*/\S+)(?: --gtest_\S+)* *(?=\n)"
@@ -92,6 +93,7 @@ def read_session(reader: SessionReader, at: int) -> Session | None:
     session = Session(NAME, reader.start_without_header(at) if is_brief else at)
     lead_in = text[max(reader.floor, at - LEAD_IN) : at + 1]
     session.is_rerun = any(words in lead_in for words in _SELECTION)
+    session.iteration = int(iteration[1]) if (iteration := _ITERATION.search(lead_in)) else 0
     if binaries := _BINARY.findall(lead_in):
         session.program = "".join(binaries[-1])
     reading = _Reading(reader, session)

@@ -12,7 +12,13 @@ from analyzer.harnesses.registry import HARNESSES
 from analyzer.harnesses.suites import gtest
 from analyzer.harnesses.suites.chatter import Finder, without_chatter
 from analyzer.harnesses.suites.failures import add_fallback
-from analyzer.harnesses.suites.joining import Sessions, join_reports, name_last_failed, tell_programs_apart
+from analyzer.harnesses.suites.joining import (
+    Sessions,
+    join_reports,
+    keep_repeated_failures,
+    name_mended,
+    tell_programs_apart,
+)
 from analyzer.harnesses.suites.operators import add_operator
 from analyzer.harnesses.suites.part import Part
 from analyzer.harnesses.suites.plogs import add_plogs
@@ -59,7 +65,8 @@ def _keep(sessions: list[Session], file: InputFile) -> None:
 def tests(inputs: Inputs) -> list[Test]:
     sessions: Sessions = [(file, session) for file, part in inputs.parts(NAME, Part) for session in part.sessions]
     join_reports(sessions)
-    name_last_failed(sessions)
+    name_mended(sessions)
+    keep_repeated_failures(sessions)
     tell_programs_apart([session for _, session in sessions])
     for number, (file, session) in enumerate(sessions):
         file.run_failures += session.failures

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict, deque
 from itertools import pairwise
 
-from analyzer.harnesses.suites.failures import only_counts
+from analyzer.harnesses.suites.failures import only_counts, passed_again
 from analyzer.harnesses.suites.sessions import Session
 from analyzer.logs.file import InputFile
 from analyzer.records.tests import Test
@@ -81,20 +81,31 @@ def _detail(test: Test) -> tuple[int, int]:
     return len(entries), sum(len(entry.message) for entry in entries)
 
 
-def name_last_failed(sessions: Sessions) -> None:
-    """`pytest --lf` does not name the tests that now pass. They are those that failed before, and not again."""
+def name_mended(sessions: Sessions) -> None:
+    """pytest's dots do not name the tests that now pass. They are those that failed before, and not again."""
     for (earlier_file, earlier), (file, session) in pairwise(sessions):
         failed = {test.name: test for test in earlier.tests if test.status == "failed"}
-        if file is not earlier_file or not failed or session.last_failed != len(failed) or session.failures:
+        # Of one file, two selections of as many tests look alike, and a failure must not pass for that.
+        is_whole_rerun = len(session.tests_by_file) > 1 and session.tests_by_file == earlier.tests_by_file
+        is_rerun = failed and (is_whole_rerun or session.last_failed == len(failed))
+        if not is_rerun or file is not earlier_file or session.program != earlier.program or session.failures:
             continue
-        passed = failed.keys() - {test.name for test in session.tests}
-        if session.program == earlier.program and session.unnamed == {"passed": len(passed)}:
-            session.unnamed = {}
-            session.tests += [
-                Test(name, test.harness, "passed", classname=test.classname, test_name=test.test_name)
-                for name, test in failed.items()
-                if name in passed
-            ]
+        named = {test.name for test in session.tests}
+        mended = [test for name, test in failed.items() if name not in named]
+        if session.unnamed.get("skipped", 0) <= earlier.unnamed.get("skipped", 0) * is_whole_rerun:
+            session.unnamed = dict(Counter(session.unnamed) - Counter({"passed": len(mended)}))
+            session.tests += map(passed_again, mended)
+
+
+def keep_repeated_failures(sessions: Sessions) -> None:
+    """Under --gtest_repeat a test must pass every time."""
+    failed: set[str] = set()
+    for _, session in sessions:
+        if session.iteration <= 1:
+            failed = set()
+        if session.iteration:
+            session.tests = [test for test in session.tests if test.status == "failed" or test.name not in failed]
+            failed |= {test.name for test in session.tests if test.status == "failed"}
 
 
 def tell_programs_apart(sessions: list[Session]) -> None:
@@ -131,5 +142,7 @@ def _has_full_ids(session: Session) -> bool:
 
 
 def _repeats(session: Session, names: set[str], earlier: set[str]) -> bool:
-    """Binaries of a single test are often copies of one template, name and all."""
+    """Scripts, and binaries of a single test, are often copies of one template, names and all."""
+    if session.harness == "unittest":
+        return False
     return names <= earlier and (session.is_rerun or len(earlier) > 1 or session.harness != "gtest")

@@ -30,7 +30,7 @@ _HEAD = rf"(?P<kind>ERROR|FAIL|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: {_ID}"
 _WORD = rf"({'|'.join(_STATUSES)})(?:(?<=skipped) ['\"].*|(?<=skip):.*)?(?: \([\d.]+s\))? *(?=\n)"
 
 OPENING = lazy.pattern(
-    r"(?<!\S)(?:Ran \d+ tests? in \d[\d.]*s *$"
+    r"(?<![^\s:\]])(?:Ran \d+ tests? in \d[\d.]*s *$"
     r"|(?:ERROR|FAIL)(?: \[[\d.]+s\])?: (?:test|setUp|tearDown)[\w.-]* \(\w[\w.<>-]*\)"
     r"|test[\w.-]{0,300} \(\w+\.[\w.<>-]+\) \.\.\.(?: |$))"
 )
@@ -38,7 +38,8 @@ _TOTALS = lazy.pattern(
     r"\nRan (?P<ran>\d{1,12}) tests? in \d[\d.]*s *"
     r"(?:\n+(?P<result>OK|FAILED|NO TESTS RAN)(?: \((?P<counts>.*)\))? *)?(?=\n)"
 )
-_TEST_LINE = lazy.pattern(rf"\n *{_ID}(?: [\[(].*?)?(?:\n(?![\w.-]+ \().*?)? \.\.\.(?= |\n)")
+# A test that dies leaves its line open for the next session's first.
+_TEST_LINE = lazy.pattern(rf"(?:\n *|(?<=\.\.\. )){_ID}(?: [\[(].*?)?(?:\n(?![\w.-]+ \().*?)? \.\.\.(?= |\n)")
 _VERDICT = lazy.pattern(rf"(?:\n|\.\.\. ){_WORD}|(?<=[^ \n])(ok)(?=\n)")
 _OUTER_VERDICT = lazy.pattern(rf"\n+{_WORD}")
 _REPORT = lazy.pattern(rf"\n(?:={{20,}} *\n)?{_HEAD}(?P<subtest> .*)?(?:(?:\n.*)?\n-{{20,}} *)?(?=\n)")
@@ -103,7 +104,12 @@ class _Reading:
         if self.failures and not self.tests:
             return Session(NAME, end=self.end)  # no test is named, so it is read as any other log
         heads = self.lines or (self.reports if not self.totals else [])
-        session = Session(NAME, heads[0].start() if heads else self.start, self.end, is_excerpt=not self.totals)
+        session = Session(
+            NAME,
+            self.reader.log.line_start(heads[0].start()) if heads else self.start,
+            self.end,
+            is_excerpt=not self.totals,
+        )
         session.tests = list(self.tests.values()) if self.lines else self._in_order()
         self._check_run(session)
         return session
@@ -147,9 +153,10 @@ class _Reading:
 
     def _settle_unreported(self) -> None:
         """A test's own words can look like a verdict, so where all reports are there, those decide."""
-        is_whole = self.totals and len(self.tests) - self.fixtures <= self.ran and len(self.reports) >= self.failures
+        named = len(self.tests) - self.fixtures
+        is_whole = self.totals and named <= self.ran and len(self.reports) >= self.failures
         for test, stretches in self.outputs.items():
-            if test.status is None and not is_whole:
+            if test.status is None and not (is_whole and named == self.ran):  # the totals may be the next session's
                 add_death(self.reader, test, self._printed(stretches))
             elif test.status == "failed" and not is_whole:
                 add_failure(self.reader, test, [], self._printed(stretches))
@@ -208,7 +215,7 @@ def _totals(reader: SessionReader, start: int) -> tuple[re.Match[str] | None, li
         floor = nested[-1][1] if nested else start
         lines = _TEST_LINE.finditer(text, floor, totals.start())
         outer = next((line for line in lines if not _VERDICT.match(text, line.end() - len("..."))), None)
-        nested.append((reader.log.line_end(outer.end() - 1) if outer else floor, totals.end()))
+        nested.append((outer.end() if outer else floor, totals.end()))
     return None, nested
 
 

@@ -33,8 +33,8 @@ _STOP = (
 
 OPENING = lazy.pattern(
     rf"(?<!=)(?:=+ test session starts\b|=+ (?:FAILURES|ERRORS|short test summary info) =|=+ {_COUNTS})"
-    rf"|(?<![\w,=] )(?<!\S){_COUNTS}{_QUIET_END}$|(?<!!){_STOP}$"
-    rf"|(?<!\S)(?:(?:\[gw\d+\] {PROGRESS} {WORD}|FAILED|ERROR) {FILE}::|{FILE}::\S.* {WORD}\b"
+    rf"|(?<![\w,=] )(?<![^\s:\]]){_COUNTS}{_QUIET_END}$|(?<!!){_STOP}$"
+    rf"|(?<![^\s:\]])(?:(?:\[gw\d+\] {PROGRESS} {WORD}|FAILED|ERROR) {FILE}::|{FILE}::\S.* {WORD}\b"
     rf"|_{{3,}} (?:ERROR at \w+ of |ERROR collecting )?[\w./]*[Tt]est.* _{{3,}}$|(?:{FILE} )?[.FEsxXR]+ +\[ *\d+%\]$)"
 )
 # Under -v. `passed` is the commonest line whole, which needs no second look.

@@ -93,17 +93,21 @@ class Results:
     def _read_test_lines(self) -> None:
         lines = self.find(TEST_LINE, *self.progress)
         is_distributed = any(line.lastgroup == "ended" for line in lines)
+        after_verdict = None  # with capture on, what follows a verdict is not that test's
         for line, end in with_ends(lines, self.progress[1]):
             self.last_result = line.start()
             test = self.test(line[line.lastgroup or 0])
             if line.lastgroup == "passed":
-                test.status = test.status or "passed"
+                test.status, after_verdict = test.status or "passed", line.end()
                 continue
             if is_distributed:
                 word, test.workers = line["word"], (line["worker"],) if line["worker"] else test.workers
             else:
-                self.outputs[test].append((line.end(), end))
                 verdicts = self.find(_VERDICT, line.end(), end)
+                if after_verdict and not verdicts:  # it died, and its stack may have overtaken its name
+                    self.outputs[test].append((after_verdict, line.start()))
+                after_verdict = verdicts[-1].end() if verdicts and verdicts[-1][0].endswith("%]") else None
+                self.outputs[test].append((line.end(), after_verdict or end))
                 word = verdicts[-1][1] or verdicts[-1][2] if verdicts else None
                 self.last_result = self.reader.log.line_start(verdicts[-1].start()) if verdicts else line.start()
             status = _STATUSES.get(word or "")

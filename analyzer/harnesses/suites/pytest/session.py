@@ -42,6 +42,8 @@ def read_session(reader: SessionReader, at: int) -> Session | None:
         return Session(NAME, end=layout.end)  # no test is named, so it is read as any other log
     planned = _read_header(results, session) if layout.has_header else 0
     session.unnamed = _unnamed(results, planned)
+    if layout.totals and not (layout.stop or counts["deselected"]):
+        session.tests_by_file = Counter(file for _, file in results.marks)
     _check_run(results, session, planned)
     return session
 
