@@ -82,7 +82,9 @@ class Finding(Record):
     fingerprint: str
     signature: str | None = Field(default=None, description="The signature that matched the root; null if none did")
     message: str = Field(default="", description="The root without prefixes, pid and time: what signatures match")
-    surroundings: list[Line] = Field(default=[], description="The log lines around the evidence, when asked for")
+    surroundings: list[Line] = Field(
+        default_factory=list, description="The log lines around the evidence, when asked for"
+    )
     drift: list[Drift] = []
     source: Source | None = Field(default=None, description="With an operator repository: what printed the root")
     untraced: Untraced | None = None

@@ -25,7 +25,7 @@ _API = lazy.pattern(r"\baclnn[A-Z][A-Za-z\d]*")
 
 def add_plogs(sessions: Sessions, plogs: Plogs) -> list[Test]:
     """Returns a case for each log whose other errors may prove a device fault. It is listed only if they do."""
-    processes = _processes_of(sessions, plogs)
+    processes = _processes_of(sessions, plogs) if plogs.processes else []
     failed = [test for _, session in sessions for test in session.tests if test.status == "failed" and test.failures]
     taken: set[Entry] = set()
     for test in failed if processes else ():
