@@ -229,7 +229,7 @@ def comparison(file: str, text: str, first: int, mode: Mode | None = None) -> li
         if match["subject"]:
             mode = GRAPH_WORDS.get(match["subject"]) or _KERNEL_NAME_MODES.get(match["subject"][:4], mode)
         elif match["index"]:
-            listed = ListedDifference("difference", file, number, row[:MAX_TEXT], match[0], mode=mode)
+            listed = ListedDifference("difference", file, number, intern(row[:MAX_TEXT]), intern(match[0]), mode=mode)
             listed.index, listed.expected = int(match["index"]), match["expected"] or match["golden"]
             listed.actual = match["actual"] or match["npu"]
             events.append(listed)

@@ -56,7 +56,7 @@ def _entries(error: Unparsed) -> list[Event]:
         entry.case, entry.mode, entry.phase, entry.logged = error.case, error.mode, error.phase, error.logged
         entry.pid, entry.main_pid, entry.first_line = entry.pid or error.pid, error.main_pid, error.first_line
         # Many cases fail in the same words.
-        entry.text, entry.message = intern(entry.text), intern(entry.message)
+        entry.text, entry.message, entry.origin = intern(entry.text), intern(entry.message), intern(entry.origin)
     return entries
 
 
