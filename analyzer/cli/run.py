@@ -52,6 +52,7 @@ def run(
     from analyzer.ci.wrapper import Console, run_through
     from analyzer.commits.recording import record_commits
     from analyzer.records.paths import CONSOLE
+    from analyzer.records.wording import say
 
     folder = logs / f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}"
     collector, console = Collector(command, folder), Console(folder / CONSOLE)
@@ -76,7 +77,8 @@ def run(
             for failure in collector.collect(status):
                 tell(f"not collected: {failure}")
             analysed = _analyze([*arguments, "--", str(folder), *map(str, include or ())])
-            tell(f"logs are in {folder}; " + (f"reports are in {report_dir}" if analysed else "the analysis failed"))
+            key = "wrapper.analysed" if analysed else "wrapper.not_analysed"
+            tell(say(key, logs=str(folder), reports=str(report_dir))[options.chosen_lang(lang)])
         except (Exception, KeyboardInterrupt) as error:  # nothing here may change the command's exit status
             tell(f"the run was not analysed: {error or 'interrupted'}")
     raise typer.Exit(status)

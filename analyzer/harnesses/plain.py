@@ -60,7 +60,7 @@ def _only_describes(file: InputFile) -> bool:
 def _outside_tests(file: InputFile, inputs: Inputs, some_test_failed: bool) -> Test:
     if some_test_failed or file.run_failures:  # which is why the shell, the build tool and the job gave up
         closing = _closing_lines(file.entries)
-        rest = [entry for entry in file.entries if entry not in closing]
+        rest = [entry for entry in file.entries if closing.get(entry, "not_started") == "not_started"]
         test = _log_test([file], rest, Ending(worked_until=file.ending.worked_until, stopped_at=1), inputs)
     else:
         test = _log_test([file], file.entries, file.ending, inputs)
@@ -82,24 +82,22 @@ def _log_test(files: list[InputFile], entries: list[Entry], ending: Ending, inpu
         started=min((file.first_time for file in files if file.first_time), default=None),
         pids=tuple(dict.fromkeys(entry.pid for entry in entries if entry.pid and entry.kind != "plog")),
     )
-    _divide(test, [entry for entry in entries if entry.kind in MESSAGE_KINDS], ending)
+    _divide(test, [entry for entry in entries if entry.kind in MESSAGE_KINDS], ending, files[0].has_tests)
     for failure in test.failures:
         failure.plog = [] if failure.is_outlived else inputs.plogs.errors_around(failure.entries)
     return test
 
 
-def _divide(test: Test, entries: list[Entry], ending: Ending) -> None:
+def _divide(test: Test, entries: list[Entry], ending: Ending, has_tests: bool) -> None:
     """Into the errors that the program outlived, those that it ended on, and those after it was asked to stop."""
     last_word = ending.last_word
     closing = _closing_lines(entries)
     for entry in closing:
         entry.level = "error"
     job_passed = last_word is not None and last_word.level != "error"
-    lasting = [
-        entry for entry, says in closing.items() if says != "step_failed" and (says == "test_failed" or not job_passed)
-    ]
+    lasting = [entry for entry, says in closing.items() if says in _not_undone(job_passed, has_tests)]
     lasting += [] if job_passed else _uncaught_exceptions(entries)
-    alive_until = sys.maxsize if job_passed else ending.worked_until
+    alive_until = sys.maxsize if job_passed else _end_of_work(entries, ending.worked_until)
     if (first := min((entry.first_line or entry.line for entry in lasting), default=alive_until)) < alive_until:
         alive_until = first - LEAD_UP
     stopped_at = ending.stopped_at if ending.stopped_at and not closing else sys.maxsize
@@ -117,6 +115,22 @@ def _divide(test: Test, entries: list[Entry], ending: Ending) -> None:
         declared = Declared("unknown", says_failed, "closing line", summary=say("summary.closing_line"))
         test.status, test.fallback = "failed", Failure(entries=[says_failed], declared=declared, is_whole_log=True)
         test.closing_line = last_word
+
+
+def _end_of_work(entries: list[Entry], line: int) -> int:
+    """Lines without a prefix look like the rest of the error above them, even where they tell of work."""
+    for entry in entries if line else ():
+        if entry.line == line + 1 and entry.kind == "detail" and read_closing(entry.message, ("working", "done")):
+            line += 1
+    return line
+
+
+def _not_undone(job_passed: bool, has_tests: bool) -> set[Says]:
+    """A suite that passes says nothing for another that was never built or never started."""
+    lasting: set[Says] = {"test_failed", "not_started"} if has_tests else {"test_failed"}
+    if not job_passed:
+        lasting |= {"job_failed", "not_built"} if has_tests else {"job_failed"}
+    return lasting
 
 
 def _excused(entries: list[Entry], excuse: Excuse) -> list[Failure]:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cache
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 import rtoml
@@ -12,10 +12,9 @@ from ahocorasick_rs import AhoCorasick, Implementation
 
 from analyzer.records.paths import PATTERNS
 
-Says = Literal[
-    "job_passed", "job_failed", "test_failed", "step_failed", "finished", "working", "recovering", "done", "stopping"
-]
-FAILED: tuple[Says, ...] = ("job_failed", "test_failed", "step_failed")
+Failed = Literal["job_failed", "test_failed", "not_started", "not_built", "step_failed"]
+Says = Literal[Failed, "job_passed", "finished", "working", "recovering", "done", "stopping"]
+FAILED: tuple[Says, ...] = get_args(Failed)
 MAX_LENGTH = 600  # a longer line is cut
 
 

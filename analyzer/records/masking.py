@@ -26,16 +26,20 @@ _SURE_NAME = (
 )
 _DOUBTFUL_NAME = r"(?:token|(?<![a-z])(?:pwd|auth|[as]k|sig|signature)|(?-i:(?<!TILING)_KEY)|(?<=[?&])key)"
 _QUOTE = r"""(?:\\*["']|&quot;|&apos;|&#(?:34|39);)"""
+_C = r"[\w.+/=~%-]"
+_CREDENTIAL = rf"(?={_C}{{0,200}}?[A-Za-z])(?![/.])(?:(?={_C}{{0,200}}?\d){_C}{{8,}}|{_C}{{20,}})"
 # What stands between a name and its value: an assignment, a pair, an XML element, or a `name` beside a `value`.
 _JOINT = (
     rf"(?:{_QUOTE},?\s*{_QUOTE}?value{_QUOTE}?\s*[=:]\s*"
-    rf"|{_QUOTE}?\]?[ \t]*(?:=>|[:=：](?![:=]))(?:\s*(?=[\[({{\"'])|[ \t]*)"
+    rf"|{_QUOTE}?\]?[ \t]*(?:=>|[:?]=|%3[AD]|: ?(?:\w+\[)?(?:Secret)?(?:str|bytes)\]?(?: \| None)? ?=(?!=)|[:=：](?![:=]))"
+    rf"(?:\s*(?=[\[({{\"'])|\s*(?={_CREDENTIAL}(?!\S))|[ \t]*)"
+    rf"|(?:\t+| is )(?={_QUOTE}?{_CREDENTIAL})"
     rf"|(?P<pair>{_QUOTE},\s*)|(?P<element>(?: [^<>\n]{{0,200}})?(?:>|&gt;)\s*(?:<!\[CDATA\[|<\w+>\s*)?))"
 )
 _NAMED = lazy.pattern(rf"(?i)(?:(?P<sure>{_SURE_NAME})|{_DOUBTFUL_NAME}){_JOINT}")
 _OPTION = lazy.pattern(
     rf"(?i)(?<![\w-])--?[\w-]{{0,30}}?(?:{_SURE_NAME}|token)(?:=|['\",]* +)(?![ -])"
-    r"|(?:sshpass|login(?: +\S+){0,4}?) +-p *"
+    r"|(?:sshpass|login(?: +\S+){0,4}?) +-p *|mysql\w*(?: +\S+){0,8}? +(?-i:-p)(?=\S)"
 )
 _OPENS_PAIR = lazy.pattern(rf"[(\[]\s*b?{_QUOTE}[\w.-]*$")
 _OPENS_ELEMENT = lazy.pattern(r"(?:<|&lt;)[\w:.-]*$")
@@ -48,8 +52,6 @@ _BRACKET_OR_ITEM = lazy.pattern(r"""([\[({])|([\])}])|\\*(["'])(?P<quoted>.*?)\\
 _BARE = lazy.pattern(r"""(?i:(?:bearer|basic|token|digest) +)?(?P<value>(?!(?:None|null|True|False)\b)[^\s"'\\]+)""")
 _REST_OF_LINE = lazy.pattern(r"""(?P<value>[^\n"']+)""")
 _ELEMENT_TEXT = lazy.pattern(r"(?P<value>.+?)(?=\]\]>|<|&lt;|\n|$)")
-_C = r"[\w.+/=~%-]"
-_CREDENTIAL = rf"(?={_C}{{0,200}}?[A-Za-z])(?![/.])(?:(?={_C}{{0,200}}?\d){_C}{{8,}}|{_C}{{20,}})"
 _LOOKS_SECRET = lazy.pattern(_CREDENTIAL)
 _VENDOR_TOKENS = (
     r"gh[pousr]_[A-Za-z0-9]{20,}",
@@ -132,7 +134,7 @@ _RULES: tuple[tuple[str, Callable[[str], Iterator[Stretch]]], ...] = (
         + ' sig" signature" signature\\ signature>',
         _named_values,
     ),
-    ("-pass -secret -key -token _key _token sshpass login", _option_values),
+    ("-pass -secret -key -token _key _token sshpass login mysql", _option_values),
     (
         "ghp_ gho_ ghu_ ghs_ ghr_ github_pat glpat- glrt- gldt- glcbt- glptt- hf_ sk- k_live_ k_test_ xox "
         "akia asia hpua ltai aiza pypi- npm_ eyj",

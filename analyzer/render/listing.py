@@ -33,9 +33,9 @@ def _line(problem: Problem) -> str:
     fields = [
         group.fingerprint,
         words["known"] if group.known_issue else group.state and words[f"show.{group.state}"],
-        str(len(group.cases)),
+        str(len(group.cases)) + (f", {words['show.passed_on_rerun']}" if problem.is_flaky else ""),
         f"{problem.cause} {certainty}",
-        problem.owner + ("?" if finding.operator_at_fault is None and finding.category != "unknown" else ""),
+        problem.owner,
         _subjects(group),
         problem.assignee and "@" + clip(problem.assignee, 24),
         problem.root if finding.cause == "unknown" else problem.wording.summary,

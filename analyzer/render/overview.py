@@ -30,6 +30,7 @@ class Problem(Struct):
     victims: int
     assignees: list[str]
     words: Words
+    is_flaky: bool = False  # all its cases passed when they were run again
 
     @property
     def assignee(self) -> str:
@@ -41,7 +42,9 @@ class Problem(Struct):
 
     @property
     def owner(self) -> str:
-        return CATEGORY_NAMES[self.group.category][self.words.lang]
+        """With a question mark where the logs do not prove it."""
+        is_unproven = self.finding.operator_at_fault is None and self.group.category != "unknown"
+        return CATEGORY_NAMES[self.group.category][self.words.lang] + "?" * is_unproven
 
     @property
     def blame(self) -> str:
@@ -63,7 +66,8 @@ class Problem(Struct):
     def state(self) -> str:
         group, words = self.group, self.words
         since = group.state == "ongoing" and group.first_seen and words("since", time=group.first_seen[:10])
-        return dotted([group.state and words[group.state], since or None, group.known_issue and words["known"]])
+        flaky = words["show.passed_on_rerun"] if self.is_flaky else None
+        return dotted([group.state and words[group.state], since or None, group.known_issue and words["known"], flaky])
 
     @property
     def steps(self) -> list[str]:
@@ -93,11 +97,14 @@ class Problem(Struct):
 def problems(report: Report, words: Words) -> list[Problem]:
     examples = report.examples()
     victims = Counter(finding.fingerprint for case in report.cases for finding in case.findings if finding.caused_by)
+    unsettled = (case for case in report.cases if case.status == "failed" or not case.flaky)
+    failing = {finding.fingerprint for case in unsettled for finding in case.findings}
     found = []
     for number, group in enumerate(report.groups, 1):
         case, finding = examples[group.fingerprint]
         people, wording = assignees(report, group), finding.worded(words.lang)
-        found.append(Problem(number, group, case, finding, wording, victims[group.fingerprint], people, words))
+        hit, is_flaky = victims[group.fingerprint], group.fingerprint not in failing
+        found.append(Problem(number, group, case, finding, wording, hit, people, words, is_flaky))
     return found
 
 

@@ -25,6 +25,9 @@ RED = {
     "unknown harness": "case 1 FAIL\n" + STEPS + "Finished: SUCCESS\n",
     "totals": "Result: 7/9 cases passed\n",
     "unknown error, then clean-up": STEPS + "F0102 03:04:06.000001 77 store.cc:40] the ledger is torn\n" + CLEAN_UP,
+    "totals in Chinese": "用例总数: 10, 成功: 8, 失败: 2\n",
+    "another case passed": "case add_fp16 failed\ncase add_fp32 passed\n" + STEPS,
+    "gave up": "attempt 1 failed, retrying\nattempt 2 failed, giving up\n",
     "cut traceback": STEPS + CAUGHT.removesuffix(OOM),
     "another process worked on": UNCAUGHT + STEPS,
     "a last step of another rank": CAUGHT + STEPS.splitlines(keepends=True)[0],
@@ -41,6 +44,10 @@ GREEN = {
     "job passed": UNCAUGHT + "Job succeeded\n",
     "step was retried": "ERROR: script returned exit code 1\nRetrying\nFinished: SUCCESS\n",
     "command was optional": "env.sh: line 2: conda: command not found\n" + STEPS,
+    "retried with less": OOM + "Retrying with batch size 8\nstep 1 loss 0.5\nTraining finished\n",
+    "nothing listed": "Failed cases: []\n==7== ERROR SUMMARY: 0 errors from 0 contexts\n",
+    "negative test": "aclnnAdd failed as expected\n",
+    "settings": "export HCCL_EXEC_TIMEOUT=600 FAIL_FAST=1\n",
     "set -x": "++ grep -c 'Segmentation fault' out.log\n+ echo TEST FAILED\n",
     "gitlab echo": '$ test -f ok || echo "ERROR: build failed"\nJob succeeded\n',
     "github script": f"##[group]Run cat <<EOF\n{OOM}EOF\n##[endgroup]\nall good\n",
@@ -123,3 +130,29 @@ def test_one_reason_in_many_apis_is_as_many_problems(tmp_path, joint):
     traceback = 'Traceback (most recent call last):\n  File "t.py", line 1, in f\n    op(x)\nRuntimeError: call '
     (case,) = analyse_text(tmp_path, "".join(f"{traceback}{api} failed{joint}{reason}\n" for api in apis)).cases
     assert [(each.api, each.cause) for each in case.findings] == [(api, "dtype_unsupported") for api in apis]
+
+
+PASSING_SUITE = """[==========] Running 1 test from 1 test suite.
+[ RUN      ] Sin.wide
+[       OK ] Sin.wide (0 ms)
+[==========] 1 test from 1 test suite ran. (0 ms total)
+[  PASSED  ] 1 test.
+"""
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_red"),
+    [
+        ("make: *** [Makefile:3: cos_test] Error 2", "", True),
+        ("make: *** [Makefile:3: optional] Error 2", "Finished: SUCCESS", False),
+        ("make: *** No rule to make target 'clean'.  Stop.", "", False),
+        ("./cos_test: error while loading shared libraries: libascendcl.so: cannot open", "Finished: SUCCESS", True),
+        ("run.sh: line 3: ./cos_test: No such file or directory", "", True),
+        ("pytest: error: unrecognized arguments: --npu", "", True),
+        ("run.sh: line 1: ./set_env.sh: No such file or directory", "", False),
+        ("run.sh: line 2: npu-smi: command not found", "", False),
+    ],
+)
+def test_a_passing_suite_does_not_vouch_for_one_that_never_ran(tmp_path, before, after, is_red):
+    cases = analyse_text(tmp_path, f"{before}\n{PASSING_SUITE}{after}\n").cases
+    assert [case.status for case in cases] == ["passed", "failed"][: 1 + is_red]

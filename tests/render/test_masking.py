@@ -21,6 +21,14 @@ S = "s3cr3tV4lu3xyz"
         "X-Auth-Token: {}",
         "Cookie: session={}; theme=dark",
         "password={}",
+        "token: str = '{}'",
+        "api_key: Optional[str] = '{}'",
+        "SECRET_KEY := {}",
+        "client_secret\t{}",
+        "next=%2Flogin%3Fpassword%3D{}",
+        "mysql -h db -uroot -p{}",
+        "the password is {}",
+        "password:\n  {}",
         "DB_PASSWORD = '{} and more'",
         'os.environ["HF_TOKEN"] = "{}"',
         '{{"api_key": "{}"}}',
@@ -123,3 +131,12 @@ def test_no_report_holds_a_secret_from_around_a_root_or_from_a_fact(tmp_path):
     report = analyzer.analyze(tmp_path, surroundings=True)
     assert len(report.cases[0].findings[0].surroundings) == 5
     assert S not in report.model_dump_json()
+
+
+@pytest.mark.parametrize("text", ["the password is required", "Enter password:\nTraceback (most recent call last):"])
+def test_prose_about_a_password_stays(text):
+    assert mask_secrets(text) == text
+
+
+def test_a_value_before_another_assignment_is_masked():
+    assert "hunter" not in mask_secrets("password: hunter user = ci")

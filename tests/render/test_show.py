@@ -219,3 +219,19 @@ def test_a_problem_in_full_leaves_out_debug_lines_and_a_ranking_of_one(night):
 
 def test_a_persons_list_quotes_each_root(saved):
     assert cli("show", saved, "--for", "li", "--lang", "en").count("   Root ") == 2
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_an_owner_that_is_not_proven_is_marked_in_every_list(format):
+    cases = [case(f"c{n}", finding(f"f{n}", operator_at_fault=None), operator=f"Op{n}") for n in range(20)]
+    lines = [line for line in render(report(*cases), format, "en").splitlines() if re.match(r"\W*(?:18|19)\b", line)]
+    assert lines
+    assert all("operator?" in line for line in lines)
+
+
+def test_a_problem_whose_cases_passed_on_rerun_says_so(tmp_path):
+    run = report(case("add_1", finding("aa11")), case("mul_1", finding("bb11")))
+    run.cases[0].status, run.cases[0].flaky = "passed", True
+    (tmp_path / "report.json").write_text(render(run, "json", "en"), "utf-8")
+    marked = [line[:4] for line in cli("show", tmp_path, "--lang", "en").splitlines() if "passed on rerun" in line]
+    assert marked == ["aa11"]
