@@ -31,7 +31,8 @@ _CREDENTIAL = rf"(?={_C}{{0,200}}?[A-Za-z])(?![/.])(?:(?={_C}{{0,200}}?\d){_C}{{
 # What stands between a name and its value: an assignment, a pair, an XML element, or a `name` beside a `value`.
 _JOINT = (
     rf"(?:{_QUOTE},?\s*{_QUOTE}?value{_QUOTE}?\s*[=:]\s*"
-    rf"|{_QUOTE}?\]?[ \t]*(?:=>|[:?]=|%3[AD]|: ?(?:\w+\[)?(?:Secret)?(?:str|bytes)\]?(?: \| None)? ?=(?!=)|[:=：](?![:=]))"
+    rf"|{_QUOTE}?\]?[ \t]*(?:=>|[:?]=|%3[AD]"
+    r"|: ?(?:\w+\[)?(?:Secret)?(?:str|bytes)\]?(?: \| None)? ?=(?!=)|[:=：](?![:=]))"
     rf"(?:\s*(?=[\[({{\"'])|\s*(?={_CREDENTIAL}(?!\S))|[ \t]*)"
     rf"|(?:\t+| is )(?={_QUOTE}?{_CREDENTIAL})"
     rf"|(?P<pair>{_QUOTE},\s*)|(?P<element>(?: [^<>\n]{{0,200}})?(?:>|&gt;)\s*(?:<!\[CDATA\[|<\w+>\s*)?))"

@@ -82,6 +82,7 @@ def _pool(work: Callable[[int], Any], workers: int) -> "Iterator[ProcessPoolExec
 
     lifeline, held_end = multiprocessing.Pipe(duplex=False)
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (work, lifeline, held_end))
+    results = pool._result_queue._writer  # type: ignore[attr-defined]
     try:
         with warnings.catch_warnings():
             # Python warns of forking beside threads; a worker takes none of their locks.
@@ -94,6 +95,8 @@ def _pool(work: Callable[[int], Any], workers: int) -> "Iterator[ProcessPoolExec
     finally:
         held_end.close()
         lifeline.close()
+        # A worker may end halfway through a result. While our end is open, the pool waits for the rest for ever.
+        results.close()
         pool.shutdown(wait=False)
 
 

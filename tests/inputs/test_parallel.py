@@ -4,6 +4,7 @@ import gc
 import os
 import random
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -184,3 +185,14 @@ def test_an_item_that_kills_its_worker_costs_only_itself():
         return os.kill(os.getpid(), signal.SIGKILL) if item == 3 else item
 
     assert list(workers.isolated_map(work, range(7), 2, lambda item: "fatal")) == [0, 1, 2, "fatal", 4, 5, 6]
+
+
+def test_a_program_ends_though_it_left_workers_halfway_through_their_results():
+    program = """
+from analyzer.records.workers import parallel_map
+for _ in range(5):
+    results = parallel_map(bytes, [20_000_000] * 8)
+    next(results)
+    results.close()
+"""
+    assert subprocess.run([sys.executable, "-c", program], timeout=120).returncode == 0
