@@ -38,6 +38,7 @@ def text_parser(library: Library) -> TextParser:
     return TextParser(
         Markers([*alarms, *anchors, *TRACEBACK_MARKERS, *anchors_of(FAILED), *quotation_markers()], VERSION_MARKERS),
         library.meaning,
+        library.may_match_exactly,
     )
 
 

@@ -34,7 +34,7 @@ class Quotations:
         self._holds, self._until = "", 0
 
     def is_quoted(self, number: int, line: str) -> bool:
-        if line.startswith("[ERROR] ") and number > self._until:  # nearly all marked lines of a plog
+        if (not line or line.startswith("[ERROR] ")) and number > self._until:  # nearly all marked lines of a plog
             return False
         rest = without_carriers(line)
         if number <= self._until and re.match(self._holds, line if "##[" in line else rest):

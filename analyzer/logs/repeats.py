@@ -12,7 +12,8 @@ MAX_REPEATS = 20  # of one message; more add nothing but memory
 FLOOD_LINES = 200  # errors of one process in half a second
 
 _HEX_DIGITS = b"0123456789abcdef"
-_CODE = lazy.pattern(rb"(?:code|Code|result|errno|ret)[ is=:\[]{0,5}(-?(?:0x[\da-fA-F]+|\d+))|E([0-9A-Z]\d{4})\b")
+# A longer hexadecimal one is a register or the runtime's inner status, and tells no cause from another.
+_CODE = lazy.pattern(rb"(?:code|Code|result|errno|ret)[ is=:\[]{0,5}(-?(?:0x[\da-fA-F]{1,2}|\d+))\b|E([0-9A-Z]\d{4})\b")
 _ZERO = lazy.pattern(rb"(?<![\w.:-])0(?:\.0+)?(?![\w.:-])")
 # One pid, in one half of a second: ttk waits that long after a failure, so no such run spans two cases.
 _FLOOD = lazy.pattern(

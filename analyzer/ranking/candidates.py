@@ -11,6 +11,7 @@ from analyzer.knowledge.operators import activity_of
 from analyzer.ranking.diagnosis import innermost
 from analyzer.ranking.features import Clue
 from analyzer.ranking.meanings import Meaning, Meanings
+from analyzer.records import lazy
 from analyzer.records.entries import MESSAGE_KINDS, Entry
 from analyzer.records.tests import Failure
 from analyzer.records.times import shifted
@@ -20,6 +21,7 @@ COMPARED = 100  # unknown messages of one level that are compared at once
 OF_A_SIGNATURE = 3  # lines; any more say the same
 OLD_SECONDS = 120
 
+_ADDRESS_OR_ID = lazy.pattern(r"0x[0-9a-f]{5,}|[iI]d=\d+")
 _TO_THE_END = ((2, "at the end"), (5, "near the end"), (100, "lines follow"), (inf, "many lines follow"))
 
 
@@ -36,12 +38,16 @@ class Selection:
         self.chosen: list[Candidate] = []
         self.rest: list[Entry] = []
         seen: set[tuple[str, str | None, str | None]] = set()
+        read: set[tuple[str, str | None]] = set()
         counts: Counter[str | None] = Counter()
         for place, entry in enumerate(entries, 1 - len(entries)):
+            if (repeat := (_ADDRESS_OR_ID.sub("", entry.message), entry.level)) in read and place:
+                continue
             is_surplus = counts[entry.level] >= COMPARED and entry.kind != "exception" and place < -COMPARED // 4
             if is_surplus and not meanings.library.may_match_exactly(entry.message):
                 self.rest.append(entry)
                 continue
+            read.add(repeat)
             meaning = meanings.of(entry, test)
             if not may_be_root(entry, meaning, is_last=not place):
                 continue
