@@ -70,6 +70,15 @@ def _end_paragraph(writer: _Writer) -> None:
         writer.last = None
 
 
+def _cut_at(frame: Entry, frames: tuple[Entry, ...]) -> Entry:
+    """A failed assertion's statement is its reason, even where the exception's line is lost."""
+    if frame.source and frame.source.message.startswith("assert "):
+        last, message = frame.source, f"AssertionError: {frame.source.message}"
+    else:
+        last, message = frame, CUT_TRACEBACK
+    return Entry("exception", frame.file, last.line, last.text, message, "error", frames=frames)
+
+
 class EntryParser:
     """Feed it lines in order; entries are appended to `entries`."""
 
@@ -94,7 +103,7 @@ class EntryParser:
     def unfinished(self) -> list[Entry]:
         """For each traceback that the text ends in, an error on its last frame."""
         return [
-            Entry("exception", self.file, last.line, last.text, CUT_TRACEBACK, "error", frames=tuple(writer.frames))
+            _cut_at(last, tuple(writer.frames))
             for writer in self._writers.values()
             if writer.frames and (last := writer.frames[-1]).line >= self._last_line - 2
             if writer.awaits_exception or last.level == "error"

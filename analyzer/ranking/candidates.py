@@ -8,7 +8,7 @@ from math import inf
 from msgspec import Struct
 
 from analyzer.knowledge.operators import activity_of
-from analyzer.ranking.diagnosis import innermost
+from analyzer.ranking.diagnosis import ended_a_program, innermost
 from analyzer.ranking.features import Clue
 from analyzer.ranking.meanings import Meaning, Meanings
 from analyzer.records import lazy
@@ -121,6 +121,8 @@ def _own_traits(candidate: Candidate) -> Iterator[str]:
         yield "quoted"
     if frame := innermost(entry.frames):
         yield "has frames"
+        if ended_a_program(entry):
+            yield "ends the program"
         if activity := activity_of(frame):
             yield f"raised in {activity}"
 
@@ -129,7 +131,7 @@ def _place(entry: Entry, previous: Entry | None, errors: list[int], last: int, o
     if not previous:
         yield "first"
     elif entry.line - previous.line <= 1:
-        yield "under another"
+        yield "under a heading" if previous.message.endswith(":") else "under another"
     if entry.level != "error":
         at = bisect_left(errors, entry.line)
         gap = min((abs(line - entry.line) for line in errors[max(at - 1, 0) : at + 1]), default=None)

@@ -86,6 +86,10 @@ def innermost(frames: tuple[Entry, ...]) -> Entry | None:
     return next((frame for frame in frames[::-1] if activity_of(frame) != "passing_through"), None)
 
 
+def ended_a_program(entry: Entry) -> bool:
+    return bool(entry.frames) and entry.frames[0].origin.startswith("<module>")
+
+
 def certain(cause: Cause, confidence: float, *others: Cause) -> dict[Cause, float]:
     """A distribution for a cause that a rule gave, with the doubt shared among `others`."""
     return {cause: confidence} | {other: (1 - confidence) / len(others) for other in others}

@@ -51,6 +51,9 @@ def lines_of(clues: Sequence[Clue], circumstances: tuple[str, ...]) -> Iterator[
     readable = [cause for cause in KNOWN_CAUSES if not (was_called and cause in SETUP_CAUSES)]
     earlier: dict[str, set[Cause]] = defaultdict(set)
     last_places = {(grade, clue.cause): place for place, (clue, grade) in enumerate(zip(clues, grades, strict=True))}
+    firsts = {clue.signature: place for place, clue in reversed(list(enumerate(clues))) if clue.signature}
+    endings = (place for place, clue in enumerate(clues) if "ends the program" in clue.traits)
+    fatal = next((place for place in endings if grades[place] in ("exact", "telling")), 0)
     strong = 0
     for place, (clue, grade) in enumerate(zip(clues, grades, strict=True)):
         likeliest = _likeliest(clue, readable)
@@ -63,6 +66,10 @@ def lines_of(clues: Sequence[Clue], circumstances: tuple[str, ...]) -> Iterator[
             for (other, cause), last in last_places.items()
             if last > place and other in EXPLAINING
         )
+        if place < fatal:
+            later["before the reason that ends the program"] = None
+        if clue.signature in firsts and firsts[clue.signature] < place:
+            later["repeats a signature"] = None
         explained = sorted({cause for other in EXPLAINING for cause in earlier.get(other, ())})
         order = () if grade == "proof" else _of_order(grade, place, strong, earlier, own)  # it may be printed last
         yield Line(

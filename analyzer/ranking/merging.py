@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from analyzer.ranking.diagnosis import Depth, Diagnosis
+from analyzer.ranking.diagnosis import Depth, Diagnosis, ended_a_program
 from analyzer.records.vocabulary import SETUP_CAUSES, Cause, Mode
 from analyzer.signatures.ids import OUT_OF_BOUNDS
 
@@ -54,12 +54,8 @@ def _is_independent(other: Diagnosis, previous: Diagnosis) -> bool:
     if other.depth != Depth.REASON or not (other.root.level or (other.signature and not other.signature.is_broad)):
         return False
     if other.cause in _AFTERMATH:
-        return other.cause == "unknown" and _ended_a_program(other)
-    return other.signature is not None or other.probabilities[other.cause] >= SURE or _ended_a_program(other)
-
-
-def _ended_a_program(diagnosis: Diagnosis) -> bool:
-    return bool(diagnosis.root.frames) and diagnosis.root.frames[0].origin.startswith("<module>")
+        return other.cause == "unknown" and ended_a_program(other.root)
+    return other.signature is not None or other.probabilities[other.cause] >= SURE or ended_a_program(other.root)
 
 
 def _is_exact(diagnosis: Diagnosis) -> bool:
@@ -115,7 +111,7 @@ def _repeats(known: Diagnosis, weaker: Diagnosis) -> bool:
     if known.failure is not weaker.failure or known.problem == weaker.problem:
         return known.problem == weaker.problem
     # The layers and processes of one program report one failure in different words.
-    return not all(_is_exact(each) or _ended_a_program(each) for each in (known, weaker))
+    return not all(_is_exact(each) or ended_a_program(each.root) for each in (known, weaker))
 
 
 def _is_status_word(diagnosis: Diagnosis) -> bool:

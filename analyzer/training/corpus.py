@@ -18,8 +18,8 @@ FORMS = 1 + VARIANTS
 FORM_WEIGHTS = [1.6, *[0.7] * VARIANTS]  # the example as written counts most
 # A person's verdict on a real message has to outweigh the written examples that resemble it.
 EXTRA_WEIGHT = 4.0
-CHECK_WEIGHT = 1.5
-ROOT_WEIGHT = 3.0
+CHECK_WEIGHT = 1.0
+ROOT_WEIGHT = 5.0
 REMARK_WEIGHT = 1.0
 _UNSEEN_MARGIN = -2.0  # for a label that the other folds lack
 

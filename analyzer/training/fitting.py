@@ -25,9 +25,9 @@ PENALTY = 1.4
 # A kind with a larger value is cheaper for the model to lean on. Concepts carry over to unseen wording; letters less.
 KIND_VALUES = {
     features.WORD: 1.0,
-    features.PAIR: 0.6,
+    features.PAIR: 0.85,
     features.LETTERS: 0.5,
-    features.CONCEPT: 1.3,
+    features.CONCEPT: 1.15,
     features.GRAMMAR: 0.7,
     features.ORIGIN: 0.7,
     features.OUTLINE: 0.8,

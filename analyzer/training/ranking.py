@@ -23,9 +23,11 @@ WEIGHTS = {
     "tuned on": (1.5, 0.5),
     "team": (2.0, 0.3),
     "written": (2.0, 0.3),
-    "composed": (0.3, 0.0),
+    "composed": (0.2, 0.0),
 }
 OTHERS_HIDDEN = 0.3  # of the other lines' signatures, along with the root's
+# In log odds. Signatures and examples were written with these logs' misses in view, so fresh logs do worse.
+OPTIMISM = 0.4
 CALIBRATED_ON = ("real", "team")
 
 
@@ -100,7 +102,7 @@ def _calibration(answers: list[tuple[Question, Choice | None]]) -> tuple[float, 
     if len(set(right)) < 2:
         return 1.0, 0.0
     fitted = LogisticRegression().fit(odds, right)
-    return round(float(fitted.coef_[0, 0]), 3), round(float(fitted.intercept_[0]), 3)
+    return round(float(fitted.coef_[0, 0]), 3), round(float(fitted.intercept_[0]) - OPTIMISM, 3)
 
 
 def _scores(answers: list[tuple[Question, Choice | None]]) -> LogScores:
