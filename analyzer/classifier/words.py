@@ -15,6 +15,7 @@ _TOKEN = re.compile(
       | (?P<subjectliteral>\b(?:OpName:|op)\[\w*\]|\bnode:[\w/]+(?:\(\w+\))?|\b\w+Ai(?:Core|Cpu)(?=\ ADD_))
       | (?P<builtinliteral>'(?:NoneType|list|dict|tuple|str|int|float|bool)'(?=\ object|\ and))
       | (?P<classliteral>'\w*[A-Z]\w*'(?=\ object))
+      | (?P<thusliteral>(?<=,\ )so\b|\bso\ (?:far|that)\b)
       | (?P<addressliteral>\b0x[0-9a-fA-F]+)
       | (?P<urlliteral>\bhttps?://\S+)
       | (?P<pathliteral>(?<![\w/])\.{0,2}(?:/[\w.+-]+)+/)

@@ -7,7 +7,7 @@ from math import exp, log
 from msgspec import Struct
 
 from analyzer.classifier.model import RankerWeights
-from analyzer.ranking.features import Clue, Features, lines_of, of_no_failure
+from analyzer.ranking.features import Clue, Feature, lines_of, of_no_failure
 from analyzer.records.vocabulary import CAUSES, Cause
 
 SUREST = 0.99  # two readers of one log agree no more often
@@ -22,7 +22,7 @@ class Choice(Struct, frozen=True):
 def choose(clues: Sequence[Clue], circumstances: tuple[str, ...], model: RankerWeights) -> Choice | None:
     """None if most likely no line reports an error."""
 
-    def score(features: Features) -> float:
+    def score(features: list[Feature]) -> float:
         return sum([model.weights.get(name, 0.0) * value for name, value in features])
 
     scores: dict[tuple[int, Cause], float] = {}

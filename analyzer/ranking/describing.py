@@ -1,5 +1,7 @@
 """Writes the ranker's choice out as a diagnosis: what backs it, how much it says, and the lines around it."""
 
+import re
+
 from analyzer.classifier.model import LABELS
 from analyzer.knowledge.operators import activity_of
 from analyzer.ranking.candidates import Candidate, clue_of, may_be_root
@@ -43,7 +45,7 @@ def diagnosis_of(
         keys = (shape_of(facts.get(key, "")) or facts.get(key, "") for key in signature.key)
         problem = " ".join([signature.id, *keys])
     else:
-        problem = root.meaning.shape
+        problem = shape_of(_without_name(root.entry.message, failure.test))
 
     raised = [entry for entry, _ in lines if entry.frames]
     nearest = next((entry for entry in raised[::-1] if entry.line <= root.entry.line), raised[0] if raised else None)
@@ -105,6 +107,12 @@ def _related(entry: Entry, meaning: Meaning) -> Related:
         label = LABELS[meaning.words.index(max(meaning.words))]
         cause = next((each for each in CAUSES if each == label), None)
     return Related(entry, meaning.matches, cause if is_error else None, is_error)
+
+
+def _without_name(message: str, test: str) -> str:
+    if not test or test not in message:
+        return message
+    return re.sub(rf"(?<![A-Za-z\d]){re.escape(test)}(?![A-Za-z\d])", "", message)
 
 
 def _distance(root: Entry, entry: Entry) -> tuple[bool, int]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from analyzer.ranking.diagnosis import Depth, Diagnosis, ended_a_program
+from analyzer.ranking.incidents import is_verdict
 from analyzer.records.vocabulary import SETUP_CAUSES, Cause, Mode
 from analyzer.signatures.ids import OUT_OF_BOUNDS
 
@@ -35,6 +36,8 @@ def merged(diagnoses: list[Diagnosis], run_order: Sequence[Mode]) -> list[Diagno
             kept.append(by_problem.setdefault(key, diagnosis))
         elif diagnosis.depth == Depth.WRAPPER:
             kept[-1].absorb(diagnosis)
+    if len(firsts) == 1 and all(is_verdict(diagnosis.root) for diagnosis in kept):
+        return sorted(kept, key=lambda diagnosis: diagnosis.root.line)
     kept.sort(key=lambda diagnosis: (_stage(diagnosis, run_order), places[diagnosis]))
     # The usual order of stages only places those that a result table gave without a time.
     timed = iter(sorted(filter(_logged, kept), key=_logged))

@@ -3,7 +3,7 @@
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,10 +13,10 @@ from analyzer.logs.entries import EntryParser
 from analyzer.records.entries import MESSAGE_KINDS, Entry, Level
 from analyzer.records.paths import MODELS
 from analyzer.records.tests import Failure, Step
-from analyzer.records.vocabulary import ARGUMENT_CAUSES, CAUSES, KNOWN_CAUSES, SETUP_CAUSES
+from analyzer.records.vocabulary import ARGUMENT_CAUSES, CAUSES, KNOWN_CAUSES, SETUP_CAUSES, Cause
 from analyzer.signatures.ids import HARNESS
 from analyzer.signatures.library import Library
-from analyzer.signatures.schema import Signature
+from analyzer.signatures.schema import EXPLAINING_ROLES, Signature
 from analyzer.training.examples import Example, read_examples, read_table
 from analyzer.training.samples import Source
 from analyzer.training.sampling import Sampler
@@ -59,38 +59,43 @@ def written_logs() -> Iterator[tuple[str, Label]]:
 
 
 def composed_failures(library: Library, examples: list[Example]) -> Iterator[tuple[Failure, Label]]:
-    """Each example of a cause, among lines that say less, and perhaps before the reason for a later failure."""
+    """Each example of a signature, among lines that say less, and perhaps before what follows from it."""
     by_role: dict[str, list[Signature]] = defaultdict(list)
     for signature in library.signatures.values():
         by_role[signature.role].append(signature)
-    silent = [other for other in by_role["wrapper"] + by_role["cascade"] if not other.cause]
+
+    def lines_for(roles: Sequence[str], *causes: Cause | None) -> list[str]:
+        return [each.examples[0] for role in roles for each in by_role[role] if each.cause in causes]
+
+    silent, reasons = lines_for(_ORDER[:2], None), lines_for(["cause"], *CAUSES)
+    crashes, refusal_codes = lines_for(["symptom"], "process_crash"), lines_for(["wrapper"], "argument_invalid")
+    chatter = [each.message for each in examples if each.label == "wrapper"]
     lost_peers = [each.message for each in examples if each.label == "communication" and _RAISED.match(each.message)]
-    aftermath = [other for other in by_role["symptom"] if other.cause == "process_crash"]
     for signature in library.signatures.values():
-        if not signature.cause or signature.role not in _ORDER:
+        cause, role = signature.cause, signature.role
+        if not cause or role not in _ORDER:
             continue
-        weaker = [
-            other
-            for role in _ORDER[: _ORDER.index(signature.role)]
-            for other in by_role[role]
-            if other.cause == signature.cause
-        ]
-        is_refusal_code = signature.role == "wrapper" and signature.cause == "argument_invalid"
-        is_rare = is_refusal_code or signature.role == "proof" or signature.cause == "process_crash"
-        for turn, example in enumerate(islice(cycle(signature.examples), TURNS * (4 if is_rare else 1))):
+        weaker = lines_for(_ORDER[: _ORDER.index(role)], cause)
+        vaguer = refusal_codes if role in EXPLAINING_ROLES and cause not in SETUP_CAUSES else []
+        if role == "cause" and cause in ARGUMENT_CAUSES:
+            vaguer = vaguer + lines_for(["symptom"], "tiling_failed", "op_missing")
+        is_refusal_code = (role, cause) == ("wrapper", "argument_invalid")
+        turns = TURNS * (4 if is_refusal_code or role == "proof" or cause == "process_crash" else 1)
+        for turn, example in enumerate(islice(cycle(signature.examples), turns)):
             chance = random.Random(f"{turn} {example}")
-            others = chance.sample(silent, chance.randrange(3)) + chance.sample(weaker, min(len(weaker), turn % TURNS))
-            lines = [example, *(other.examples[0] for other in others)]
+            lines = [example, *chance.sample(silent, chance.randrange(3))]
+            lines += chance.sample(weaker, min(len(weaker), turn % TURNS))
+            lines += [chance.choice(vaguer)] if vaguer and cause != "process_crash" and not turn % TURNS else []
+            lines += chance.sample(chatter, chance.choice([0] * 12 + [10, 30])) if role in ("cause", "proof") else []
             chance.shuffle(lines)
-            if signature.cause == "process_crash" and turn % 2:
-                lines += [chance.choice(lost_peers)]
+            if cause == "process_crash" and turn % 2:
+                lines.append(chance.choice(lost_peers))
             elif chance.random() < 0.3:
-                is_reason = signature.role in ("cause", "proof") and turn % 2
-                lines += [chance.choice(by_role["cause"] if is_reason else aftermath).examples[0]]
+                lines.append(chance.choice(reasons if role in ("cause", "proof") and turn % 2 else crashes))
             entries = [entry for number, line in enumerate(lines, 1) for entry in _entries(number, line, "error")]
-            failure = _placed(entries, lines.index(example) + 1, signature, chance)
-            cause = chance.choice(sorted(ARGUMENT_CAUSES)) if is_refusal_code and turn % 2 else signature.cause
-            yield failure, Label(file=signature.id, cause=cause, root_lines=[lines.index(example) + 1])
+            root = lines.index(example) + 1
+            truth = chance.choice(sorted(ARGUMENT_CAUSES)) if is_refusal_code and turn % 2 else cause
+            yield _placed(entries, root, signature, chance), Label(file=signature.id, cause=truth, root_lines=[root])
 
 
 def _placed(entries: list[Entry], root: int, signature: Signature, chance: random.Random) -> Failure:
@@ -117,13 +122,16 @@ def composed_setups(library: Library, examples: list[Example]) -> Iterator[tuple
 
 
 def composed_messages(library: Library, examples: list[Example]) -> Iterator[tuple[Failure, Label]]:
-    """An example, alone or under a wrapper. They show what a line's words count for, most where they say nothing."""
+    """An example, alone, under a wrapper or as the first of two verdicts. They show what words count for."""
     chance, silent = random.Random(0), _silent_wrappers(library)
     errors = [each for each in examples if each.label not in ("none", *SETUP_CAUSES)]
     for example in chance.sample(errors, min(MESSAGES, len(errors))):
         entries = _entries(2, example.message, "error")
         if example.label != "wrapper" and chance.random() < 0.4:
             entries = _entries(1, chance.choice(silent), "error") + entries
+        elif example.label != "wrapper" and chance.random() < 0.15:
+            verdicts = enumerate((example, chance.choice(errors)), 2)
+            entries = [entry for at, each in verdicts for entry in _entries(at, f"[FAIL] {each.message}", "error")]
         cause = example.label.replace("wrapper", "unknown")
         label = Label.model_validate({"file": example.message, "cause": cause, "root_lines": [2]})
         yield Failure(entries=entries, has_golden=chance.random() < 0.3), label
@@ -136,6 +144,9 @@ def composed_remarks(library: Library, examples: list[Example]) -> Iterator[tupl
     remarks = [each for each in examples if each.label in KNOWN_CAUSES and not _ALARM.search(each.message)]
     raised = [each for each in examples if each.label in CAUSES and _RAISED.match(each.message)]
     silent = _silent_wrappers(library)
+    harmless = [each for each in examples if each.label == "none"]
+    for example in chance.sample(harmless, min(REMARKS // 3, len(harmless))):
+        yield Failure(entries=_entries(1, example.message)), Label(file=example.message, cause="none")
     for remark in chance.sample(remarks, min(REMARKS, len(remarks))):
         entries, cause, root = _entries(1, remark.message), remark.label, 1
         match chance.randrange(5):

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 
-from analyzer.ranking.features import Clue, Features, lines_of, of_no_failure
+from analyzer.ranking.features import Clue, Feature, lines_of, of_no_failure
 from analyzer.training.fitting import Floats, Integers
 from analyzer.training.samples import Sample
 
@@ -25,7 +25,7 @@ class _Rows:
         self._cells: list[int] = []
         self._values: list[float] = []
 
-    def add(self, features: Features) -> int:
+    def add(self, features: list[Feature]) -> int:
         self._cells += [self._columns.setdefault(name, len(self._columns)) for name, _ in features]
         self._values += [value for _, value in features]
         self.ends.append(len(self._cells))

@@ -143,3 +143,14 @@ def test_endless_errors_do_not_hide_the_exception_that_ends_the_job(findings):
     chatter = [f"ERROR the layout of block {'z' * length} is not contiguous, skipped" for length in range(1, 400)]
     found = findings(*chatter, "ModuleNotFoundError: No module named 'einops'")
     assert found[-1].cause == "install_incomplete"
+
+
+def test_a_tensor_of_a_list_is_named_with_its_number(findings):
+    (finding,) = findings(DTYPE.replace("Tensor other", "tensor 0"))
+    assert finding.facts["param"] == "tensor 0"
+
+
+def test_a_missing_part_of_an_installed_library_is_a_version_skew(findings):
+    missing = "ModuleNotFoundError: No module named '{}'"
+    assert findings(missing.format("vllm.attention.layer"))[0].cause == "version_skew"
+    assert findings(missing.format("vllm"))[0].cause == "install_incomplete"

@@ -69,3 +69,35 @@ def test_an_engine_that_was_shut_down_did_not_die(findings):
     assert findings(shut_down, DIED) == []
     assert len(findings(DIED)) == len(findings(DIED, shut_down)) == 1
     assert [finding.cause for finding in findings(OUT_OF_MEMORY, shut_down, DIED)] == ["out_of_memory"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2026-01-02 03:04:05.100200: I tensorflow/core/numa.cc:31] could not open the file of the NUMA node: failed",
+        "2026-01-02 03:04:05.100200: E tensorflow/cuda_driver.cc:318] failed call to cuInit: UNKNOWN ERROR (303)",
+        "[2026-01-02 03:04:05.100][UC][I] Failed to find the block, cache miss error count 3",
+        "10/10 [====] - 1s 9ms/step - loss: 0.3 - mean_absolute_error: 0.41",
+        "no error so far\nProcessed prompts:   0%|          | 0/200 [00:00<?, ?it/s, est. speed input: 0.00 toks/s]",
+        f"--- Logging error ---\n{TRACEBACK.format('a.py')}\nValueError: closed\nMessage: 'failed'\nArguments: ()",
+    ],
+)
+def test_what_healthy_programs_print_is_no_failure(findings, text):
+    assert findings(text) == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "2026-01-02 03:04:05.100200300 [E:onnxruntime:, executor.cc:514 Run] Non-zero status code returned",
+        "failed to register layer: write /usr/lib/libx.so: invalid tar header",
+    ],
+)
+def test_an_unfamiliar_last_error_is_a_failure(findings, line):
+    assert [finding.root.line for finding in findings("starting", line)] == [2]
+
+
+def test_a_log_that_is_cut_after_an_assertion_is_read_by_its_statement(findings):
+    frame = '  File "a.py", line 3, in load'
+    (finding,) = findings("Traceback (most recent call last):", frame, "    assert table.shape == saved.shape")
+    assert (finding.cause, finding.root.line) == ("shape_invalid", 3)
