@@ -50,7 +50,9 @@ def lines_of(clues: Sequence[Clue], circumstances: tuple[str, ...]) -> Iterator[
         yield Line(
             [*_of_line(clue, grade), *earlier.of_line(clue, grade, own, place), *whole.of_line(own, place)],
             {
-                cause: [*_of_cause(clue, cause), *earlier.of_cause(cause), *whole.of_cause(clue, cause)]
+                cause: [("hidden behind a code", 2.0)]
+                if grade == "code" and cause not in (*whole.named, "unknown")
+                else [*_of_cause(clue, cause), *earlier.of_cause(cause), *whole.of_cause(clue, cause)]
                 for cause in dict.fromkeys(causes)
             },
         )
@@ -74,7 +76,7 @@ def grade_of(clue: Clue) -> str:
     if clue.traits[0] == "no level" and "beside an error" not in clue.traits:
         return "remark"
     surest = max(*clue.words[:_UNKNOWN], _about_an_argument(clue) - 0.15)
-    if surest >= TELLING and "is a status word" not in clue.traits:
+    if surest >= TELLING and "gives no reason" not in clue.traits:
         return "telling"
     if clue.role == "symptom":
         return "symptom"
@@ -106,10 +108,10 @@ class _Whole:
 
     def likeliest(self, clue: Clue, grade: str) -> list[Cause]:
         """By the line's words."""
-        if "is a status word" in clue.traits:  # `DEVICE_FAILED` names a step, and no reason
-            return []
         if grade == "code" and clue.cause == "argument_invalid":  # the code of every refusal
             return _ARGUMENTS
+        if "gives no reason" in clue.traits or _standing(clue) == "passed on":
+            return []
         return sorted(self._readable, key=lambda cause: -clue.words[_AT[cause]])[:3]
 
     def of_line(self, own: Cause, place: int) -> Iterator[Feature]:
@@ -197,13 +199,13 @@ def _of_cause(clue: Clue, cause: Cause) -> Iterator[Feature]:
     yield cause, 1.0
     yield f"{cause}, {_standing(clue)}", 1.0
     for trait in clue.traits:
-        if trait in _KINDS or trait.startswith(("raised in", "is from")):
+        if cause == "unknown" or trait in _KINDS or trait.startswith(("raised in", "is from")):
             yield f"{cause}, {trait}", 1.0
     if cause == "unknown":
         yield f"{standing}: unknown", 1.0
         yield f"{standing}: unknown by its words", log(chance + 0.02)
         yield f"{standing}: gives no reason", log(chance + clue.words[_NONE] + clue.words[_WRAPPER] + 0.02)
-    else:
+    elif standing != "passed on":
         yield "words", log(chance + 0.01)
         yield f"{standing}: words", log(chance + 0.01)
         yield f"{standing}: sure words", chance

@@ -36,7 +36,7 @@ def merged(diagnoses: list[Diagnosis], run_order: Sequence[Mode]) -> list[Diagno
             kept.append(by_problem.setdefault(key, diagnosis))
         elif diagnosis.depth == Depth.WRAPPER:
             kept[-1].absorb(diagnosis)
-    if len(firsts) == 1 and all(is_verdict(diagnosis.root) for diagnosis in kept):
+    if len(firsts) == 1 and all(any(is_verdict(line.entry) for line in each.related) for each in kept):
         return sorted(kept, key=lambda diagnosis: diagnosis.root.line)
     kept.sort(key=lambda diagnosis: (_stage(diagnosis, run_order), places[diagnosis]))
     # The usual order of stages only places those that a result table gave without a time.

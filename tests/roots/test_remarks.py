@@ -101,3 +101,17 @@ def test_a_log_that_is_cut_after_an_assertion_is_read_by_its_statement(findings)
     frame = '  File "a.py", line 3, in load'
     (finding,) = findings("Traceback (most recent call last):", frame, "    assert table.shape == saved.shape")
     assert (finding.cause, finding.root.line) == ("shape_invalid", 3)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Result: FAIL",
+        "py311: FAIL code 1 (2.1 seconds)\n  evaluation failed :( (2.2 seconds)",
+        "Build step 'Execute shell' marked build as failure",
+        "ERROR: script returned exit code 2",
+        "cann-triage: the command exited with status 3",
+    ],
+)
+def test_a_bare_verdict_has_no_cause(findings, line):
+    assert [(finding.cause, finding.operator_at_fault) for finding in findings(line)] == [("unknown", None)]
