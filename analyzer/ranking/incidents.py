@@ -10,7 +10,7 @@ QUIET_SECONDS = 5
 QUIET_LINES = 100
 LONGEST_LEAD_UP = 300  # lines of errors before an exception that can still be part of its report
 
-_VERDICT = lazy.pattern(r"\W{0,4}FAIL(?:ED)?\b\W{1,4}\w")
+_VERDICT = lazy.pattern(r".{0,40}?\bFAIL(?:ED)?\b\W{1,4}\w")
 
 
 def incidents(entries: list[Entry]) -> Iterator[list[Entry]]:

@@ -22,7 +22,7 @@ def merged(diagnoses: list[Diagnosis], run_order: Sequence[Mode]) -> list[Diagno
     """The independent diagnoses, in order of occurrence."""
     if len(diagnoses) < 2:
         return diagnoses
-    places = {diagnosis: place for place, diagnosis in enumerate(diagnoses)}
+    places = {diagnosis: float(place) for place, diagnosis in enumerate(diagnoses)}
     firsts = {diagnosis.failure: diagnosis for diagnosis in diagnoses[::-1]}
     later = [diagnosis for diagnosis in diagnoses if firsts[diagnosis.failure] is not diagnosis]
     kept: list[Diagnosis] = []
@@ -36,8 +36,10 @@ def merged(diagnoses: list[Diagnosis], run_order: Sequence[Mode]) -> list[Diagno
             kept.append(by_problem.setdefault(key, diagnosis))
         elif diagnosis.depth == Depth.WRAPPER:
             kept[-1].absorb(diagnosis)
-    if len(firsts) == 1 and all(any(is_verdict(line.entry) for line in each.related) for each in kept):
-        return sorted(kept, key=lambda diagnosis: diagnosis.root.line)
+    for diagnosis in kept:  # the ranker's choice leads its log, unless another test had already failed
+        first = firsts[diagnosis.failure]
+        if diagnosis.root.line < first.root.line and any(is_verdict(line.entry) for line in diagnosis.related):
+            places[diagnosis] = places[first] - 1 + diagnosis.root.line / first.root.line
     kept.sort(key=lambda diagnosis: (_stage(diagnosis, run_order), places[diagnosis]))
     # The usual order of stages only places those that a result table gave without a time.
     timed = iter(sorted(filter(_logged, kept), key=_logged))

@@ -90,7 +90,7 @@ def composed_failures(library: Library, examples: list[Example]) -> Iterator[tup
             chance.shuffle(lines)
             if cause == "process_crash" and turn % 2:
                 lines.append(chance.choice(lost_peers))
-            elif chance.random() < 0.3:
+            elif chance.random() < (0.6 if role == "wrapper" else 0.3):
                 lines.append(chance.choice(reasons if role in ("cause", "proof") and turn % 2 else crashes))
             entries = [entry for number, line in enumerate(lines, 1) for entry in _entries(number, line, "error")]
             root = lines.index(example) + 1
