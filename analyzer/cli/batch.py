@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from msgspec import to_builtins
 
 from analyzer.cli import options
 from analyzer.cli.history import Db
@@ -105,8 +106,7 @@ def _as_json(summary: "Summary") -> str:
     document = {
         "generator": MARK,
         "schema_version": 1,
-        **vars(summary),
-        "broken": [b._asdict() for b in summary.broken],
+        **to_builtins(summary),
     }
     return inert_json(json.dumps(document, ensure_ascii=False, indent=1))
 

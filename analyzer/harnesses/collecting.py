@@ -25,7 +25,7 @@ from analyzer.records.tests import Test
 from analyzer.signatures.library import Library
 from analyzer.signatures.schema import EXPLAINING_ROLES
 from analyzer.sources.in_memory import with_archives_opened
-from analyzer.sources.streams import Stream
+from analyzer.sources.stream import Stream
 from analyzer.sources.walking import File
 
 Progress = Callable[[int, int], None]

@@ -17,7 +17,7 @@ from analyzer.records.workers import parallel_map, worker_count
 from analyzer.sources import limits
 from analyzer.sources.blocks import blocks, is_wrapped
 from analyzer.sources.reading import Reader, library_call
-from analyzer.sources.streams import Stream
+from analyzer.sources.stream import Stream
 from analyzer.sources.walking import File
 
 WORTH_SHARING = 32 << 20  # bytes; below this, starting workers costs more than it saves

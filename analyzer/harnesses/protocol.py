@@ -15,7 +15,7 @@ from analyzer.records.launches import Launch
 from analyzer.records.report import Run
 from analyzer.records.tests import Test
 from analyzer.signatures.library import Library
-from analyzer.sources.streams import Stream
+from analyzer.sources.stream import Stream
 
 LOOK_BACK = 4 << 20  # bytes before its first marker that a harness is shown
 

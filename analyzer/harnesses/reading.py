@@ -21,7 +21,8 @@ from analyzer.records.entries import MAX_TEXT
 from analyzer.records.errors import BugWarning, TriageError
 from analyzer.sources.formats import is_wordless
 from analyzer.sources.reading import UnreadableError
-from analyzer.sources.streams import Stream, streams
+from analyzer.sources.stream import Stream
+from analyzer.sources.unpacking import streams
 from analyzer.sources.walking import File
 
 

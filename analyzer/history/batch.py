@@ -4,8 +4,10 @@ import os
 import sqlite3
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from analyzer.history.entry import Knowledge, source_key
 from analyzer.history.jobs import Broken, Job, Recipe, Result
@@ -24,20 +26,19 @@ ARCHIVES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".gz", ".bz2", ".xz", ".zst
 Workers = Callable[[Sequence[Job]], Generator[Result]]
 
 
-@dataclass
-class Summary:
+class Summary(Struct):
     """The names of ROOT's children, by what became of them."""
 
-    added: list[str] = field(default_factory=list)
-    reanalysed: list[str] = field(default_factory=list)  # with other knowledge
-    updated: list[str] = field(default_factory=list)  # their files had changed
-    reruns: list[str] = field(default_factory=list)  # each has amended its night
-    duplicate: list[str] = field(default_factory=list)
-    unchanged: list[str] = field(default_factory=list)
-    pruned: list[str] = field(default_factory=list)  # logs were deleted, so the stored analysis is the better one
-    not_runs: list[str] = field(default_factory=list)
-    partly_read: list[str] = field(default_factory=list)
-    broken: list[Broken] = field(default_factory=list)
+    added: list[str] = []
+    reanalysed: list[str] = []  # with other knowledge
+    updated: list[str] = []  # their files had changed
+    reruns: list[str] = []  # each has amended its night
+    duplicate: list[str] = []
+    unchanged: list[str] = []
+    pruned: list[str] = []  # logs were deleted, so the stored analysis is the better one
+    not_runs: list[str] = []
+    partly_read: list[str] = []
+    broken: list[Broken] = []
     changed_verdicts: int = 0
 
 
@@ -60,7 +61,7 @@ def update_history(
         incomplete = "SELECT sources.path FROM sources JOIN runs ON runs.id = run WHERE unread"
         partly_read = {row[0] for row in store.execute(incomplete)}
     summary.partly_read = [path.name for path in paths if partly_read and source_key([path]) in partly_read]
-    for names in vars(summary).values():
+    for names in astuple(summary):
         if isinstance(names, list):
             names.sort()
     return summary
@@ -125,7 +126,7 @@ def _take(store: sqlite3.Connection, job: Job, result: Result, summary: Summary)
             store.execute("UPDATE sources SET listing = ?, knowledge = ? WHERE path = ?", tried)
             summary.pruned.append(result.name)
         elif isinstance(result, Broken):
-            summary.broken.append(result._replace(reason=mask_secrets(result.reason)))
+            summary.broken.append(replace(result, reason=mask_secrets(result.reason)))
         else:
             saved = save(store, result)
             getattr(summary, saved.how).append(result.name)

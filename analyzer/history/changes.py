@@ -1,7 +1,8 @@
 """Compares two analyses of one run."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from analyzer.records.report import Case, Finding, Report
 
@@ -13,7 +14,7 @@ _LIKENESSES: tuple[Callable[[Finding, Finding], bool], ...] = (
 )
 
 
-class Answer(NamedTuple):
+class Answer(Struct, frozen=True):
     status: str | None
     case: Case | None
     finding: Finding | None
@@ -28,7 +29,7 @@ class Answer(NamedTuple):
         return *self.cells()[:4], self.finding and self.finding.operator_at_fault
 
 
-class Analysis(NamedTuple):
+class Analysis(Struct, frozen=True):
     statuses: Mapping[str, str]  # of every case
     report: Report  # with only the cases that have findings
 

@@ -4,17 +4,17 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from analyzer import __version__
 from analyzer.history.listing import Listing, list_files
 from analyzer.history.packing import mode_bits, pack_report
-from analyzer.history.tokens import tokens
+from analyzer.history.tokens import without_values
 from analyzer.records.report import Case, Finding, Report
 from analyzer.records.vocabulary import Status
 from analyzer.sources.walking import STDIN, printable
@@ -22,7 +22,7 @@ from analyzer.sources.walking import STDIN, printable
 _DATE_IN_NAME = r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-_T ]?(\d\d)[-_:]?(\d\d)[-_:]?(\d\d)?)?(?!\d)"
 
 
-class Knowledge(NamedTuple):
+class Knowledge(Struct, frozen=True):
     """All that a verdict depends on, besides the logs."""
 
     digest: str
@@ -30,7 +30,7 @@ class Knowledge(NamedTuple):
     options: str = ""
 
 
-class CaseRow(NamedTuple):
+class CaseRow(Struct, frozen=True):
     name: str
     route: str
     status: str
@@ -38,7 +38,7 @@ class CaseRow(NamedTuple):
     started: str | None
 
 
-class FindingRow(NamedTuple):
+class FindingRow(Struct, frozen=True):
     case: int  # its place in Entry.cases
     position: int
     fingerprint: str
@@ -52,8 +52,7 @@ class FindingRow(NamedTuple):
     message: str
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     digest: str
     name: str
     path: str | None
@@ -86,7 +85,7 @@ def entry_of(report: Report, paths: Sequence[Path], options: str = "", listing: 
     files = [path for path in paths if str(path) != STDIN]
     name = printable("+".join(Path(os.path.abspath(path)).name for path in files)) or "stdin"  # noqa: PTH100
     # A listing taken after the analysis cannot vouch for what was read, so it gets no digest.
-    listing = listing or list_files(files)._replace(digest="")
+    listing = listing or replace(list_files(files), digest="")
     time, dated_by = _time_of(report, name, listing)
     digest = report.run.digest
     if dated_by == "name":  # two nights may well give the same table
@@ -127,14 +126,9 @@ def source_key(paths: Sequence[Path]) -> str:
 def trace_of(case: Case, finding: Finding) -> str:
     """Names "this case failing with this message". Unlike a fingerprint, it does not depend on the signatures."""
     # Lists of wrong values all read alike; what tells them apart is in the numbers, and so in the fingerprint.
-    shape = finding.fingerprint if finding.cause == "precision_mismatch" else _shape_of(finding.message)
+    shape = finding.fingerprint if finding.cause == "precision_mismatch" else without_values(finding.message)
     parts = (case.name, shape, *finding.modes, finding.api or "", finding.caused_by or "")
     return sha256("\0".join(parts).encode()).hexdigest()[:16]
-
-
-@lru_cache(maxsize=1024)
-def _shape_of(message: str) -> str:
-    return "".join(token.fixed for token in tokens(message))
 
 
 def _row(place: int, position: int, case: Case, finding: Finding) -> FindingRow:

@@ -1,9 +1,9 @@
 """The work that a batch gives a worker, here or on a cluster."""
 
 import json
-from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from analyzer.history.entry import Entry, Knowledge, entry_of
 from analyzer.history.listing import Listing, list_files
@@ -13,8 +13,7 @@ from analyzer.records.vocabulary import Lang
 from analyzer.records.wording import say
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(Struct, frozen=True):
     """How every run of a batch is analysed. Its paths are absolute."""
 
     patterns: tuple[Path, ...] = ()
@@ -38,14 +37,14 @@ class Recipe:
         return Knowledge(knowledge_digest(self.patterns, self.model), options=json.dumps(given) if given else "")
 
 
-class Job(NamedTuple):
+class Job(Struct, frozen=True):
     path: Path
     listing: Listing  # taken before the analysis, so that a file written meanwhile counts as a change
     recipe: Recipe
     knowledge: Knowledge
 
 
-class Broken(NamedTuple):
+class Broken(Struct, frozen=True, order=True):
     name: str
     reason: str
 

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 
-class Listing(NamedTuple):
+class Listing(Struct, frozen=True):
     digest: str  # of every file's name, size, time and permissions
     files: int
     newest: int  # modification time, in nanoseconds

@@ -35,7 +35,8 @@ def record_run(db: Path, report: Report, paths: Sequence[Path]) -> Report:
     """Store the run; then apply the labels, and mark each group as new or as seen in an earlier run."""
     entry = entry_of(report, paths)
     with open_store(db, create=True) as store, transaction(store):
-        run, _, _, settled = save(store, entry, report)
+        saved = save(store, entry, report)
+        run, settled = saved.run, saved.settled
         if settled:
             report = settled
             report.run.rerun_of = store.execute("SELECT name FROM runs WHERE id = ?", (run,)).fetchone()[0]

@@ -5,7 +5,10 @@ import sqlite3
 from collections import defaultdict
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Literal, NamedTuple, cast
+from typing import Literal, cast
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from analyzer.history import whole_logs
 from analyzer.history.changes import Analysis, altered
@@ -18,7 +21,7 @@ from analyzer.records.times import shifted
 LATEST_COPY = 6 * 3600  # seconds; files that are written again later are another night's
 
 
-class Saved(NamedTuple):
+class Saved(Struct, frozen=True):
     run: int
     how: Literal["added", "reanalysed", "updated", "reruns", "duplicate"]
     changed: int = 0
@@ -51,15 +54,15 @@ def save(store: sqlite3.Connection, entry: Entry, report: Report | None = None) 
         else:
             saved = Saved(old["id"], "updated" if old["path"] == entry.path else "duplicate")
     if entry.path:
-        source = (entry.path, saved.run, knowledge, *entry.listing, saved.settled is not None)
+        source = (entry.path, saved.run, knowledge, *astuple(entry.listing), saved.settled is not None)
         store.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?)", source)
     return saved
 
 
 def knowledge_id(store: sqlite3.Connection, knowledge: Knowledge) -> int:
-    store.execute("INSERT OR IGNORE INTO knowledge (digest, version, options) VALUES (?, ?, ?)", knowledge)
+    store.execute("INSERT OR IGNORE INTO knowledge (digest, version, options) VALUES (?, ?, ?)", astuple(knowledge))
     query = "SELECT id FROM knowledge WHERE (digest, version, options) = (?, ?, ?)"
-    return int(store.execute(query, knowledge).fetchone()[0])
+    return int(store.execute(query, astuple(knowledge)).fetchone()[0])
 
 
 def _starts(entry: Entry) -> set[str]:
@@ -148,7 +151,7 @@ def _write_results(store: sqlite3.Connection, entry: Entry, knowledge: int, run:
         alike[case.status, case.modes].append(case_id)
     statuses = [(run, *key, len(members), pack_ids(members)) for key, members in alike.items()]
     store.executemany("INSERT INTO statuses VALUES (?, ?, ?, ?, ?)", statuses)
-    findings = [(run, ids[finding.case], *finding[1:]) for finding in entry.findings]
+    findings = [(run, ids[finding.case], *astuple(finding)[1:]) for finding in entry.findings]
     store.executemany(f"INSERT INTO findings VALUES ({', '.join('?' * 12)})", findings)
     store.execute("INSERT INTO reports VALUES (?, ?)", (run, entry.report))
     sightings = [(finding.trace, finding.fingerprint, knowledge) for finding in entry.findings]

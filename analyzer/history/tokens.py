@@ -1,7 +1,9 @@
 """Splits a message into the words that stay and the values that vary."""
 
 import re
-from typing import NamedTuple
+from functools import lru_cache
+
+from msgspec import Struct
 
 _TOKEN = re.compile(
     r"""(?P<list>[\[(]-?\d[-\d, ]{0,198}[\])])
@@ -13,7 +15,7 @@ _TOKEN = re.compile(
 )
 
 
-class Token(NamedTuple):
+class Token(Struct, frozen=True):
     kind: str
     text: str
 
@@ -25,3 +27,9 @@ class Token(NamedTuple):
 
 def tokens(message: str) -> list[Token]:
     return [Token(match.lastgroup or "", match[0]) for match in _TOKEN.finditer(message.strip())]
+
+
+@lru_cache(maxsize=4096)
+def without_values(message: str) -> str:
+    """Stored histories hold digests of this, so it cannot give way to `records.shapes.shape_of`."""
+    return "".join(token.fixed for token in tokens(message))

@@ -3,11 +3,11 @@
 import json
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import groupby
 
 import pandas as pd
+from msgspec import Struct
 
 from analyzer.history.frames import History, most_frequent
 from analyzer.history.tokens import Token, tokens
@@ -42,11 +42,10 @@ near_misses = [{near_miss}]
 """
 
 
-@dataclass
-class _Cluster:
+class _Cluster(Struct):
     tokens: list[Token]  # of its most frequent message
-    varying: set[int] = field(default_factory=set)  # the places of words that differ
-    messages: list[str] = field(default_factory=list)
+    varying: set[int] = set()  # the places of words that differ
+    messages: list[str] = []
 
     def take(self, message: str, parts: list[Token]) -> bool:
         differing = self.varying | {n for n, part in enumerate(parts) if part.fixed != self.tokens[n].fixed}

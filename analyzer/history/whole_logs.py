@@ -1,9 +1,10 @@
 """Up to release 0.2 a test suite's log was one case. This finds its problems again among the tests' own."""
 
-from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from analyzer.history.tokens import tokens
+from msgspec import Struct
+
+from analyzer.history.tokens import without_values
 from analyzer.records.vocabulary import OUTCOME_CAUSES
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ HEIRS = f"""
     WHERE version NOT IN {RELEASES}"""
 
 
-class Problem(NamedTuple):
+class Problem(Struct, frozen=True):
     cause: str
     signature: str | None
     message: str
@@ -36,12 +37,9 @@ def stood_for(old: Problem, new: Problem, test: str, is_gone: bool) -> bool:
         return True
     if old.signature and not is_gone:
         return False
-    return f" {test} " in f"{old.message} " or (bool(old.message) and _shape(old.message) in _shape(new.message))
-
-
-@lru_cache(maxsize=4096)
-def _shape(message: str) -> str:
-    return "".join(token.fixed for token in tokens(message))
+    return f" {test} " in f"{old.message} " or (
+        bool(old.message) and without_values(old.message) in without_values(new.message)
+    )
 
 
 def link(store: "sqlite3.Connection", entry: "Entry", knowledge: int) -> None:

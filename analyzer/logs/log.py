@@ -11,7 +11,7 @@ from analyzer.logs.spans import FilteredBlock, Span, filtered
 from analyzer.records import lazy
 from analyzer.sources.blocks import blocks
 from analyzer.sources.reading import UnreadableError
-from analyzer.sources.streams import Stream
+from analyzer.sources.stream import Stream
 
 TICKET_SIGNS = tuple(sign.encode() for sign in ("问题现象", "复现命令", "确定性问题描述", "实际失败分析", "【用例"))
 

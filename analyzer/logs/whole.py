@@ -5,7 +5,7 @@ import zlib
 
 from analyzer.logs.file import InputFile
 from analyzer.sources.reading import CutOffError, copy_to_memory
-from analyzer.sources.streams import Stream
+from analyzer.sources.stream import Stream
 
 
 def whole_content(stream: Stream, file: InputFile) -> bytes:

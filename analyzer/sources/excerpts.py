@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from analyzer.sources.blocks import blocks
 from analyzer.sources.reading import UnreadableError
-from analyzer.sources.streams import Stream, streams
+from analyzer.sources.stream import Stream
+from analyzer.sources.unpacking import streams
 from analyzer.sources.walking import STDIN, File
 
 

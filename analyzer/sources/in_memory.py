@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from analyzer.sources import limits
 from analyzer.sources.reading import CHUNK, Reader, UnreadableError
-from analyzer.sources.streams import Stream, streams
+from analyzer.sources.stream import Stream
+from analyzer.sources.unpacking import streams
 from analyzer.sources.walking import File
 
 WORTH_OPENING = 1 << 20  # bytes on disk

@@ -6,16 +6,13 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from analyzer.records.errors import TriageError
 from analyzer.records.own_output import FOLDER_MARK
-
-if TYPE_CHECKING:
-    from analyzer.sources.streams import Stream
+from analyzer.sources.stream import Stream
 
 STDIN = "-"
 _NOT_A_FILE = "not a regular file"
@@ -30,7 +27,7 @@ class File(Struct, frozen=True):
     size: int = 0
     problem: str | None = None
     is_sole_input: bool = False
-    held: "Callable[[], Stream] | None" = None  # opens a member of the archive at `path`, from memory
+    held: Callable[[], Stream] | None = None  # opens a member of the archive at `path`, from memory
     argument: int = 0  # which of the given paths it came from
 
 

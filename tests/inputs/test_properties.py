@@ -5,7 +5,7 @@ from unittest.mock import patch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analyzer.sources import blocks, streams
+from analyzer.sources import blocks, unpacking
 from tests.inputs.carriers import CARRIERS, carried
 from tests.inputs.texts import CHAINED, CONSOLE, LAYOUTS, LOGS, PLOG, QUIET_PLOG, analyze_bytes, answer, clean
 
@@ -51,7 +51,7 @@ def test_prefixes(text, names):
 @given(st.sampled_from([*LOGS.values(), *LAYOUTS.values()]), st.integers(1, 700), st.integers(300, 900), st.booleans())
 def test_block_boundaries(text, size, head, crlf):
     expected = clean(text)
-    with patch.object(blocks, "BLOCK_SIZE", size), patch.object(streams, "HEAD", head):
+    with patch.object(blocks, "BLOCK_SIZE", size), patch.object(unpacking, "HEAD", head):
         assert answer(analyze_bytes(text.replace("\n", "\r\n") if crlf else text)) == expected
 
 

@@ -29,7 +29,7 @@ from analyzer.logs.spans import Span
 from analyzer.logs.text import TextParser
 from analyzer.logs.whole import whole_content
 from analyzer.records.tests import Test
-from analyzer.sources.streams import Stream
+from analyzer.sources.stream import Stream
 
 NAME = "suites"
 

@@ -12,7 +12,8 @@ from analyzer.harnesses.ttk.case_logs import LOG, case_of, checkout_of, is_case_
 from analyzer.harnesses.ttk.case_tables import CaseTables
 from analyzer.harnesses.ttk.describing import Describer
 from analyzer.harnesses.ttk.errors import with_errors_parsed
-from analyzer.harnesses.ttk.events import Event, TtkFile
+from analyzer.harnesses.ttk.events import Event
+from analyzer.harnesses.ttk.file import TtkFile
 from analyzer.harnesses.ttk.nights import leftovers
 from analyzer.harnesses.ttk.placing import Parts, Placer, current_comparisons, runs_without_console
 from analyzer.harnesses.ttk.result_tables import ResultTable, hand_out_rows, may_be_its_log

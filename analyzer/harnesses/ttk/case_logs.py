@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from analyzer.harnesses.ttk.cells import read_cell
-from analyzer.harnesses.ttk.events import ROUTES, Result, TtkFile, Verdict
+from analyzer.harnesses.ttk.events import ROUTES, Result, Verdict
+from analyzer.harnesses.ttk.file import TtkFile
 from analyzer.harnesses.ttk.runs import folder_of, is_related
 from analyzer.logs.file import InputFile
 from analyzer.logs.prefixes import record_time

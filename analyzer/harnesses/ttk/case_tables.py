@@ -3,7 +3,8 @@
 from collections import defaultdict
 from urllib.parse import unquote
 
-from analyzer.harnesses.ttk.events import CaseInputs, Description, TtkFile
+from analyzer.harnesses.ttk.events import CaseInputs, Description
+from analyzer.harnesses.ttk.file import TtkFile
 from analyzer.harnesses.ttk.likeness import are_alike
 from analyzer.harnesses.ttk.result_tables import RESULT_ENDING, base_name, is_named_after
 from analyzer.harnesses.ttk.runs import TtkRun, closeness, folder_of

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from analyzer.harnesses.ttk.blocks import parse_fragment
-from analyzer.harnesses.ttk.events import TtkFile
+from analyzer.harnesses.ttk.file import TtkFile
 from analyzer.harnesses.ttk.records import NEWLINE, RawRecord, RecordParser
 from analyzer.logs.markers import MarkedLines, Markers
 from analyzer.logs.spans import Span, count_lines

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from analyzer.harnesses.ttk.case import CaseRecord
 from analyzer.harnesses.ttk.case_tables import CaseTables
-from analyzer.harnesses.ttk.events import ROUTES, CaseInputs, Description, Event, TtkFile, Verdict
+from analyzer.harnesses.ttk.events import ROUTES, CaseInputs, Description, Event, Verdict
+from analyzer.harnesses.ttk.file import TtkFile
 from analyzer.harnesses.ttk.phases import mode_and_route
 from analyzer.harnesses.ttk.runs import TtkRun
 from analyzer.logs.file import InputFile

@@ -1,9 +1,7 @@
 """What ttk's records and table rows are parsed into."""
 
-import pickle
-from copy import copy
 from sys import intern
-from typing import Any, Literal
+from typing import Literal
 from zlib import crc32
 
 from msgspec import Struct, field
@@ -33,7 +31,6 @@ ROUTES: dict[str, Route] = {
     "op": "kernel",
     "kernel": "kernel",
 }
-_PIECE = 4000  # events
 _SEPARATOR = "\x1f"
 
 
@@ -160,30 +157,3 @@ class Unparsed(Event, eq=False):
     def __post_init__(self) -> None:
         self.digest = self.digest or crc32(self.content.encode(errors="replace"))
         self.content = intern(self.content)  # the console's cell and the table's become one text
-
-
-class TtkFile(Struct):
-    """What ttk wrote in one file."""
-
-    events: list[Event] = []
-    has_records: bool = False  # false for a table, and for blocks that were pasted without their headers
-    generation: Literal["older", "newer"] | None = None
-    pids: frozenset[int] = frozenset()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A worker sends it in pieces: pickle keeps a copy of each object's fields until it is done with the whole."""
-        if len(self.events) <= _PIECE:
-            return TtkFile, astuple(self)
-        pieces = [pickle.dumps(self.events[at : at + _PIECE], -1) for at in range(0, len(self.events), _PIECE)]
-        return _from_pieces, (pieces, self.has_records, self.generation, self.pids)
-
-    @property
-    def entries(self) -> list[Event]:
-        """For those who list a file's entries."""
-        from analyzer.harnesses.ttk.errors import with_errors_parsed
-
-        return [event for event in with_errors_parsed(list(map(copy, self.events))) if event.kind != "unparsed"]
-
-
-def _from_pieces(pieces: list[bytes], *others: Any) -> TtkFile:
-    return TtkFile([event for piece in pieces for event in pickle.loads(piece)], *others)

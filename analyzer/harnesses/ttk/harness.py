@@ -7,13 +7,13 @@ from analyzer.harnesses.protocol import Inputs
 from analyzer.harnesses.ttk.case_logs import COMPARE_LOG, LOG, mere_copies
 from analyzer.harnesses.ttk.console import Console
 from analyzer.harnesses.ttk.errors import with_errors_parsed
-from analyzer.harnesses.ttk.events import TtkFile
+from analyzer.harnesses.ttk.file import TtkFile
 from analyzer.logs.file import InputFile
 from analyzer.logs.spans import Span
 from analyzer.logs.text import TextParser
 from analyzer.logs.whole import whole_content
 from analyzer.records.tests import Test
-from analyzer.sources.streams import Stream
+from analyzer.sources.stream import Stream
 from analyzer.sources.walking import File
 
 NAME = "ttk"

@@ -7,7 +7,8 @@ from analyzer.harnesses.ttk.assembly import Assembly
 from analyzer.harnesses.ttk.case import CaseRecord
 from analyzer.harnesses.ttk.commands import Launch, logged_options
 from analyzer.harnesses.ttk.describing import ROUND
-from analyzer.harnesses.ttk.events import ROUTES, CaseInputs, TtkFile
+from analyzer.harnesses.ttk.events import ROUTES, CaseInputs
+from analyzer.harnesses.ttk.file import TtkFile
 from analyzer.harnesses.ttk.nights import is_named_as_rerun
 from analyzer.harnesses.ttk.options import FILTERS, CommandLine, name_of, read_command
 from analyzer.harnesses.ttk.plans import broken_plan, missing_rows, unshown_passes

@@ -4,7 +4,8 @@ from bisect import bisect_right
 from collections import defaultdict
 
 from analyzer.harnesses.ttk.case_logs import COMPARE_LOG, LOG, checkout_of
-from analyzer.harnesses.ttk.events import Event, TtkFile
+from analyzer.harnesses.ttk.events import Event
+from analyzer.harnesses.ttk.file import TtkFile
 from analyzer.harnesses.ttk.runs import (
     LONGEST_PAUSE,
     TtkRun,

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from functools import cache
 
-from analyzer.harnesses.ttk.events import Description, Event, TtkFile, Verdict
+from analyzer.harnesses.ttk.events import Description, Event, Verdict
+from analyzer.harnesses.ttk.file import TtkFile
 from analyzer.harnesses.ttk.likeness import are_alike
 from analyzer.harnesses.ttk.runs import TtkRun, closeness, folder_of, is_related
 from analyzer.logs.file import InputFile

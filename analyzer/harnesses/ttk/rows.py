@@ -5,7 +5,8 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from analyzer.sources import limits
 from analyzer.sources.formats import LOG_LINE
@@ -26,7 +27,7 @@ class NotATableError(Exception):
     """A log that prints a table."""
 
 
-class Header(NamedTuple):
+class Header(Struct, frozen=True):
     line: int
     separator: str
 

@@ -6,7 +6,8 @@ from os.path import commonprefix
 
 from msgspec import Struct, field
 
-from analyzer.harnesses.ttk.events import Event, RunFact, TtkFile
+from analyzer.harnesses.ttk.events import Event, RunFact
+from analyzer.harnesses.ttk.file import TtkFile
 from analyzer.logs.file import InputFile
 from analyzer.records.times import shifted
 

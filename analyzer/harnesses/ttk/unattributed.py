@@ -6,7 +6,8 @@ from bisect import bisect_right
 from msgspec.structs import astuple, replace
 
 from analyzer.harnesses.ttk.case import CaseRecord
-from analyzer.harnesses.ttk.events import Event, TtkFile
+from analyzer.harnesses.ttk.events import Event
+from analyzer.harnesses.ttk.file import TtkFile
 from analyzer.harnesses.ttk.runs import TtkRun
 from analyzer.logs.file import InputFile
 from analyzer.records.entries import MESSAGE_KINDS, Entry

@@ -5,9 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
-from typing import IO, TYPE_CHECKING, Literal
-
-from msgspec import Struct
+from typing import IO, TYPE_CHECKING
 
 from analyzer.records.own_output import is_own_output, is_ticket
 from analyzer.sources import limits
@@ -25,6 +23,7 @@ from analyzer.sources.reading import (
     check_fits_memory,
     copy_to_memory,
 )
+from analyzer.sources.stream import Stream
 from analyzer.sources.walking import STDIN, File, is_passed_over, printable
 
 if TYPE_CHECKING:
@@ -32,18 +31,6 @@ if TYPE_CHECKING:
 
 HEAD = 8192
 _LOG_SUFFIXES = (".log", ".csv", ".xml")
-
-
-class Stream(Struct):
-    """One leaf of the input. `read` gives what follows `head`, and raises only UnreadableError."""
-
-    name: str
-    kind: Literal["text", "workbook", "binary", "empty", "unread"]
-    head: bytes = b""
-    read: Read = io.BytesIO().read
-    problem: str | None = None
-    taints: int = 0  # how many of the streams before this one may hold the damage that it reports
-    open_tensor: Callable[[], Read] | None = None
 
 
 def streams(file: File, advance: Callable[[int], None]) -> Iterator[Stream]:
