@@ -4,8 +4,9 @@ A night that has reruns keeps its own results beside theirs, so that either can 
 """
 
 import sqlite3
-from dataclasses import replace
 from functools import reduce
+
+from msgspec.structs import replace
 
 from analyzer.diagnosis.amending import amended, earlier_attempts
 from analyzer.history.entry import CaseRow, Entry, rows_of
