@@ -45,9 +45,10 @@ def suite_totals(tests: int) -> str:
 
 def targets(work: Workloads, repeats: int) -> bool:
     rows = [
-        ("88 KB plog", work.small_plog(), "GatherV3", {"floors": 1.6}),
-        ("1 GB plog", work.plog("sparse", 1000), "GatherV2", {"ripgreps": 7, "MB": 200, "speed-up": 100}),
-        ("20 MB of errors", work.plog("dense", 20), "GatherV3", {"floors": 4, "speed-up": 20}),
+        ("88 KB plog", work.small_plog(), "GatherV3", {"floors": 1.52}),
+        ("1 GB plog", work.plog("sparse", 1000), "GatherV2", {"ripgreps": 6.7, "MB": 200, "speed-up": 100}),
+        ("20 MB of errors", work.plog("dense", 20), "GatherV3", {"floors": 2.8, "speed-up": 20}),
+        ("20 MB of errors that all differ", work.distinct_errors(20), "triton", {"floors": 15}),
         ("10,000-case run", work.ttk_run(10_000, 0.08), ttk_totals(10_000, 0.08), {"floors": 14, "MB": 300}),
         ("10,000 cases, all failing", work.ttk_run(10_000, 1.0), ttk_totals(10_000, 1.0), {"floors": 35, "MB": 500}),
         *(
@@ -62,7 +63,7 @@ def targets(work: Workloads, repeats: int) -> bool:
         figures = {"floors": ours.median / base.median, "ripgreps": ours.median / ripgrep.median}
         figures["MB"] = ours.peak_megabytes()
         line = f"{name}: {ours.median:.2f} s (floor {base.median:.2f} s, ripgrep {ripgrep.median:.2f} s"
-        if shutil.which("ascend-fd") and "case" not in name:
+        if shutil.which("ascend-fd") and "Gather" in expected:
             # It refuses a file of more than 512 MiB, so it gets a fifth of the large one.
             parts, given = (5, work.plog("sparse", 200)) if "GB" in name else (1, path)
             peer = Job(quoted("ascend-fd", "single-diag", "--process_log", given, "-o", "."), says("AISW_CANN"))
@@ -97,7 +98,6 @@ def paths(work: Workloads, repeats: int) -> bool:
         "1 GB plog, standard input": analyze("-", "GatherV2", options=f"< {quoted(next(plog.rglob('*.log')))}"),
         "1 GB plog, gzip": analyze(work.gzipped(plog), "GatherV2"),
         "1 GB of server log": analyze(work.serving_log(1000), "triton"),
-        "20 MB of errors, all different": analyze(work.distinct_errors(20), "triton"),
         "10,000 cases, Python API": api(run, "kernel_fault"),
         "10,000 cases, tar.gz": analyze(work.archived(run, "gztar"), totals),
         "10,000 cases, zip": analyze(work.archived(run, "zip"), totals),
