@@ -1,6 +1,6 @@
 """Thins out a storm: errors that all differ in their words, and follow one another by the thousand."""
 
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Callable
 
 from analyzer.logs.closing import FAILED, has_anchor, read_closing
@@ -19,7 +19,7 @@ class Storms:
 
     def __init__(self, may_be_known: Callable[[str], bool]) -> None:
         self._may_be_known = may_be_known
-        self._ends: list[deque[tuple[int, str]]] = []
+        self._ends: list[OrderedDict[bytes, tuple[int, str]]] = []
         self._count = self._previous = self._needed_until = 0
 
     def holds_back(self, number: int, line: str) -> bool:
@@ -29,17 +29,22 @@ class Storms:
         if self._count <= FIRST:
             return False
         if self._count == FIRST + 1:
-            self._ends.append(deque(maxlen=LAST))
+            self._ends.append(OrderedDict())
         if _STRUCTURED.search(line):
             self._needed_until = number + FOLLOWING_LINES
         if number <= self._needed_until or self._may_be_known(line) or _is_verdict(line):
             return False
-        self._ends[-1].append((number, line))
+        # Repeats of a harmless error must not push a real one out.
+        end, words = self._ends[-1], line.encode(errors="replace").translate(None, b"0123456789")
+        end[words] = number, line
+        end.move_to_end(words)
+        if len(end) > LAST:
+            end.popitem(last=False)
         return True
 
     def last_lines(self) -> list[tuple[int, str]]:
-        """Those held back at the end of each storm, which show whether the program outlived it."""
-        return [line for end in self._ends for line in end]
+        """The last distinct ones that each storm held back, which show whether the program outlived it."""
+        return [line for end in self._ends for line in end.values()]
 
 
 def _is_verdict(line: str) -> bool:

@@ -38,7 +38,8 @@ class Library:
             for anchor in signature.anchors:
                 by_anchor[anchor.lower()].append(signature.id)
         self._ids_by_anchor = list(by_anchor.values())
-        self._is_exact = [not all(self.signatures[name].is_broad for name in names) for names in self._ids_by_anchor]
+        exact = {name for name, signature in self.signatures.items() if signature.cause and not signature.is_broad}
+        self._is_exact = [not exact.isdisjoint(names) for names in self._ids_by_anchor]
         self._anchors = AhoCorasick(list(by_anchor), implementation=Implementation.ContiguousNFA)
 
     def matches(self, message: str) -> list[Match]:
@@ -57,7 +58,7 @@ class Library:
         return found
 
     def may_match_exactly(self, message: str) -> bool:
-        """Whether it holds an anchor of a signature for one message. Far quicker than matching."""
+        """Whether it holds an anchor of a signature that names the cause of one message. Far quicker than matching."""
         hits = self._anchors.find_matches_as_indexes(message.lower(), overlapping=True)
         return any(self._is_exact[anchor] for anchor, _, _ in hits)
 

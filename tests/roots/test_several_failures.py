@@ -52,3 +52,10 @@ def test_a_storm_that_outlasts_the_work_is_a_failure(findings, monkeypatch):
     monkeypatch.setattr(storms, "FIRST", 5)
     work = [f"step {number} loss=0.5" for number in range(5)]
     assert findings(*storm(30), *work, *storm(30))[0].root.line > 35
+
+
+def test_a_storm_of_one_harmless_error_hides_no_other(findings, monkeypatch):
+    monkeypatch.setattr(storms, "FIRST", 5)
+    monkeypatch.setattr(storms, "LAST", 2)
+    harmless = [f"ERROR Cannot use FA version {number} on this platform" for number in range(30)]
+    assert [finding.root.line for finding in findings(*harmless, "ERROR the frobnicator jammed", *harmless)] == [31]
