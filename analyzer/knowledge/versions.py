@@ -1,8 +1,8 @@
 """Reads installed versions from lines of text, and checks them against the compatibility table."""
 
-import re
 from functools import cache
 
+import regex
 import rtoml
 
 from analyzer.records.paths import PATTERNS
@@ -20,10 +20,10 @@ _LONGEST_LINE = 4000
 
 
 @cache
-def _compiled(pattern: str) -> re.Pattern[str]:
+def _compiled(pattern: str) -> regex.Pattern[str]:
     for name, part in _DATA["parts"].items():
         pattern = pattern.replace(f"<<{name}>>", part)
-    return re.compile(pattern, re.IGNORECASE)
+    return regex.compile(pattern, regex.IGNORECASE)
 
 
 def versions_in(file: str, line: str) -> dict[str, str]:
@@ -54,7 +54,7 @@ def versions_in(file: str, line: str) -> dict[str, str]:
 
 def commits_in(file: str, line: str) -> dict[str, str]:
     """The commit that a line of `commits.txt` records, by the checkout's name."""
-    found = file.endswith(COMMITS_FILE) and re.fullmatch(rf"{COMMIT_MARKER}(.+): ([0-9a-f]{{7,64}})", line.strip())
+    found = file.endswith(COMMITS_FILE) and regex.fullmatch(rf"{COMMIT_MARKER}(.+): ([0-9a-f]{{7,64}})", line.strip())
     return {found[1]: found[2]} if found else {}
 
 
@@ -91,4 +91,4 @@ def _plain(version: str) -> str:
 
 
 def _numbers(version: str) -> list[str]:
-    return re.findall(r"\d+", version.partition("+")[0])[:3]
+    return regex.findall(r"\d+", version.partition("+")[0])[:3]
