@@ -140,3 +140,10 @@ def test_a_message_that_names_its_api_is_one_problem_in_any_test_or_log(tmp_path
     error = "call aclnnEqScalar failed, detail:EZ9999: Op Equal does not has any binary."
     log = python_log(tmp_path, "pytest", test_eq_scalar=error, test_model=error)
     assert len(report_on(tmp_path, log, f"RuntimeError: {error}\n").groups) == 1
+
+
+def test_a_passing_tests_refusal_is_not_the_root_of_a_device_error(tmp_path):
+    log = python_log(tmp_path, "pytest", test_sum=synchronize_failed(10))
+    refusal = "errno[161002] OpName:[aclnnDiv_1] Tensor self not implemented for DT_BOOL, should be in dtype list"
+    write(tmp_path / "run", {"job.log": log, "plog/plog-4242_20261201100000000.log": plog(5, refusal, "OP")})
+    assert findings(analyze(tmp_path / "run"))["test_sum"].cause == "kernel_fault"

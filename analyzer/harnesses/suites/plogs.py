@@ -106,14 +106,19 @@ def _bursts(lines: list[Entry]) -> list[list[Entry]]:
 
 
 def _of_same_api(lines: list[Entry], failure: Failure) -> list[Entry]:
-    """Tests follow one another within milliseconds. What ends in another API's error is another test's."""
+    """Tests follow one another within milliseconds. What ends in another API's or another code's error is another's."""
     if not (own := next((api[0] for entry in failure.entries if (api := _API.search(entry.message))), None)):
-        return lines
+        logged, raised = _codes(lines), _codes(failure.entries)
+        return [] if logged and raised and logged.isdisjoint(raised) and _names_a_call(lines) else lines
 
     def may_be_own(line: Entry) -> bool:
         return not (api := _API.search(line.text)) or same_operator(api[0], own)
 
     return list(takewhile(may_be_own, dropwhile(lambda line: not may_be_own(line), reversed(lines))))[::-1]
+
+
+def _names_a_call(lines: list[Entry]) -> bool:
+    return any(_API.search(line.text) for line in lines)
 
 
 def _join_by_operator(tests: list[Test], lines: list[list[Entry]]) -> list[Entry]:
