@@ -63,10 +63,16 @@ def _outside_tests(file: InputFile, inputs: Inputs, some_test_failed: bool) -> T
         rest = [entry for entry in file.entries if closing.get(entry, "not_started") == "not_started"]
         test = _log_test([file], rest, Ending(worked_until=file.ending.worked_until, stopped_at=1), inputs)
     else:
-        test = _log_test([file], file.entries, file.ending, inputs)
+        rest = [entry for entry in file.entries if not _is_exit_noise(entry)]
+        test = _log_test([file], rest, file.ending, inputs)
     test.failures += file.run_failures
     test.is_listed_if_clean = False
     return test
+
+
+def _is_exit_noise(entry: Entry) -> bool:
+    """Helper processes complain when a suite's process ends. Alone, that fails nothing."""
+    return read_closing(entry.message, ("orphaned",)) is not None
 
 
 def _log_test(files: list[InputFile], entries: list[Entry], ending: Ending, inputs: Inputs) -> Test:

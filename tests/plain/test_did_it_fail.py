@@ -155,6 +155,8 @@ PASSING_SUITE = """[==========] Running 1 test from 1 test suite.
         ("run.sh: line 3: ./cos_test: No such file or directory", "", True),
         ("pytest: error: unrecognized arguments: --npu", "", True),
         ("run.sh: line 1: ./set_env.sh: No such file or directory", "", False),
+        ("", "[ERROR] TBE Subprocess[task_distribute] raise error[], main process disappeared!", False),
+        ("", "F0102 03:04:06.000001 77 store.cc:40] the ledger is torn", True),
         ("run.sh: line 2: npu-smi: command not found", "", False),
     ],
 )
