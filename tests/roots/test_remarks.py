@@ -107,6 +107,8 @@ def test_a_log_that_is_cut_after_an_assertion_is_read_by_its_statement(findings)
     "line",
     [
         "Result: FAIL",
+        "构建结果：失败",
+        "not ok 2 add_fp16",
         "py311: FAIL code 1 (2.1 seconds)\n  evaluation failed :( (2.2 seconds)",
         "Build step 'Execute shell' marked build as failure",
         "ERROR: script returned exit code 2",
