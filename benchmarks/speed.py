@@ -47,7 +47,7 @@ def targets(work: Workloads, repeats: int) -> bool:
     rows = [
         ("88 KB plog", work.small_plog(), "GatherV3", {"floors": 1.52}),
         ("1 GB plog", work.plog("sparse", 1000), "GatherV2", {"ripgreps": 6.7, "MB": 200, "speed-up": 100}),
-        ("20 MB of errors", work.plog("dense", 20), "GatherV3", {"floors": 2.8, "speed-up": 20}),
+        ("20 MB of errors", work.plog("dense", 20), "TransData", {"floors": 2.8, "speed-up": 20}),
         ("20 MB of errors that all differ", work.distinct_errors(20), "triton", {"floors": 15}),
         ("10,000-case run", work.ttk_run(10_000, 0.08), ttk_totals(10_000, 0.08), {"floors": 14, "MB": 300}),
         ("10,000 cases, all failing", work.ttk_run(10_000, 1.0), ttk_totals(10_000, 1.0), {"floors": 35, "MB": 500}),
@@ -63,7 +63,7 @@ def targets(work: Workloads, repeats: int) -> bool:
         figures = {"floors": ours.median / base.median, "ripgreps": ours.median / ripgrep.median}
         figures["MB"] = ours.peak_megabytes()
         line = f"{name}: {ours.median:.2f} s (floor {base.median:.2f} s, ripgrep {ripgrep.median:.2f} s"
-        if shutil.which("ascend-fd") and "Gather" in expected:
+        if shutil.which("ascend-fd") and "speed-up" in limits:
             # It refuses a file of more than 512 MiB, so it gets a fifth of the large one.
             parts, given = (5, work.plog("sparse", 200)) if "GB" in name else (1, path)
             peer = Job(quoted("ascend-fd", "single-diag", "--process_log", given, "-o", "."), says("AISW_CANN"))
@@ -118,7 +118,7 @@ def _suite_job(work: Workloads, file: str, times: int) -> Job:
 def scaling(work: Workloads, repeats: int) -> bool:
     sizes = {
         "plog, 1 GB": lambda times: analyze(work.plog("sparse", 1000 * times), "GatherV2"),
-        "errors, 20 MB": lambda times: analyze(work.plog("dense", 20 * times), "GatherV3"),
+        "errors, 20 MB": lambda times: analyze(work.plog("dense", 20 * times), "TransData"),
         "run, 10,000 cases": lambda times: analyze(
             work.ttk_run(10_000 * times, 0.08), ttk_totals(10_000 * times, 0.08)
         ),

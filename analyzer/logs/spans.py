@@ -14,7 +14,7 @@ _QUIET = (
     rb"\[INFO\] [A-Z][A-Z]",
     rb"\[WARNING\] [A-Z_0-9]+\(\d",
     rb"\[DEBUG\] [A-Z][A-Z]",
-    rb"\[EVENT\] [A-Z_0-9]+\(\d",
+    rb"\[(?:EVENT|TRACE)\] [A-Z_0-9]+\(\d",
     rb"[\d :,-]{24}\[DEBUG\] \[\d",
 )
 _ANY_LINE = lazy.pattern(rb"\n")

@@ -8,7 +8,8 @@ from analyzer.logs.markers import FOLLOWING_LINES
 from analyzer.logs.prefixes import strip_prefixes
 from analyzer.records import lazy
 
-FIRST, LAST = 2000, 100  # errors of a storm that are always parsed
+# Errors of a storm that are always parsed. Its end must not look like the short lead-up to an exception after it.
+FIRST, LAST = 2000, 400
 CALM = 20  # lines without an error that end it
 
 _STRUCTURED = lazy.pattern(r'E(?:rror|xception|[0-9A-Z]\d{4}|RROR\] \w+\()|Traceback|File "')

@@ -59,3 +59,9 @@ def test_a_storm_of_one_harmless_error_hides_no_other(findings, monkeypatch):
     monkeypatch.setattr(storms, "LAST", 2)
     harmless = [f"ERROR Cannot use FA version {number} on this platform" for number in range(30)]
     assert [finding.root.line for finding in findings(*harmless, "ERROR the frobnicator jammed", *harmless)] == [31]
+
+
+def test_an_exception_after_a_storm_is_a_problem_of_its_own(findings):
+    names = ("".join("ghijklmnop"[int(digit)] for digit in str(number)) for number in range(3000))
+    errors = [f"ERROR could not prepare {name}, giving up" for name in names]
+    assert "install_incomplete" in causes(findings(*errors, "ERROR ModuleNotFoundError: No module named 'triton'"))
