@@ -111,6 +111,10 @@ def paths(work: Workloads, repeats: int) -> bool:
     return True
 
 
+def _ttk_job(work: Workloads, failing: float, times: int) -> Job:
+    return analyze(work.ttk_run(1_000 * times, failing), ttk_totals(1_000 * times, failing))
+
+
 def _suite_job(work: Workloads, file: str, times: int) -> Job:
     return analyze(work.suite(file, 50_000 * times), suite_totals(50_000 * times))
 
@@ -119,9 +123,9 @@ def scaling(work: Workloads, repeats: int) -> bool:
     sizes = {
         "plog, 1 GB": lambda times: analyze(work.plog("sparse", 1000 * times), "GatherV2"),
         "errors, 20 MB": lambda times: analyze(work.plog("dense", 20 * times), "TransData"),
-        "run, 10,000 cases": lambda times: analyze(
-            work.ttk_run(10_000 * times, 0.08), ttk_totals(10_000 * times, 0.08)
-        ),
+        "errors that all differ, 20 MB": lambda times: analyze(work.distinct_errors(20 * times), "triton"),
+        "run, 1,000 cases": partial(_ttk_job, work, 0.08),
+        "run, 1,000 failing cases": partial(_ttk_job, work, 1.0),
     }
     for file in WRITERS:
         sizes[f"{file}, 50,000 tests"] = partial(_suite_job, work, file)
