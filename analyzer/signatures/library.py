@@ -1,17 +1,19 @@
 """Matches messages against the loaded signatures."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import regex
 from ahocorasick_rs import AhoCorasick, Implementation
 
 from analyzer.records.errors import TriageError
 from analyzer.signatures.loading import BUILT_IN, Place, SignatureError, read_file, signature_files
 from analyzer.signatures.schema import Signature
-from analyzer.signatures.searching import Allowance, why_not_compilable
+from analyzer.signatures.searching import Allowance, compiled_built_in, why_not_compilable
 
 
 class Match(NamedTuple):
@@ -47,15 +49,21 @@ class Library:
         hits = self._anchors.find_matches_as_indexes(message.lower(), overlapping=True)
         found = []
         for name in {name for anchor, _, _ in hits for name in self._ids_by_anchor[anchor]}:
-            signature, allowance = self.signatures[name], self._allowances[name]
-            match = allowance.search(signature.pattern, message)
-            if allowance.longest is not None and name not in self.too_slow:
-                self._report_too_slow(name)
-            if match:
+            signature = self.signatures[name]
+            if match := self._search(signature, message):
                 facts = {group: value for group, value in match.groupdict().items() if value}
                 found.append(Match(signature, facts, *match.span()))
         found.sort(key=lambda match: (-match.signature.precedence, match.start - match.end, match.signature.id))
         return found
+
+    def _search(self, signature: Signature, message: str) -> "re.Match[str] | regex.Match[str] | None":
+        if signature.id not in self.of_team:
+            return compiled_built_in(signature.pattern).search(message)
+        allowance = self._allowances[signature.id]
+        match = allowance.search(signature.pattern, message)
+        if allowance.longest is not None and signature.id not in self.too_slow:
+            self._report_too_slow(signature.id)
+        return match
 
     def may_match_exactly(self, message: str) -> bool:
         """Whether it holds an anchor of a signature that names the cause of one message. Far quicker than matching."""

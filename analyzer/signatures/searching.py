@@ -1,5 +1,6 @@
 """Runs a pattern under a limit, so that no signature can hang an analysis."""
 
+import re
 from functools import cache
 from math import prod
 from time import thread_time
@@ -13,6 +14,15 @@ MAX_UNROLLED = 100_000
 @cache
 def compiled(pattern: str) -> regex.Pattern[str]:
     return regex.compile(pattern)
+
+
+@cache
+def compiled_built_in(pattern: str) -> "re.Pattern[str] | regex.Pattern[str]":
+    """Ours are checked for backtracking and need no limit. `re` is some three times as fast, but knows less syntax."""
+    try:
+        return re.compile(pattern)
+    except re.error:
+        return compiled(pattern)
 
 
 def why_not_compilable(pattern: str) -> str | None:
