@@ -67,7 +67,7 @@ def test_sound_signatures_pass(team, change):
         ({"pattern": r"widget refuses (?P<param>(\w+ ?)+)$"}, "backtracking", "pattern"),
         ({"pattern": r"widget refuses (?P<param>(?:x|xx)+)1"}, "backtracking", "pattern"),
         (
-            {"pattern": r"\w*.*\w*(?P<param>\d+): widget refuses!", "examples": ["a 1: widget refuses!"]},
+            {"pattern": r"\w*.*\w*.*\w*.*(?P<param>\d+): widget refuses!", "examples": ["a 1: widget refuses!"]},
             "backtracking",
             "pattern",
         ),
