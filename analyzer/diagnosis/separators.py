@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from typing import Any, Final
 
-from analyzer.records.literals import literal
+from analyzer.records import lazy
 from analyzer.records.report import Case, Finding, Separator
 from analyzer.records.wording import Text, say
 
@@ -14,6 +14,7 @@ MAX_LISTED = 4
 MIN_ODDS = 3  # failures scattered at random would split so cleanly at most once in this many times
 
 _Shape = tuple[int, ...]
+_SHAPE = lazy.pattern(r"[(\[] *((?:-?\d{1,20}(?:, *| *(?=[)\]])))*)[)\]]")
 _CHOICES: Final = ("tiling_key", "block_dim", "kernel", "fusion")  # what was chosen to run the inputs
 
 
@@ -30,7 +31,7 @@ class Sample:
 
     @cached_property
     def dtypes(self) -> set[str]:
-        return self._each(lambda case: "+".join(dict.fromkeys(re.findall(r"[a-z]\w+", case.dtypes or ""))) or None)
+        return self._each(lambda case: _dtype_names(case.dtypes or ""))
 
     @cached_property
     def devices(self) -> set[str]:
@@ -47,10 +48,14 @@ class Sample:
 
 
 @lru_cache(maxsize=1024)
+def _dtype_names(dtypes: str) -> str | None:
+    return "+".join(dict.fromkeys(re.findall(r"[a-z]\w+", dtypes))) or None
+
+
+@lru_cache(maxsize=1024)
 def _first_shape(shapes: str) -> _Shape | None:
-    first = re.search(r"[(\[][-\d, ]*[)\]]", shapes)
-    shape = literal(first[0]) if first else None
-    return tuple(shape) if isinstance(shape, tuple | list) else None
+    first = _SHAPE.search(shapes)
+    return tuple(map(int, first[1].replace(",", " ").split())) if first else None
 
 
 def _listed(values: set[Any]) -> str:

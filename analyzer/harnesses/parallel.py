@@ -42,7 +42,9 @@ def read_all(files: list[File], parser: TextParser, advance: Advance) -> ReadFil
     ]
     # The largest come first, so that no worker is left alone with one.
     batches = list(_batches(sorted(shared, key=lambda file: -file.size)))
-    results = parallel_map(lambda batch: read_files(batch, parser, lambda _: None), batches)
+    # One that outlasts all the others, as a run's console does, is read here: sending its entries would only add to it.
+    own = int(bool(batches) and 2 * sum(file.size for file in batches[0]) > sum(file.size for file in shared))
+    results = parallel_map(lambda batch: read_files(batch, parser, lambda _: None), batches, own=own)
     for batch, part in zip(batches, results, strict=True):
         advance(sum(file.size for file in batch))
         parts.append(part)

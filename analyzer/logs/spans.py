@@ -15,11 +15,11 @@ _QUIET = (
     rb"\[WARNING\] [A-Z_0-9]+\(\d",
     rb"\[DEBUG\] [A-Z][A-Z]",
     rb"\[(?:EVENT|TRACE)\] [A-Z_0-9]+\(\d",
-    rb"[\d :,-]{24}\[DEBUG\] \[\d",
+    rb"\d[\d :,-]{23}\[DEBUG\] \[\d",
 )
 _ANY_LINE = lazy.pattern(rb"\n")
 _LOUD_LINE = lazy.pattern(rb"\n" + b"".join(b"(?!%s)" % each for each in _QUIET))  # faster than one alternation
-_QUIET_LINE = lazy.pattern(rb"\n(?=%s)" % b"|".join(_QUIET))
+_QUIET_LINE = lazy.pattern(rb"\n(?=[\[\d])(?=%s)" % b"|".join(_QUIET))
 _COLOUR = lazy.pattern(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))?|\[(?:\d;)?\d\d?m(?=[(\[ \n])")
 
 

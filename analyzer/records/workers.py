@@ -40,11 +40,11 @@ def worker_count() -> int:
 
 
 def parallel_map(
-    work: Callable[[Item], Result], items: Sequence[Item], at_most: int = MAX_WORKERS
+    work: Callable[[Item], Result], items: Sequence[Item], at_most: int = MAX_WORKERS, own: int = 0
 ) -> Generator[Result, None, None]:
-    """Like `map`. Only the results must be picklable."""
+    """Like `map`. Only the results must be picklable. The first `own` items are done here meanwhile, and not sent."""
     workers = min(worker_count(), at_most, len(items))
-    yield from _in_workers(work, items, workers) if workers > 1 else map(work, items)
+    yield from _in_workers(work, items, workers, own) if workers > 1 else map(work, items)
 
 
 def isolated_map(
@@ -66,10 +66,11 @@ def isolated_map(
             yield result
 
 
-def _in_workers(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
+def _in_workers(work: Callable[[Item], Result], items: Sequence[Item], workers: int, own: int = 0) -> Iterator[Result]:
     with _pool(lambda index: work(items[index]), workers) as pool:
-        submitted = (pool.submit(_call, index) for index in range(len(items)))
+        submitted = (pool.submit(_call, index) for index in range(own, len(items)))
         pending = deque(islice(submitted, AHEAD * workers))
+        yield from map(work, items[:own])
         while pending:
             yield pending.popleft().result()
             pending += islice(submitted, 1)

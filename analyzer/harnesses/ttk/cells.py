@@ -16,6 +16,7 @@ ERROR_START = 100
 _ITEM = lazy.pattern(
     r"(?P<share>[\d.]+(?:e-?\d+)?) ?%|(?P<sizes>\d+(?: vs \d+)+)|(?P<token>[A-Z][A-Za-z]*(?:_[A-Z\d]+)*)"
 )
+_SHAPE = lazy.pattern(r"\((?<=[( ]\()[\d, ]*\)")
 _NOT_RUN = lazy.pattern(r"(?:DYN|CST|BIN|STC)_(?:OFF|UNSUPPORTED)|None")
 _NOT_COMPARED = frozenset({"SUPPRESSED", "MANUAL_DATA_PREPARED", "COMPILE_ONLY", "SKIP", "EXECUTED"})
 _STOPPED = "PRE_NPU_STOPPED"  # a hook ended the case on purpose, and may add its reason
@@ -74,7 +75,8 @@ def shortened(result: Result) -> Result:
     if any(cell and "FAIL" in cell.value for cell in verdicts) or (result.metrics and "False" in result.metrics.value):
         return result
     values = tuple([(mode, cell.value) for mode, cell in result.cells.items()])
-    shapes = result.golden_shapes.value if result.golden_shapes else None
+    # Of the golden's shapes only the number is needed.
+    shapes = _SHAPE.sub("None", result.golden_shapes.value) if result.golden_shapes else None
     return _flawless(result.route, values, shapes, result.kernels, result.is_binary, result.ran_on_cpu) or result
 
 

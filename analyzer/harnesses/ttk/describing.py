@@ -1,7 +1,6 @@
 """Works out a case's circumstances from its events: inputs, route, workers and times."""
 
 import re
-from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -20,8 +19,6 @@ _LOG_FOLDER = lazy.pattern(r"(?:^|/)(e2e|aclnn|kernel|geir)/[^/]+/ttk[^/]*$")
 _TICKET_OPERATOR = lazy.pattern(r"\]\[(\w+)\]")
 _EAGER_OFF = lazy.pattern(r"--eager[= ](?:false|0|no|off)\b", re.IGNORECASE)
 _UNKNOWN = CaseInputs()
-
-_completed = lru_cache(maxsize=4096)(CaseInputs.completed_by)
 
 
 class Describer:
@@ -57,11 +54,11 @@ class Describer:
         """What ran comes first. A result row has defaults filled in, and the case table's is what ttk was given."""
         for event in case.events:
             if isinstance(event, Description):
-                case.inputs = event.inputs if case.inputs is _UNKNOWN else _completed(case.inputs, event.inputs)
+                case.inputs = event.inputs if case.inputs is _UNKNOWN else case.inputs.completed_by(event.inputs)
                 case.definition = event if event.row else case.definition
         is_round = "__rc" in case.name and not self._tables.has(case.name) and ROUND.fullmatch(case.name)
         if given := self._tables.row(is_round[1] if is_round else case.name, run, case.inputs):
-            case.inputs, case.definition = _completed(case.inputs, given.inputs), given
+            case.inputs, case.definition = case.inputs.completed_by(given.inputs), given
 
 
 def _add_ticket(case: CaseRecord, ticket: dict[str, str]) -> None:

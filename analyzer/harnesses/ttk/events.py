@@ -42,7 +42,7 @@ class Cell(Struct, frozen=True, gc=False):
     text: str = ""
 
 
-class CaseInputs(Struct, frozen=True, gc=False, cache_hash=True):
+class CaseInputs(Struct, frozen=True, gc=False):
     """What ttk says that a case is, as it prints it."""
 
     route: Route | None = None

@@ -49,7 +49,8 @@ _INPUT_FIELDS = {
     "kernel": ("bin_kernel_name",),  # the other modes' kernels are named after the case
     "fusion": ("fusion_pass_details",),
 }
-_NO_VALUE = re.compile(r"(?:DYN|CST|BIN)_OFF|(?:SUPPRESSED|PROFILE_CRASH|FAILURE)$")
+_SWITCHED_OFF = ("DYN_OFF", "CST_OFF", "BIN_OFF")
+_FILLERS = frozenset({"SUPPRESSED", "PROFILE_CRASH", "FAILURE"})
 _INPUT_COLUMN = re.compile(
     r"(?:testcase|api|op)_name|(?:tensor|input|output|scalar|batch|manual|stc)_\w+|attributes\d?|inplace_input_indexes"
     r"|golden_api|precision_tolerances|absolute_precision|is_enabled|device_ids|remark|soc_series|priority"
@@ -68,6 +69,7 @@ _KNOWN_COLUMNS = {*_NAME_COLUMNS, *_MODE_COLUMNS, "precision_status", "precision
 _SHARE = re.compile(r"(\d{1,3}(?:[.,]\d{1,20})?(?:[eE]-\d\d?)?)( ?%)?")
 _CRASH_FILLERS = ("PROFILE_CRASH", "FAILURE")
 _GEIR_REFUSALS = ("FAIL", "INVALID")
+_LETTER_OR_SHARE = re.compile(r"[^\W\d_]|%")
 _KERNEL_NAME = re.compile(r'"name": "([^"]+)"')
 
 
@@ -117,7 +119,10 @@ class _Table:
             raise UnreadableError("it is a result table without a testcase_name column")
         if not self.status_column and not _MODE_COLUMNS.keys().isdisjoint(columns):
             raise UnreadableError("it is a result table without a precision_status column")
-        self._field_columns = tuple(name for names in _INPUT_FIELDS.values() for name in names if name in columns)
+        # Backwards, so that the first of a field's columns wins.
+        self._fields = [
+            (field, name) for field, names in _INPUT_FIELDS.items() for name in names[::-1] if name in columns
+        ]
         self._input_at = [
             at
             for at, name in enumerate(columns)
@@ -138,7 +143,7 @@ class _Table:
     def is_case(self, row: list[str]) -> bool:
         """Not an empty row, a rule, a note or a total: it has an API or a verdict."""
         telling = [row[at] for at in self._telling if at < len(row)] if self._telling else row
-        return any(character.isalpha() or character == "%" for value in telling for character in value[:80])
+        return any(map(_LETTER_OR_SHARE.search, telling))
 
     def events(self, line: int, values: list[str]) -> list[Event]:
         self.count += 1
@@ -147,7 +152,7 @@ class _Table:
         if "total_rounds" in row and self.status_column:
             events = [self._recheck(line, row)]
         else:
-            inputs = _inputs(self.route, self._field_columns, tuple(map(row.get, self._field_columns)))
+            inputs = self._inputs(row)
             cells = [values[at] for at in self._input_at if at < len(values)]
             kept = Row.of(self._input_columns, cells, self.count - 1, self.status_column is not None, self.sheet)
             events = [
@@ -157,6 +162,16 @@ class _Table:
         for event in events:
             event.case, event.first_line = name, line
         return events
+
+    def _inputs(self, row: dict[str, str]) -> CaseInputs:
+        fields = {
+            field: intern(value)
+            for field, column in self._fields
+            if (value := row.get(column)) and value not in _FILLERS and not value.startswith(_SWITCHED_OFF)
+        }
+        if fields.get("api", "").endswith(".backward"):  # ttk drops it in all that it writes
+            fields["api"] = fields["api"].removesuffix(".backward")
+        return CaseInputs(self.route, **fields)
 
     def _recheck(self, line: int, row: dict[str, str]) -> Event:
         reason = row.get("reason", "")[:MAX_TEXT]
@@ -224,21 +239,6 @@ class _Table:
         """ttk fills `npu_memory` whenever eager runs on an NPU, even for a view that launches no kernel."""
         has_no_npu_figure = not row.get("npu_memory") and row.get("eager_device_perf_us", "----") == "----"
         return has_no_npu_figure and "eager_cpu_perf_us" in row and "npu_memory" in self.columns
-
-
-@lru_cache(maxsize=1024)
-def _inputs(route: Route | None, columns: tuple[str, ...], values: tuple[str | None, ...]) -> CaseInputs:
-    cells = {
-        column: value for column, value in zip(columns, values, strict=True) if value and not _NO_VALUE.match(value)
-    }
-    fields = {
-        field: intern(value)
-        for field, names in _INPUT_FIELDS.items()
-        if (value := next(filter(None, map(cells.get, names)), None))
-    }
-    if "api" in fields:
-        fields["api"] = fields["api"].removesuffix(".backward")  # as ttk does in all that it writes
-    return CaseInputs(route, **fields)
 
 
 @lru_cache(maxsize=1024)
