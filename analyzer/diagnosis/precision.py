@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from statistics import median
 from typing import Any
 
 from msgspec import Struct
@@ -97,7 +96,7 @@ def _kind(differences: list[_Difference], metrics: list[dict[str, Any]], share: 
         errors = [_size(each.actual - each.expected) / max(_size(each.expected), 0.05) for each in differences]
         if max(errors) <= ROUNDING and not differences[0].is_exact:
             return "marginal"
-        if median(errors) >= GROSS:
+        if sorted(errors)[len(errors) // 2] >= GROSS:
             return "gross"
     excess = max(map(_excess, metrics), default=0.0)
     if 0 < excess <= 3:

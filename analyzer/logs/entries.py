@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from functools import lru_cache
 from typing import TypeVar, cast
 
 from msgspec import Struct, field
@@ -64,6 +65,11 @@ class _Writer(Struct):
     assertion: tuple[int, str] = (0, "")  # the last `assert` statement quoted, and its line
 
 
+@lru_cache(maxsize=256)  # tracebacks repeat their lines
+def _layout_of(piece: str) -> re.Match[str] | None:
+    return _LAYOUT.match(piece)
+
+
 def _end_paragraph(writer: _Writer) -> None:
     writer.in_hint = False
     if writer.last and not writer.last.message.endswith(":"):
@@ -110,7 +116,7 @@ class EntryParser:
         ]
 
     def _add_line(self, number: int, line: str, level: Level | None, shown: str) -> None:
-        plog = cann.PLOG.match(line)
+        plog = cann.PLOG.match(line) if line[:1] == "[" else None
         if plog and "[ERROR] " not in line[8:]:
             self._add_plog(number, shown[:MAX_MESSAGE], plog, self._writer(""))
             return
@@ -123,7 +129,7 @@ class EntryParser:
         level, time = own_level or level, time_in(header) if header else None
         for index, piece in enumerate(pieces(rest)):
             text = shown if len(shown) <= MAX_TEXT else piece.strip()[:MAX_MESSAGE]
-            if plog := cann.PLOG.match(piece):
+            if piece[:1] == "[" and (plog := cann.PLOG.match(piece)):
                 self._add_plog(number, text, plog, writer)
                 continue
             if index:
@@ -152,7 +158,7 @@ class EntryParser:
         wants_source, writer.wants_source = writer.wants_source, False
         if entry.message.lstrip("> ").startswith("assert "):
             writer.assertion = entry.line, entry.message.lstrip("> ")
-        layout = _LAYOUT.match(piece)
+        layout = _layout_of(piece)
         shape = layout.lastgroup if layout else None
         if layout and shape in ("traceback", "frame", "chain", "section"):
             self._follow_traceback(entry, layout, writer)

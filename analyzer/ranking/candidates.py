@@ -41,7 +41,7 @@ class Selection:
         read: set[tuple[str, str | None]] = set()
         counts: Counter[str | None] = Counter()
         for place, entry in enumerate(entries, 1 - len(entries)):
-            if (repeat := (_ADDRESS_OR_ID.sub("", entry.message), entry.level)) in read and place:
+            if (repeat := (_without_ids(entry.message), entry.level)) in read and place:
                 continue
             is_surplus = counts[entry.level] >= COMPARED and entry.kind != "exception" and place < -COMPARED // 4
             if is_surplus and not meanings.library.may_match_exactly(entry.message):
@@ -60,6 +60,10 @@ class Selection:
             seen.add(key)
             counts[name or entry.level] += 1
             self.chosen.append(Candidate(entry, meaning))
+
+
+def _without_ids(message: str) -> str:
+    return _ADDRESS_OR_ID.sub("", message) if "0x" in message or "d=" in message else message
 
 
 def clue_of(candidate: Candidate) -> Clue:

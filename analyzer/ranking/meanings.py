@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import rtoml
 from msgspec import Struct
@@ -21,6 +21,7 @@ REMEMBERED = 20_000  # messages
 
 _WORD = lazy.pattern(r"[A-Za-z]{2,}|[\u4e00-\u9fff]")
 _CALL_NUMBER = lazy.pattern(r"(OpName:\[aclnn[A-Za-z\d]+)_\d+\]")
+_PID = lazy.pattern(r"(?<=(?:PID|pid)[ :=])\d+")
 _LEADS_IN = ("tiling_failed", "install_incomplete")  # symptoms whose line may go on to give the reason
 
 
@@ -56,7 +57,7 @@ class Meaning(Struct, eq=False, dict=True):
     @cached_property
     def words(self) -> tuple[float, ...]:
         """The classifier's probability for each of its labels."""
-        return self.read(self.rest or self.message, self.origin)
+        return self.read(_without_pid(self.rest or self.message), self.origin)
 
     @cached_property
     def phrasing(self) -> tuple[str, ...]:
@@ -66,7 +67,7 @@ class Meaning(Struct, eq=False, dict=True):
             *(["goes on"] if self.rest else []),
             *(["is from tiling"] if "tiling" in self.origin.lower() else []),
             *(["names what failed"] if self.facts.keys() & NAMES else []),
-            *(name for name, pattern in _phrasings() if pattern.search(self.message, 0, 400)),
+            *_phrased_as(_without_pid(self.message)[:400]),
         )
 
 
@@ -74,7 +75,7 @@ class Meanings:
     """Works each distinct message out once."""
 
     def __init__(self, library: Library, read: Reading) -> None:
-        self.library, self._read = library, read
+        self.library, self._read = library, lru_cache(maxsize=1024)(read)
         self._known: dict[tuple[str, str], Meaning] = {}
 
     def of(self, entry: Entry, test: str = "") -> Meaning:
@@ -93,6 +94,16 @@ def _without(name: str, message: str) -> str:
     for before, after in ("[]", "  ", " :", " .", " ,"):
         message = message.replace(before + name + after, f"{before}_{after}")
     return message
+
+
+def _without_pid(message: str) -> str:
+    """Each worker of a run repeats the same words under its own."""
+    return _PID.sub("99", message) if "PID" in message or "pid" in message else message
+
+
+@lru_cache(maxsize=1024)
+def _phrased_as(message: str) -> list[str]:
+    return [name for name, pattern in _phrasings() if pattern.search(message)]
 
 
 def _leads_in(signature: Signature) -> bool:

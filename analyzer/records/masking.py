@@ -129,8 +129,8 @@ _RULES: tuple[tuple[str, Callable[[str], Iterator[Stretch]]], ...] = (
     ("bearer", _form(rf"(?i)\bbearer +(?P<secret>{_CREDENTIAL})")),
     ("curl", _form(r"""curl(?: +\S+){0,12}? +(?:-u|--user) *["']?[^\s:]+:(?P<secret>[^\s"'\\]+)""")),
     (
-        "passw passphrase _pass -pass bpass rpass ypass hpass pwd secret credential cookie auth token 密 令 "
-        "_key -key ikey skey tkey ekey pkey hkey gkey nkey key= sig= sig: sig' sig\\ signature= signature: signature' "
+        "passw passphrase _pass -pass bpass rpass ypass hpass pwd secret credential cookie auth token "
+        "密码 口令 密钥 令牌 _key -key ikey skey tkey ekey pkey hkey gkey nkey key= sig= sig: sig' sig\\ signature= signature: signature' "
         + " ".join(f"{name}{after}" for name in ("ak", "sk") for after in "=:'\"\\>&")
         + ' sig" signature" signature\\ signature>',
         _named_values,
@@ -143,11 +143,17 @@ _RULES: tuple[tuple[str, Callable[[str], Iterator[Stretch]]], ...] = (
     ),
 )
 _HINTS = [(hint.encode(), rule) for rule, (hints, _) in enumerate(_RULES) for hint in hints.split()]
+_NO_SECRET_KEYS = (b"task", b"mask")  # they end in `sk`, and every report of a device fault has them
 _HINT_FINDER = BytesAhoCorasick([hint for hint, _ in _HINTS])
 
 
 def may_hold_secret(data: bytes) -> bool:
-    return bool(_HINT_FINDER.find_matches_as_indexes(data.lower())) or _may_hold_key_line(data)
+    return bool(_rules_for(data)) or _may_hold_key_line(data)
+
+
+def _rules_for(data: bytes) -> set[int]:
+    hits = _HINT_FINDER.find_matches_as_indexes(lowered := data.lower(), overlapping=True)
+    return {_HINTS[hint][1] for hint, at, _ in hits if lowered[max(at - 2, 0) : at + 2] not in _NO_SECRET_KEYS}
 
 
 def _may_hold_key_line(data: bytes) -> bool:
@@ -158,8 +164,7 @@ def _may_hold_key_line(data: bytes) -> bool:
 def secrets_in(text: str) -> tuple[Stretch, ...]:
     """In order. They may overlap."""
     data = text.encode(errors="replace")
-    rules = {_HINTS[hint][1] for hint, _, _ in _HINT_FINDER.find_matches_as_indexes(data.lower(), overlapping=True)}
-    found = [stretch for rule in rules for stretch in _RULES[rule][1](text)]
+    found = [stretch for rule in _rules_for(data) for stretch in _RULES[rule][1](text)]
     if _may_hold_key_line(data):
         found += [line.span() for line in _KEY_LINE.finditer(text) if _IS_RANDOM.match(line[0])]
     return tuple(sorted((start, end) for start, end in found if end > start))

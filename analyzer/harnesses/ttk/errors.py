@@ -17,6 +17,7 @@ MAX_CELL = 1 << 18  # of a longer cell, this much of each end is parsed
 
 _STARS = "*" * 20  # the rule above and below quoted plog lines
 _GRAPH_TOKEN, _ACLNN_TOKEN = "GRAPH_EXEC_FAILURE: ", "ACLNN_EXECUTE_FAILED: "
+_BAR = lazy.pattern(r" \| (?:plog: )?")  # many times faster by itself
 _JOINT = lazy.pattern(r" \| (?:plog: )?|\n")
 _SIGNAL_HINT = lazy.pattern(r"(?<=[A-Z]\))：.*?(?= ?\(last stage: \w+\)|$)")
 
@@ -85,7 +86,7 @@ def cell_entries(file: str, cell: Cell, mode: Mode | None, wrapped: bool = False
         parser, error = EntryParser(file, entries, Event), _without_signal_hint(printed)
         shown = (
             cell.text
-            if printed in cell.text and not _JOINT.search(error) and not error.startswith(_ACLNN_TOKEN)
+            if printed in cell.text and " | " not in error and "\n" not in error and not error.startswith(_ACLNN_TOKEN)
             else None
         )
         for start, end, newlines in _flattened_lines(error):
@@ -102,7 +103,7 @@ def _flattened_lines(error: str) -> Iterator[tuple[int, int, int]]:
     if error.startswith(_ACLNN_TOKEN):
         yield 0, len(_ACLNN_TOKEN) - 2, 0
         start = len(_ACLNN_TOKEN)
-    for joint in _JOINT.finditer(error):
+    for joint in (_JOINT if "\n" in error else _BAR).finditer(error):
         if start < MAX_CELL or len(error) - joint.start() < MAX_CELL:
             yield start, joint.start(), newlines
         start, newlines = joint.end(), newlines + (joint[0] == "\n")

@@ -37,6 +37,7 @@ def mode_and_route(phase: str) -> tuple[Mode | None, Route | None]:
     return None, "geir" if phase.startswith("OnGeir") else None
 
 
+@lru_cache(maxsize=256)
 def step_of(phase: str | None, mode: Mode | None) -> Step:
     stage = next((stage for stage, pattern in _STAGES.items() if phase and pattern.search(phase)), None)
     return Step(mode, stage, phase)

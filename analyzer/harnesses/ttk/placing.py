@@ -75,12 +75,11 @@ class Placer:
 
     def _writer(self, events: list[Event], checkout: str) -> TtkRun | None:
         first = next((event for event in events if event.case), events[0])
-        time, pids = first.logged or "", {event.pid for event in events}
+        time, pids = first.logged or "", {event.pid for event in events if event.pid}
 
         def fit(run: TtkRun) -> int:
             known = run.cases.get(first.case or "", ())
-            workers = {event.pid for event in known if event.pid and not event.quoted}
-            if run.pid == first.main_pid is not None or not workers.isdisjoint(pids):
+            if run.pid == first.main_pid is not None or any(each.pid in pids and not each.quoted for each in known):
                 return 3
             if not is_related(run.folder, checkout):
                 return 0
