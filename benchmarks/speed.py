@@ -99,6 +99,7 @@ def paths(work: Workloads, repeats: int) -> bool:
         "1 GB plog, gzip": analyze(work.gzipped(plog), "GatherV2"),
         "1 GB of server log": analyze(work.serving_log(1000), "triton"),
         "10,000 cases, Python API": api(run, "kernel_fault"),
+        "10,000 cases, shapes that differ": analyze(work.varied_ttk_run(10_000), totals),
         "10,000 cases, tar.gz": analyze(work.archived(run, "gztar"), totals),
         "10,000 cases, zip": analyze(work.archived(run, "zip"), totals),
         "10,000 cases, result table only": analyze(run / "cases_result.csv", "10,000 cases"),

@@ -46,6 +46,12 @@ class Workloads:
     def ttk_run(self, cases: int, failing: float) -> Path:
         return self._made(f"ttk-{cases}-{failing}", lambda folder: write(nightly(cases, failing, seed=7), folder))
 
+    def varied_ttk_run(self, cases: int) -> Path:
+        """As in a generated case table, few cases have the same shape."""
+        rng = random.Random(0)
+        shapes = [tuple(rng.choices(range(1, 200), k=rng.randint(1, 4))) for _ in range(10 * cases)]
+        return self._made(f"ttk-{cases}-varied", lambda folder: write(nightly(cases, seed=9, shapes=shapes), folder))
+
     def suite(self, file: str, tests: int) -> Path:
         def make(folder: Path) -> None:
             (folder / file).write_text(suite_logs.text_of(file, tests))

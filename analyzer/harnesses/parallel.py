@@ -10,9 +10,10 @@ from pathlib import Path
 from analyzer.harnesses.reading import ReadFiles, may_hold_tests, read_files
 from analyzer.harnesses.registry import HARNESSES
 from analyzer.logs.ending import WINDOW
-from analyzer.logs.markers import MarkedLines, Markers
+from analyzer.logs.markers import FOLLOWING_LINES, MarkedLines, Markers
 from analyzer.logs.spans import FilteredBlock, Span, filtered
 from analyzer.logs.text import TextParser
+from analyzer.records import lazy
 from analyzer.records.workers import parallel_map, worker_count
 from analyzer.sources import limits
 from analyzer.sources.blocks import blocks, is_wrapped
@@ -24,7 +25,9 @@ WORTH_SHARING = 32 << 20  # bytes; below this, starting workers costs more than 
 FILE_COST = 32 << 10  # opening and parsing a small log takes as long as filtering this much
 BATCH = 8 << 20
 STRETCH = 8 << 20
-KEPT_WHOLE = 16 << 10
+HEAD = 16 << 10
+
+_OPENING_LINES = lazy.pattern(rb"(?:\n.*){%d}" % FOLLOWING_LINES)  # they may finish a message of the block before
 
 Advance = Callable[[int], None]
 
@@ -55,7 +58,7 @@ def read_all(files: list[File], parser: TextParser, advance: Advance) -> ReadFil
 def _holds_tests(file: File) -> bool:
     """Then one core has to parse it all, and the others had better read the rest meanwhile."""
     with suppress(OSError), Path(file.path).open("rb") as raw:
-        return not file.held and not is_wrapped(head := raw.read(KEPT_WHOLE)) and may_hold_tests(head)
+        return not file.held and not is_wrapped(head := raw.read(HEAD)) and may_hold_tests(head)
     return False
 
 
@@ -125,11 +128,11 @@ def _marked_stretch(path: str, markers: Markers, bounds: tuple[int, int]) -> lis
 
 def _marked_spans(span: Span, markers: Markers) -> Iterator[Span]:
     before, text = span
-    cut = text.find(b"\n", KEPT_WHOLE)  # its start may finish a message of the block before
-    yield before, text if cut < 0 else text[:cut]
-    if cut < 0:
+    opening = _OPENING_LINES.match(text)
+    yield before, opening[0] if opening else text
+    if not opening:
         return
-    whole = before + text.count(b"\n", 0, cut)
+    whole = before + FOLLOWING_LINES
     marked = [(number, line) for number, line, _ in MarkedLines(markers).of(span) if number >= whole]
     for _, run in groupby(enumerate(marked), key=lambda item: item[1][0] - item[0]):
         lines = [line for _, line in run]

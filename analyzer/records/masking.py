@@ -130,7 +130,8 @@ _RULES: tuple[tuple[str, Callable[[str], Iterator[Stretch]]], ...] = (
     ("curl", _form(r"""curl(?: +\S+){0,12}? +(?:-u|--user) *["']?[^\s:]+:(?P<secret>[^\s"'\\]+)""")),
     (
         "passw passphrase _pass -pass bpass rpass ypass hpass pwd secret credential cookie auth token "
-        "密码 口令 密钥 令牌 _key -key ikey skey tkey ekey pkey hkey gkey nkey key= sig= sig: sig' sig\\ signature= signature: signature' "
+        "密码 口令 密钥 令牌 "
+        "_key -key ikey skey tkey ekey pkey hkey gkey nkey key= sig= sig: sig' sig\\ signature= signature: signature' "
         + " ".join(f"{name}{after}" for name in ("ak", "sk") for after in "=:'\"\\>&")
         + ' sig" signature" signature\\ signature>',
         _named_values,

@@ -31,7 +31,8 @@ class Library:
         self.signatures: dict[str, Signature] = {}
         for place, signature in signatures:
             self.places[signature.id], self.signatures[signature.id] = place, signature
-        self.of_team = {name for name, place in self.places.items() if BUILT_IN not in place.file.parents}
+        teams_files = {file for file in {place.file for place in self.places.values()} if BUILT_IN not in file.parents}
+        self.of_team = {name for name, place in self.places.items() if place.file in teams_files}
         # Signatures that ran out of time, and so were not tried on every message.
         self.too_slow: set[str] = set()
         self._allowances: dict[str, Allowance] = defaultdict(Allowance)

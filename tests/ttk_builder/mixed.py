@@ -56,7 +56,7 @@ KINDS = {
 }
 
 
-def nightly(cases=1000, failing_share=0.08, seed=0, **options):
+def nightly(cases=1000, failing_share=0.08, seed=0, shapes=_SHAPES, **options):
     """An e2e run in all four modes. Each kind of failure keeps to three operators; `options` are fields of `Run`."""
     chance = random.Random(seed)
     functions = _FUNCTIONS.split()
@@ -68,7 +68,7 @@ def nightly(cases=1000, failing_share=0.08, seed=0, **options):
         kind = kinds.get(index, "")
         function = chance.choice(prone[kind] if kind else functions)
         operator = operator_of(function)
-        fields = {"dtypes": (chance.choice(_DTYPES),), "shapes": (chance.choice(_SHAPES),)}
+        fields = {"dtypes": (chance.choice(_DTYPES),), "shapes": (chance.choice(shapes),)}
         fields |= KINDS[kind].fields(function, operator) if kind else {}
         planned.append(Case(f"aclnn{operator}_L1_{index:05}", f"torch.{function}", kind=kind, **fields))
     defaults = {"modes": ("eager", "aclgraph", "cst", "dyn"), "workers": 4, "devices": 2, "dl": 1, "debug_lines": 5}
