@@ -50,6 +50,7 @@ class FindingRow(Struct, frozen=True):
     signature: str | None
     caused_by: str | None
     message: str
+    is_proven: bool  # its owner
 
 
 class Entry(Struct, frozen=True):
@@ -145,6 +146,7 @@ def _row(place: int, position: int, case: Case, finding: Finding) -> FindingRow:
         finding.caused_by,
         # ttk puts the case's name before an exception. It must not split clusters, or be learned.
         finding.message.removeprefix(f"[{case.name}] Error: ").removeprefix(f"[{case.name}] "),
+        finding.operator_at_fault is not None,
     )
 
 

@@ -111,6 +111,7 @@ class History:
         given = scoped.merge(pd.DataFrame(rows, columns=[*keys, "cause", "category"]), how="left", on=keys)
         for name in ("cause", "category"):
             findings[name] = findings[name].where(given[name].isna(), given[name])
+        findings["is_proven"] = findings["is_proven"].where(given["category"].isna(), 1)
         return findings
 
     def statuses(self, case_ids: Any = None, runs: Any = None) -> pd.DataFrame:

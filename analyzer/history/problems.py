@@ -3,6 +3,7 @@
 import pandas as pd
 
 from analyzer.history.frames import History, covers, most_frequent
+from analyzer.history.packing import stored_report
 
 # A state as people are told it. One pass does not fix what is flaky, and what is open need not have failed last night.
 STANDINGS = ("new", "came back", "ongoing", "flaky", "not seen", "fixed")
@@ -34,7 +35,7 @@ def _episodes(history: History) -> pd.DataFrame:
 GROUP_COLUMNS = [
     *("fingerprint", "state", "cause", "category", "first_seen", "last_seen", "first_run", "last_run", "fixed_in"),
     *("came_back_in", "runs", "count", "cases", "flaky", "operators", "message", "labelled_by", "link", "note"),
-    "standing",
+    *("standing", "unproven"),
 ]
 
 
@@ -46,6 +47,7 @@ def groups(history: History) -> pd.DataFrame:
     own = findings["caused_by"].isna()
     leads = pd.concat([findings[~own], findings[own]]).drop_duplicates("fingerprint", keep="last")
     table = leads.set_index("fingerprint")[["cause", "category", "message"]].join(_episodes(history))
+    table["unproven"] = pd.Series(_unproven(history, leads), index=table.index) & (table["category"] != "unknown")
     flaky_lanes = _flips(history).index
     table = table.join(
         findings.assign(flaky=findings["lane"].isin(flaky_lanes) | ~own, retried=history.retried)
@@ -88,6 +90,16 @@ def groups(history: History) -> pd.DataFrame:
         ["urgency", "last", "first", "count", "fingerprint"], ascending=[True, False, False, False, True]
     )
     return ranked[GROUP_COLUMNS]
+
+
+def _unproven(history: History, leads: pd.DataFrame) -> list[bool]:
+    """For each finding, whether the logs leave its owner open. Of an older release's, only the stored report says."""
+    proven = leads["is_proven"].astype(object)
+    for run, old in leads[proven.isna()].groupby("run"):
+        cases = {(case.title, case.route or ""): case for case in stored_report(history.store, int(str(run))).cases}
+        for index, name, route, position in old[["case", "route", "position"]].itertuples():
+            proven[index] = cases[name, route].findings[position].operator_at_fault is not None
+    return [not each for each in proven]
 
 
 def _own_failures(history: History) -> pd.DataFrame:

@@ -152,7 +152,7 @@ def _write_results(store: sqlite3.Connection, entry: Entry, knowledge: int, run:
     statuses = [(run, *key, len(members), pack_ids(members)) for key, members in alike.items()]
     store.executemany("INSERT INTO statuses VALUES (?, ?, ?, ?, ?)", statuses)
     findings = [(run, ids[finding.case], *astuple(finding)[1:]) for finding in entry.findings]
-    store.executemany(f"INSERT INTO findings VALUES ({', '.join('?' * 12)})", findings)
+    store.executemany(f"INSERT INTO findings VALUES ({', '.join('?' * 13)})", findings)
     store.execute("INSERT INTO reports VALUES (?, ?)", (run, entry.report))
     sightings = [(finding.trace, finding.fingerprint, knowledge) for finding in entry.findings]
     store.executemany("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?)", sightings)

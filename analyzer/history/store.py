@@ -56,6 +56,7 @@ MIGRATIONS: list[str] = [
     CREATE TABLE reruns (
         digest TEXT PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs, time TEXT NOT NULL, report BLOB NOT NULL)
     """,
+    "ALTER TABLE findings ADD COLUMN is_proven INTEGER",  # NULL in older rows, where only the report says
 ]
 
 

@@ -45,9 +45,9 @@ def as_csv(table: pd.DataFrame) -> str:
 
 def as_text(table: pd.DataFrame, columns: Sequence[str], lang: Lang) -> str:
     """The given columns, but for those that are empty in every row."""
-    rows, aligned = rows_of(table[list(columns)]), []
+    rows, aligned = rows_of(table), []
     for name in columns:
-        cells = [heading(name, lang).upper(), *(brief(name, row[name], lang) for row in rows)]
+        cells = [heading(name, lang).upper(), *(_cell(name, row, lang) for row in rows)]
         if not any(cells[1:]):
             continue
         width = max(map(cell_len, cells))
@@ -60,8 +60,13 @@ def as_text(table: pd.DataFrame, columns: Sequence[str], lang: Lang) -> str:
 
 def as_facts(row: Row, lang: Lang) -> str:
     """One row, with a line for each cell that holds something."""
-    cells = ((heading(name, lang), brief(name, value, lang)) for name, value in row.items())
+    cells = ((heading(name, lang), _cell(name, row, lang)) for name in row if name != "unproven")
     return "\n".join(set_cell_size(label, _LABEL_WIDTH) + text for label, text in cells if text)
+
+
+def _cell(name: str, row: Row, lang: Lang) -> str:
+    """An owner that the logs do not prove has a question mark, as in the reports."""
+    return brief(name, row[name], lang) + "?" * (name == "category" and bool(row.get("unproven")))
 
 
 def brief(name: str, value: Any, lang: Lang = "en") -> str:

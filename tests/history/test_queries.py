@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import random
+import sqlite3
+from contextlib import closing
 
 import pytest
 from lxml import html
@@ -237,3 +239,18 @@ def test_labels_and_changed_verdicts_in_chinese(db):
     changed, labels = (cli("history", query, "--db", db, "--lang", "zh").split() for query in ("changed", "labels"))
     assert changed[-7:] == ["原因未知", "待定", "old", "超时", "算子缺陷", "new", "li"]
     assert (labels[-6], labels[-1]) == ("Golden问题", "timeout")
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+def test_an_owner_that_is_not_proven_is_marked_until_a_label_settles_it(db, is_old):
+    open_one = finding("aaaa", category="caller")
+    add(db, 1, {"a": open_one, "b": finding("bbbb", category="golden", operator_at_fault=False), "c": "cccc"})
+    if is_old:
+        with closing(sqlite3.connect(db, isolation_level=None)) as store:
+            store.execute("UPDATE findings SET is_proven = NULL")
+    assert [group["fingerprint"] for group in ask(db, "groups") if group["unproven"]] == ["aaaa"]
+    for query in (["groups"], ["show", "aaaa"], ["report"]):
+        text = cli("history", *query, "--db", db, "--lang", "en")
+        assert ("caller?" in text, "golden?" in text, "unknown?" in text) == (True, False, False)
+    cli("label", "aaaa", "--db", db, "--category", "caller")
+    assert not any(group["unproven"] for group in ask(db, "groups"))
