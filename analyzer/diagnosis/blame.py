@@ -8,7 +8,7 @@ from msgspec import Struct
 from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.negative import ACCEPTED
 from analyzer.diagnosis.precision import examination_of
-from analyzer.knowledge.operators import activity_of, shows_tracing
+from analyzer.knowledge.operators import activity_of, may_test_one_operator, shows_tracing
 from analyzer.ranking.diagnosis import Diagnosis
 from analyzer.records import lazy
 from analyzer.records.names import CATEGORY_NAMES
@@ -58,6 +58,7 @@ class Blame(Struct):
     is_own: bool = False  # the tested operator's own API, kernel, result or golden failed
     is_rejection: bool = False  # an operator repository could settle it
     overrules_advice: bool = False  # the message's usual advice is for someone who is not at fault here
+    distinction: str = ""  # makes it another problem than the same message with another owner
 
 
 def _test_setup(at: Circumstances) -> Blame | None:
@@ -87,7 +88,9 @@ def _environment(at: Circumstances) -> Blame | None:
     requested, capacity = _bytes(facts.get("requested", "")), _bytes(facts.get("capacity", ""))
     if requested > (capacity or _LARGER_THAN_ANY_DEVICE):
         reasoning, advice = [at.say("reason.oversized")], [at.say("advice.oversized")]
-        return Blame(("caller", "operator"), None, reasoning, advice, is_own=True, overrules_advice=True)
+        blame = Blame(("caller", "operator"), None, reasoning, advice, is_own=True, overrules_advice=True)
+        blame.distinction = "oversized"
+        return blame
     return Blame(("environment",), False, [at.say("reason.environment")])
 
 
@@ -99,6 +102,22 @@ def _bytes(size: str) -> float:
 def _framework_work(at: Circumstances) -> Blame | None:
     work = _work_in_hand(at.diagnosis) if at.in_graph and not at.on_device else None
     return _framework(at, at.say("reason.framework_work", work=say(f"work.{work}"))) if work else None
+
+
+def _graph_in_a_suite(at: Circumstances) -> Blame | None:
+    """A suite has no modes, and no eager call shows the arguments to be right. So a failed trace is not enough."""
+    if not at.test.operator_is_inferred or at.on_device:
+        return None
+    frame, cause = at.diagnosis.innermost_frame, at.diagnosis.cause
+    work = activity_of(frame) if frame and "torchair/" in frame.message else None
+    if work not in ("converting", "copying_inputs"):
+        work = cause if cause == "graph_unsupported" and at.diagnosis.signature else None
+    if not work:
+        return None
+    reasoning, advice = [at.say("reason.graph_work", work=say(f"work.{work}"))], [at.say("advice.framework")]
+    blame = Blame(("framework",), False, reasoning, advice, overrules_advice=cause in ARGUMENT_CAUSES)
+    blame.distinction = "" if USUAL[cause][0] in ("framework", "unknown") else work
+    return blame
 
 
 def _work_in_hand(diagnosis: Diagnosis) -> str | None:
@@ -155,6 +174,15 @@ def _wrong_result(at: Circumstances) -> Blame | None:
         return Blame(("operator", "framework"), True, reasoning, advice, is_own=True)
     categories: tuple[Category, ...] = ("operator", "framework") if at.in_graph else ("operator",)
     return Blame(categories, True, [at.say("reason.wrong_values")], is_own=True)
+
+
+def _wrong_result_in_a_suite(at: Circumstances) -> Blame | None:
+    """Where the test's name does not say which operator it is about."""
+    if at.diagnosis.cause != "precision_mismatch" or not at.test.operator_is_inferred or at.is_own is False:
+        return None
+    if not may_test_one_operator(at.test.name):
+        return Blame(("operator", "golden"), None, [at.say("reason.several_operators")], is_own=True)
+    return Blame(("operator", "golden"), True, [at.say("reason.test_values")], is_own=True)
 
 
 def _another_operator(at: Circumstances) -> Blame | None:
@@ -250,7 +278,9 @@ _RULES: tuple[Callable[[Circumstances], Blame | None], ...] = (
     _environment,
     _framework_work,
     _suspect,
+    _graph_in_a_suite,
     _wrong_result,
+    _wrong_result_in_a_suite,
     _another_operator,
     _graph_against_eager,
     _kernel,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from analyzer.diagnosis.blame import KILLED
 from analyzer.diagnosis.facts import complete_facts
+from analyzer.diagnosis.golden import recognise_golden
 from analyzer.diagnosis.precision import wrong_values
 from analyzer.ranking.diagnosis import Depth, Diagnosis, certain
 from analyzer.ranking.merging import merged
@@ -34,6 +35,8 @@ def diagnose_test(test: Test, ranker: Ranker) -> tuple[list[Diagnosis], list[Tex
     for diagnosis in found:
         _add_circumstances(diagnosis, test)
         complete_facts(diagnosis)
+        if test.operator_is_inferred:
+            recognise_golden(diagnosis)
     return found, [] if found else list(_notes(outlived))
 
 

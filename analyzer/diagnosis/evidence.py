@@ -16,7 +16,8 @@ _ABOUT_DTYPES = ("dtype_unsupported", "dtype_mismatch", "precision_mismatch")
 def evidence_of(at: Circumstances) -> list[Evidence]:
     diagnosis = at.diagnosis
     texts = {_shown(diagnosis.root): diagnosis.root}
-    for entry in (*diagnosis.context, *_naming_lines(diagnosis), *_circumstances(at), *_supporting_lines(diagnosis)):
+    own = (*diagnosis.root.rest, *diagnosis.context)
+    for entry in (*own, *_naming_lines(diagnosis), *_circumstances(at), *_supporting_lines(diagnosis)):
         if entry.text.strip():
             texts.setdefault(_shown(entry), entry)
     return [

@@ -93,7 +93,7 @@ def _texts(sentences: dict[Lang, list[str]]) -> list[Text]:
 
 
 def _fingerprint(at: Circumstances, blame: Blame) -> str:
-    diagnosis = at.diagnosis
+    diagnosis, distinction = at.diagnosis, blame.distinction
     needs_operator = diagnosis.cause in OUTCOME_CAUSES or at.test.layer not in (None, "framework")
     if at.test.operator_is_inferred and (at.named or not needs_operator):
         # The message tells the problem, so it is the same in a test of any name, and in a log without tests.
@@ -107,7 +107,7 @@ def _fingerprint(at: Circumstances, blame: Blame) -> str:
     names_another = at.named and diagnosis.cause in _ABOUT_AN_OPERATOR and not is_itself
     subject = at.named[0] if names_another else ""
     graph_only = "graph" if diagnosis.cause == "precision_mismatch" and at.in_graph else ""
-    parts = (diagnosis.cause, diagnosis.problem, subject, operator, graph_only)
+    parts = (diagnosis.cause, diagnosis.problem, subject, operator or distinction, graph_only)
     return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:16]
 
 

@@ -15,6 +15,8 @@ _NAMESPACE = lazy.pattern(
 )
 _DECORATION = lazy.pattern(r"^(?:aclnn(?:Inner)?(?:Inplace)?|_*npu_|te_)|GetWorkspaceSize$")
 _WORD = lazy.pattern(r"[Vv]\d+$|[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])")
+_NAME_WORD = lazy.pattern(r"e2e|end2end|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_INSTALLED = lazy.pattern(r"(?:site|dist)-packages/|/lib/python|^<")
 _HASH_OR_NUMBER = lazy.pattern(r"-?\d+|[0-9a-f]{12,}")
 _CONVENTIONAL_NAME = lazy.pattern(r"([A-Za-z][A-Za-z\d]+)_.*\d")
 _CAPITALISED = lazy.pattern(r"(?:(?<![A-Za-z])|(?<=[a-z]4)|(?<=[a-z]For))(?=([A-Z][A-Za-z\d]+))")
@@ -92,3 +94,28 @@ def _activity(frame: str) -> str | None:
 def activity_of(frame: Entry) -> str | None:
     """A key of the `frames` table."""
     return _activity(f"{frame.origin.rpartition(' ')[0]} {frame.message.rpartition(':')[0]}")
+
+
+@lru_cache(maxsize=4096)
+def _has_word(name: str, words: str) -> bool:
+    return bool(re.search(rf"\b(?:{words})\b", " ".join(_NAME_WORD.findall(name[:500])).lower()))
+
+
+def may_test_one_operator(test: str) -> bool:
+    return not _has_word(test.partition("[")[0], _knowledge()["not_one_operator"])
+
+
+def computes_golden(frames: tuple[Entry, ...]) -> Entry | None:
+    """The innermost of a test's own frames that says what it does, if that is to compute the golden."""
+    golden = _knowledge()["golden"]
+    for frame in reversed(frames):
+        function, _, file = frame.origin.rpartition(" ")
+        if _INSTALLED.search(frame.message):
+            continue
+        if _has_word(function, golden["other_words"]):
+            return None
+        if _has_word(function, golden["words"]):
+            return frame
+        if _has_word(file, golden["words"]) and not _has_word(file, golden["other_words"]):
+            return frame
+    return None

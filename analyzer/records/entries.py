@@ -35,3 +35,4 @@ class Entry(Struct, eq=False):
     quoted: bool = False  # repeated by a result table or a summary, not logged where it happened
     frames: "tuple[Entry, ...]" = ()  # of an exception, the innermost last
     source: "Entry | None" = None  # of a frame, the line of code under it
+    rest: "tuple[Entry, ...]" = ()  # of a message that takes several lines, the others

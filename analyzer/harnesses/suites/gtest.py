@@ -45,6 +45,7 @@ _OWN_LINE = lazy.pattern(r"\s|Expected|Value of|To be equal|With diff|.* evaluat
 _CODE = lazy.pattern(r"\b\d{6}\b")
 _SUCCESS = r"(?:(?:\w{0,40}SUCCESS|\w{0,40}ERROR_NONE)(?: Which is: 0)?|0)"
 _RETURNED = lazy.pattern(rf"Which is: (\d{{6}}) {_SUCCESS}(?!\S)|values: {_SUCCESS} .{{1,200}}? Which is: (\d{{6}})\b")
+_EXPECTED = lazy.pattern(r"SUCCESS|ERROR_NONE|(?i:expect|golden)")
 _SELECTION = ("Note: Google Test filter", "Repeating all tests")
 _ITERATION = lazy.pattern(r"Repeating all tests \(iteration (\d{1,12})\)")
 _BINARY = lazy.pattern(
@@ -218,6 +219,17 @@ def _message(texts: list[str]) -> str:
     return f"{message}, error code is {returned[1] or returned[2]}" if returned else message
 
 
+def _assertion(reader: SessionReader, lines: list[Line], message: str) -> Entry:
+    """Its line is the first with a value that was not the expected success: EXPECT_EQ's heading says nothing."""
+    if not lines[0][1].startswith("Expected equality") or len(lines) == 1:
+        return reader.entry(lines[0], message, "exception")
+    values = [at for at, (_, text) in enumerate(lines) if text.startswith("    Which is: ")]
+    at = next((at for at in values if not _EXPECTED.search(lines[at - 1][1])), values[0] if values else 1)
+    entry = reader.entry(lines[at], message, "exception")
+    entry.rest = tuple(reader.entry(line) for line in lines[:5] if line is not lines[at])
+    return entry
+
+
 def add_report(reader: SessionReader, test: Test, lines: list[Line]) -> None:
     """An assertion takes several lines, and is read as one message."""
     assertions: dict[str, Entry] = {}
@@ -232,7 +244,8 @@ def add_report(reader: SessionReader, test: Test, lines: list[Line]) -> None:
         texts = [text.strip() for _, text in lines[at + 1 : end]]
         if len(assertions) < MAX_ASSERTIONS:
             statement = " ".join(filter(None, (_VALUE.sub("", text) for text in texts)))
-            assertions.setdefault(statement, reader.entry(lines[at + 1], _message(texts), "exception"))
+            if statement not in assertions:
+                assertions[statement] = _assertion(reader, lines[at + 1 : end], _message(texts))
         test.source = test.source or place["file"]
         at = end
     add_failure(reader, test, list(assertions.values()), output)

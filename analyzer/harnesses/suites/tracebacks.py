@@ -9,6 +9,7 @@ from analyzer.records import lazy
 from analyzer.records.entries import Entry
 
 _PLACE = lazy.pattern(r"(?P<path>[^\s:]{1,500}):(?P<number>\d+):(?: in (?P<function>\S+)| [\w.]*)?")
+_DEFINITION = lazy.pattern(r"[> ] {3,}(?:async )?def (\w+)")
 _MARKED = lazy.pattern(r"E(?: {3}|\s*$)")
 _CHAIN = ("During handling of the above", "The above exception was the direct")
 
@@ -74,14 +75,17 @@ def _add_statement(exception: Entry, lines: list[Line]) -> None:
 
 
 def _frames(reader: SessionReader, lines: list[Line]) -> tuple[Entry, ...]:
-    frames, source = [], None
+    """In the long style, only the source above a place shows its function."""
+    frames, source, function = [], None, ""
     for at, line in enumerate(lines):
+        if not function and "def " in line[1] and (definition := _DEFINITION.match(line[1])):
+            function = definition[1]
         if line[1].startswith(">"):
             source = line
         elif line[1][:1].strip() and (place := _PLACE.fullmatch(line[1].rstrip())):
             frame = reader.entry(line, f"{place['path']}:{place['number']}", "frame")
-            frame.origin = f"{place['function'] or ''} {place['path'].rpartition('/')[2]}".strip()
+            frame.origin = f"{place['function'] or function} {place['path'].rpartition('/')[2]}".strip()
             source = lines[at + 1] if place["function"] and at + 1 < len(lines) else source
-            frame.source, source = reader.entry(source) if source else None, None
+            frame.source, source, function = reader.entry(source) if source else None, None, ""
             frames.append(frame)
     return tuple(frames[-KEPT_FRAMES:])
