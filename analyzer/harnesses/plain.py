@@ -31,7 +31,9 @@ def tests(inputs: Inputs) -> list[Test]:
     some_test_failed = any(test.status == "failed" for test in inputs.earlier_tests)
     found = []
     for file in logs:
-        if file.has_tests and (file.entries or file.run_failures or file.ending.last_word):
+        if file.has_tests:
+            _leave_to_the_harness(file)
+        if file.has_tests and (file.entries or file.run_failures or file.ending.last_word or file.ending.cut_progress):
             found.append(_outside_tests(file, inputs, some_test_failed))
         elif not file.has_tests and not _only_describes(file):
             found.append(_log_test([file], file.entries, file.ending, inputs))
@@ -55,6 +57,16 @@ def _only_describes(file: InputFile) -> bool:
     """A version listing or a saved command line is no log."""
     has_error = file.ending.last_word or any(entry.level == "error" for entry in file.entries)
     return not (file.first_time or file.name.endswith(".log") or has_error) and bool(file.version_lines or file.ticket)
+
+
+def _leave_to_the_harness(file: InputFile) -> None:
+    """The tables and the progress marks that stand inside its output."""
+    ending = file.ending
+    if ending.failing_rows:
+        outside = {entry.line for entry in file.entries}
+        ending.failing_rows = [(heading, row) for heading, row in ending.failing_rows if heading in outside]
+    if ending.cut_progress and ending.cut_progress.line <= ending.tests_until:
+        ending.cut_progress = None
 
 
 def _outside_tests(file: InputFile, inputs: Inputs, some_test_failed: bool) -> Test:
@@ -97,9 +109,14 @@ def _log_test(files: list[InputFile], entries: list[Entry], ending: Ending, inpu
 def _divide(test: Test, entries: list[Entry], ending: Ending, has_tests: bool) -> None:
     """Into the errors that the program outlived, those that it ended on, and those after it was asked to stop."""
     last_word = ending.last_word
+    optional = _optional_commands(entries, ending.last_success)
+    entries = [entry for entry in entries if entry not in optional] if optional else entries
     closing = _closing_lines(entries)
     for entry in closing:
         entry.level = "error"
+    closing |= dict.fromkeys(
+        filter(None, [*(row for _, row in ending.failing_rows), ending.cut_progress]), "test_failed"
+    )
     job_passed = last_word is not None and last_word.level != "error"
     lasting = [entry for entry, says in closing.items() if says in _not_undone(job_passed, has_tests)]
     lasting += [] if job_passed else _uncaught_exceptions(entries)
@@ -112,15 +129,22 @@ def _divide(test: Test, entries: list[Entry], ending: Ending, has_tests: bool) -
     live = [entry for entry in entries if alive_until < entry.line < stopped_at]
     aftermath = [entry for entry in entries if entry.line > alive_until and entry.line >= stopped_at]
     earlier_errors = [entry for entry in outlived if entry.level == "error"]
-    test.failures = _excused(outlived, "verdict" if job_passed else "work")
+    test.failures = _excused([*optional, *outlived], "verdict" if job_passed else "work")
     test.failures += [Failure(entries=live, nearby=earlier_errors, is_whole_log=True)] if live else []
     test.failures += _excused(aftermath, "aftermath")
 
     last_word = last_word if not job_passed else None
     if says_failed := next((entry for entry in closing if entry.line > alive_until), last_word):
-        declared = Declared("unknown", says_failed, "closing line", summary=say("summary.closing_line"))
+        summary = say("suite.stopped" if says_failed is ending.cut_progress else "summary.closing_line")
+        declared = Declared("unknown", says_failed, "closing line", summary=summary)
         test.status, test.fallback = "failed", Failure(entries=[says_failed], declared=declared, is_whole_log=True)
         test.closing_line = last_word
+
+
+def _optional_commands(entries: list[Entry], until: int) -> dict[Entry, None]:
+    """Those that failed before a word of success. A script needs none of them to do its work."""
+    earlier = (entry for entry in entries if entry.line < until and entry.kind in ("message", "detail"))
+    return dict.fromkeys(entry for entry in earlier if read_closing(entry.message, ("optional",))) if until else {}
 
 
 def _end_of_work(entries: list[Entry], line: int) -> int:

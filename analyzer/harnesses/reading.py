@@ -61,7 +61,8 @@ def read_stream(stream: Stream, parser: TextParser, elsewhere: Elsewhere | None 
         for entry in parser.entries(file.name, rest):
             (file.version_lines if entry.kind == "version" else file.entries).append(entry)
         file.ending = tail.ending(has_errors=any(entry.kind != "plog" for entry in file.entries))
-        if not (file.entries or file.version_lines or file.parts or file.problem) and is_wordless(stream.head):
+        has_words = file.entries or file.version_lines or file.parts or file.ending.cut_progress
+        if not (has_words or file.problem) and is_wordless(stream.head):
             return None
     except UnreadableError as error:
         file.problem = str(error)

@@ -8,15 +8,26 @@ from msgspec import Struct
 from analyzer.logs.closing import Says, has_anchor, read_closing
 from analyzer.logs.prefixes import strip_prefixes
 from analyzer.logs.spans import Span, count_lines
+from analyzer.logs.totals import failing_rows
+from analyzer.records import lazy
 from analyzer.records.entries import MAX_TEXT, Entry, Level
 
 WINDOW = 1 << 20  # bytes at the end in which work is looked for
 WINDOW_LINES = 3000
 CLOSING_LINES = 3  # a CI server's last word is among so many last lines
 ENOUGH_WORK = 3  # lines; another process may print one or two before it stops as well
+SUMMARY_SIZE = 1 << 16  # bytes at the end in which a table of totals or a suite's command is looked for
+LEAD_IN = 20  # lines before a suite's progress that may announce it
 
 _JOB: tuple[Says, ...] = ("job_passed", "job_failed")
 _COURSE: tuple[Says, ...] = ("job_passed", "finished", "working", "recovering", "done", "stopping")
+# pytest -q and unittest print nothing but a mark for each test until their first line is full.
+_MARKS = lazy.pattern(r"(?=[FEsx]*\.)[.FEsx]{1,100}")
+_OF_TESTS = lazy.pattern(r"(?i)test|\b[us]t\b|用例|测试")
+_BROKEN_OFF = lazy.pattern(
+    rb"(?:[+$]|Run) [^\n]{0,200}(?:pytest|unittest)\b(?![^\n]*-qq)[^\n]*"
+    rb"(\n(?:\S{20,40}Z\]? )?(?=[FEsx]*\.)[.FEsx]{1,100}(?![./]| +\[| *\n))"
+)
 
 
 class Ending(Struct):
@@ -24,6 +35,10 @@ class Ending(Struct):
     exit_status: int | None = None  # where `run` recorded it
     worked_until: int = 0  # the last line that shows the program alive and well
     stopped_at: int = 0  # the line on which it was asked to stop, after that
+    tests_until: int = 0  # the last line that a harness took for its own
+    last_success: int = 0  # the last line with any word of work or success
+    cut_progress: Entry | None = None  # the marks of a suite that died before it printed anything else
+    failing_rows: list[tuple[int, Entry]] = []  # of tables of totals, each with the line of its heading
 
 
 class Tail:
@@ -52,7 +67,45 @@ class Tail:
                 break
         if has_errors:
             self._find_work(ending)
+        ending.cut_progress = self._last_marks()
+        for span in self._last_spans():
+            if b"pytest" in span[1] or b"unittest" in span[1]:
+                marks = _BROKEN_OFF.search(span[1])
+                ending.cut_progress = self._entry(span, marks.start(1)) if marks else ending.cut_progress
+            for heading, row in failing_rows(span[1]):
+                ending.failing_rows.append((self._entry(span, heading).line, self._entry(span, row)))
         return ending
+
+    def _last_marks(self) -> Entry | None:
+        """Other programs print dots while they wait, so these must show a failure, or follow a word about tests."""
+        lines = self._backwards(LEAD_IN)
+        number, line = next(lines, (0, ""))
+        if not line.endswith(tuple(".FEsx")) or not _MARKS.fullmatch(marks := strip_prefixes(line).rest):
+            return None
+        before = "\n".join(text for _, text in lines)
+        is_suite = not before or "F" in marks or "E" in marks or (_OF_TESTS.search(before) and "-qq" not in before)
+        return Entry("message", self._file, number, line, marks, "error") if is_suite else None
+
+    def _last_spans(self) -> Iterator[Span]:
+        """From the end, with those that are consecutive joined."""
+        left, joined = SUMMARY_SIZE, None
+        for number, text in reversed(self._spans):
+            if len(text) > left:
+                if (start := text.find(b"\n", len(text) - left)) < 0:
+                    break
+                number, text, left = number + count_lines(text[:start]), text[start:], 0
+            left = max(left - len(text), 0)
+            if joined and joined[0] == number + count_lines(text):
+                text += joined[1]
+            elif joined:
+                yield joined
+            joined = number, text
+        yield from filter(None, [joined])
+
+    def _entry(self, span: Span, start: int) -> Entry:
+        line = span[1][start + 1 : start + MAX_TEXT].partition(b"\n")[0].decode("utf-8", "replace")
+        number = span[0] + count_lines(span[1][:start])
+        return Entry("message", self._file, number, line, strip_prefixes(line).rest.strip(), "error")
 
     def _find_work(self, ending: Ending) -> None:
         signs, last_sign = 0, 0
@@ -67,6 +120,7 @@ class Tail:
                 ending.worked_until = last_sign
                 return
             elif says and says != "recovering" and stripped.level != "error":
+                ending.last_success = ending.last_success or number
                 signs, last_sign = signs + (says == "working"), number
                 if says in ("finished", "job_passed") or signs >= ENOUGH_WORK:
                     ending.worked_until = number

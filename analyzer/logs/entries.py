@@ -10,6 +10,7 @@ from msgspec.structs import astuple
 
 from analyzer.logs import cann
 from analyzer.logs.flattened import pieces
+from analyzer.logs.locales import in_english
 from analyzer.logs.prefixes import strip_prefixes, time_in
 from analyzer.records import lazy
 from analyzer.records.entries import MAX_MESSAGE, MAX_TEXT, Entry, Level
@@ -31,7 +32,7 @@ _LAYOUT = lazy.pattern(
     r"|(?P<exception>[\w.]+(?:Error|Exception|Interrupt|Failed|Unsupported)(?:\(\w+\))?(?::|$)|Exception:)"
     r"|(?P<code>[│╭╰]|[\^~ ]*$|frame #\d|#[1-9]\d* +0x|\[bt\] |(?:-+> ?)?\d+ {2,}\S|\d+ \|"
     r"|Message: ['\"]|Arguments: \("  # the record that Python's logging could not write
-    r"|>?\s*(?:raise \w|def \w+\(|except[ :]|return |#[ !]"
+    r"|>?\s*(?:raise \w|def \w+\(|except[ :]|return |#[ !](?!(?:FAIL|ERROR|XPASS): +[1-9])"
     r"|(?:el)?if .*:$|(?:warnings|logger|logging|self|torch\.testing)\.[\w.]+\(|print\("
     r"|[\w.]+(?:, [\w.]+){0,8} [-+*]?= [\w.]+\(|f?[\"'].*[\"'][,)]*$)))"
 )
@@ -127,7 +128,7 @@ class EntryParser:
         if own_level and writer.last and writer.last.level != own_level:
             writer.last = None
         level, time = own_level or level, time_in(header) if header else None
-        for index, piece in enumerate(pieces(rest)):
+        for index, piece in enumerate(pieces(in_english(rest))):
             text = shown if len(shown) <= MAX_TEXT else piece.strip()[:MAX_MESSAGE]
             if piece[:1] == "[" and (plog := cann.PLOG.match(piece)):
                 self._add_plog(number, text, plog, writer)

@@ -38,6 +38,16 @@ RED = {
     "retries ran out": "connect failed, retrying\n" + CAUGHT + CLEAN_UP,
     "wrong values, then more work": "AssertionError: Tensor-likes are not close!\n" + STEPS,
     "a reason after the stop": STEPS + "INFO 01-02 03:04:09 [core.py:1] Shutdown initiated (timeout=0)\n" + OOM,
+    "totals in a table": "| Total | Passed | Failed |\n|---|---|---|\n| 48 | 45 | 3 |\n" + STEPS,
+    "a table's late row": "| 算子 | 通过 | 失败 |\n" + "| Add | 9 | 0 |\n+---+\n" * 40 + "| Mul | 8 | 1 |\n",
+    "a table without borders": "Run Summary:    Type  Total    Ran Passed Failed Inactive\n  tests  4  4  3  1  0\n",
+    "a table in a box": "│ op │ pass │ fail │\n├────┼──────┼──────┤\n│ add │ 9 │ 1 │\n",
+    "automake": "# TOTAL: 2\n# PASS:  1\n# SKIP:  0\n# XFAIL: 0\n# FAIL:  1\n# XPASS: 0\n# ERROR: 0\n",
+    "automake's hard error": "# TOTAL: 2\n# PASS:  1\n# SKIP:  0\n# XFAIL: 0\n# FAIL:  0\n# XPASS: 0\n# ERROR: 1\n",
+    "a failure among dots": "loading\n..F.\n",
+    "a needed command": "ci.sh: line 2: atc: command not found\nDone.\n",
+    "ended on an optional command": "download ok\nci.sh: line 2: npu-smi: command not found\n",
+    "an error after an optional command": "ci.sh: line 2: npu-smi: command not found\n" + UNCAUGHT + "Done.\n",
     "the last of many repeats": (CAUGHT + STEPS) * 30 + CAUGHT,
 }
 GREEN = {
@@ -58,6 +68,12 @@ GREEN = {
     "github script": f"##[group]Run cat <<EOF\n{OOM}EOF\n##[endgroup]\nall good\n",
     "checkout": "HEAD is now at 1a2b3c4 fix: aicore error in Add\nall good\n",
     "git log": f"commit {'1a' * 20}\nDate:   Sat Jan 2\n\n    Mend this:\n    {OOM}all good\n",
+    "a table of passes": "Suite  Passed  Failed  Skipped\nop_api  117  0  3\n\nelapsed  12  7  3\n",
+    "automake": "# TOTAL: 2\n# PASS:  1\n# SKIP:  0\n# XFAIL: 1\n# FAIL:  0\n# XPASS: 0\n# ERROR: 0\n",
+    "dots of a download": "Downloading\n........\n",
+    "a command that only informs": "ci.sh: line 2: npu-smi: command not found\npackaging\nDone.\n",
+    "git in Chinese": "致命错误：不是 git 仓库（或者任何父目录）：.git\n打包完成\n",
+    "an option's help": "  --fail-fast   stop at the first FAILED case\n",
     "zero failures": "PASS: 12 FAIL: 0\n12 passed, 0 failed\n失败用例数：0\n",
 }
 
@@ -163,3 +179,20 @@ PASSING_SUITE = """[==========] Running 1 test from 1 test suite.
 def test_a_passing_suite_does_not_vouch_for_one_that_never_ran(tmp_path, before, after, is_red):
     cases = analyse_text(tmp_path, f"{before}\n{PASSING_SUITE}{after}\n").cases
     assert [case.status for case in cases] == ["passed", "failed"][: 1 + is_red]
+
+
+@pytest.mark.parametrize(
+    ("chinese", "english"),
+    [
+        ("错误：‘blockDim’在此作用域中尚未声明", "error: ‘blockDim’ was not declared in this scope"),
+        ("致命错误：acl/acl.h：没有那个文件或目录", "fatal error: acl/acl.h: No such file or directory"),
+    ],
+)
+def test_gcc_is_understood_in_either_locale(tmp_path, chinese, english):
+    def answer(diagnostic, word):
+        log = f"g++ -c add.cpp\nadd.cpp:1:16: {diagnostic}\nmake: *** [Makefile:2: add.o] {word} 1\n"
+        (finding,) = analyse_text(tmp_path, log).cases[0].findings
+        return finding.root.line, finding.signature
+
+    assert answer(chinese, "错误") == answer(english, "Error")
+    assert answer(chinese, "错误")[0] == 2

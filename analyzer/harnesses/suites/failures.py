@@ -1,16 +1,10 @@
 """Gives a test its evidence: the harness's report on it, what it printed, and a finding to fall back on."""
 
-import re
-from functools import cache
-from typing import Any
-
-import rtoml
-
+from analyzer.harnesses.suites.knowledge import pattern_of
 from analyzer.harnesses.suites.sessions import Session, SessionReader
 from analyzer.harnesses.suites.text import Line
 from analyzer.records import lazy
 from analyzer.records.entries import Entry
-from analyzer.records.paths import PATTERNS
 from analyzer.records.tests import NO_VERDICT, Declared, Failure, Stage, Step, Test
 from analyzer.records.wording import say
 from analyzer.signatures.library import Library
@@ -100,18 +94,8 @@ def add_fallback(test: Test, library: Library) -> None:
         test.fallback = Failure(test.name, declared=declared)
 
 
-@cache
-def knowledge() -> dict[str, Any]:
-    return rtoml.load(PATTERNS / "suites.toml")
-
-
-@cache
-def _no_reason() -> re.Pattern[str]:
-    return re.compile("|".join(knowledge()["no_reason"]))
-
-
 def _gives_no_reason(entry: Entry, library: Library) -> bool:
-    is_bare = _no_reason().match(entry.message)
+    is_bare = pattern_of("no_reason").match(entry.message)
     return bool(is_bare) and not _is_known(entry, library)
 
 

@@ -7,8 +7,11 @@ from analyzer.harnesses.suites.failures import only_counts, passed_again
 from analyzer.harnesses.suites.sessions import Session
 from analyzer.logs.file import InputFile
 from analyzer.records.tests import Test
+from analyzer.records.vocabulary import Status
 
 Sessions = list[tuple[InputFile, Session]]
+
+_NOT_PASSED: tuple[Status, ...] = ("skipped", "expected_failure")
 
 
 def join_reports(sessions: Sessions) -> None:
@@ -82,19 +85,43 @@ def _detail(test: Test) -> tuple[int, int]:
 
 
 def name_mended(sessions: Sessions) -> None:
-    """pytest's dots do not name the tests that now pass. They are those that failed before, and not again."""
+    """Dots do not name the tests that now pass. They are those that failed before, and not again."""
     for (earlier_file, earlier), (file, session) in pairwise(sessions):
-        failed = {test.name: test for test in earlier.tests if test.status == "failed"}
-        # Of one file, two selections of as many tests look alike, and a failure must not pass for that.
-        is_whole_rerun = len(session.tests_by_file) > 1 and session.tests_by_file == earlier.tests_by_file
-        is_rerun = failed and (is_whole_rerun or session.last_failed == len(failed))
-        if not is_rerun or file is not earlier_file or session.program != earlier.program or session.failures:
+        is_alike = file is earlier_file and (session.harness, session.program) == (earlier.harness, earlier.program)
+        if not is_alike or session.failures or _has_other_settings(earlier, session):
             continue
+        failed = {test.name: test for test in earlier.tests if test.status == "failed"}
+        is_whole_rerun = bool(failed) and _runs_all_again(earlier, session, list(failed))
+        if not is_whole_rerun and session.last_failed != len(failed):
+            chosen = session.command.selection if session.tests_by_file else None
+            failed = {name: test for name, test in failed.items() if name in (chosen or ())}
+        session.is_rerun |= is_whole_rerun or _is_same_command(earlier, session)
         named = {test.name for test in session.tests}
         mended = [test for name, test in failed.items() if name not in named]
-        if session.unnamed.get("skipped", 0) <= earlier.unnamed.get("skipped", 0) * is_whole_rerun:
+        if all(session.unnamed.get(each, 0) <= earlier.unnamed.get(each, 0) * is_whole_rerun for each in _NOT_PASSED):
             session.unnamed = dict(Counter(session.unnamed) - Counter({"passed": len(mended)}))
             session.tests += map(passed_again, mended)
+
+
+def _has_other_settings(earlier: Session, session: Session) -> bool:
+    return not session.command.is_retry and not session.command.settings <= earlier.command.settings
+
+
+def _is_same_command(earlier: Session, session: Session) -> bool:
+    return session.command.selection is not None and session.command.selection == earlier.command.selection
+
+
+def _runs_all_again(earlier: Session, session: Session, failed: list[str]) -> bool:
+    """Two selections of as many tests look alike, and a failure must not pass for that."""
+    counts = session.tests_by_file
+    if not counts or counts != earlier.tests_by_file:
+        return False
+    if session.command.is_retry or _is_same_command(earlier, session) or len(counts) > 1:
+        return True
+    if session.command.selection is not None or "" in counts:
+        return False
+    # One id selects several tests of a file only if it is that of a class, or of a function with parameters.
+    return sum(counts.values()) > 1 and any(name.count("::") == 1 and "[" not in name for name in failed)
 
 
 def keep_repeated_failures(sessions: Sessions) -> None:
@@ -109,23 +136,29 @@ def keep_repeated_failures(sessions: Sessions) -> None:
 
 
 def tell_programs_apart(sessions: list[Session]) -> None:
-    """Tests of one name in two binaries, scripts or projects are two cases. In the same one they are attempts."""
+    """Tests of one name in two binaries, scripts, projects or settings are two cases. Otherwise they are attempts."""
     if len(sessions) == 1 and not any(test.program for test in sessions[0].tests):
         return
     latest: dict[str, str] = {}  # by a test's name, the last program that ran it
     names_in: dict[str, set[str]] = defaultdict(set)
     programs: dict[str, set[str]] = defaultdict(set)
+    first_in: dict[str, Session] = {}
     for number, session in enumerate(sessions, 1):
         if not session.tests:
             continue
         names, earlier = {test.name for test in session.tests}, latest.get(session.tests[0].name)
-        if _has_full_ids(session):
+        if earlier is not None and _has_other_settings(first_in[earlier], session):
+            program = f"{session.program or ''} #{number}".lstrip()
+        elif earlier is not None and session.program == first_in[earlier].program and session.program:
+            program = earlier
+        elif _has_full_ids(session):
             program = session.program or earlier or ""
             program = "" if earlier == "" else program
         elif not session.program and earlier is not None and _repeats(session, names, names_in[earlier]):
             program = earlier
         else:
             program = session.program or f"#{number}"
+        first_in.setdefault(program, session)
         latest |= dict.fromkeys(names, program)
         names_in[program] |= names
         for test in session.tests:
@@ -144,5 +177,5 @@ def _has_full_ids(session: Session) -> bool:
 def _repeats(session: Session, names: set[str], earlier: set[str]) -> bool:
     """Scripts, and binaries of a single test, are often copies of one template, names and all."""
     if session.harness == "unittest":
-        return False
+        return session.is_rerun
     return names <= earlier and (session.is_rerun or len(earlier) > 1 or session.harness != "gtest")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from analyzer.harnesses.suites.failures import knowledge
+from analyzer.harnesses.suites.knowledge import knowledge, pattern_of
 from analyzer.knowledge.operators import is_auxiliary, kernel_operator, same_operator
 from analyzer.records import lazy
 from analyzer.records.entries import Entry
@@ -71,7 +71,7 @@ def _words(name: str) -> tuple[str, ...]:
     """From the first word that may be an operator's to the first after it that cannot."""
     words: list[str] = []
     for word in _WORD.findall(name[:200]):
-        if not re.fullmatch(knowledge()["filler"], word.lower()):
+        if not pattern_of("filler").fullmatch(word.lower()):
             words.append(word.lower())
         elif words:
             break

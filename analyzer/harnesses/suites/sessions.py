@@ -13,6 +13,7 @@ from ahocorasick_rs import AhoCorasick
 from msgspec import Struct
 
 from analyzer.harnesses.registry import SUITES
+from analyzer.harnesses.suites.commands import Command, command_before
 from analyzer.harnesses.suites.text import Line, LogText, Stretch, as_spans, prefix_like
 from analyzer.logs.closing import Says, read_closing
 from analyzer.logs.quoted import Quotations
@@ -51,9 +52,10 @@ class Session(Struct, eq=False):
     failures: list[Failure] = []  # of the run itself
     outlived: list[Entry] = []  # errors of the runtime that no test can be named for
     program: str | None = None  # the binary, script or folder, where the output shows it
+    command: Command = Command()
     is_rerun: bool = False  # it says that it runs a selection, or the same tests again
     last_failed: int = 0  # it says that it runs only so many, which failed the time before
-    tests_by_file: dict[str, int] = {}  # where it ran to its end and names only its failed tests
+    tests_by_file: dict[str, int] = {}  # where it ran to its end and names only its failed tests; "" for no file
     iteration: int = 0  # of a program that was asked to repeat its tests
     is_excerpt: bool = False  # neither its start nor its end is there
     last_line: int = 0
@@ -124,6 +126,7 @@ class SessionReader:
 
     def _taken(self, session: Session) -> Session:
         self.rest.append(self.log.printed(self.floor, session.start))
+        session.command = command_before(self.text, self.floor, session.start)
         self.floor, session.last_line = session.end, self.log.line(session.end - 1)[0]
         if session.end == self.log.end:
             _drop_cut_name(session)

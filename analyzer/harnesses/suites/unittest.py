@@ -189,6 +189,7 @@ class _Reading:
         counted["skipped"], counted["expected_failure"] = self.counts["skipped"], self.counts["expected failures"]
         failed = named["failed"] - self.fixtures + max(self.failures - shown, 0)
         counted["passed"] = self.ran - counted.total() - failed
+        session.tests_by_file = {} if self.lines else {"": self.ran}
         session.unnamed = {status: count for status, count in (counted - named).items() if status}
 
 
