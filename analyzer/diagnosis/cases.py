@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 
 from msgspec import Struct
 
+from analyzer.diagnosis.bare import bare_case
 from analyzer.diagnosis.cascades import Cascades, DeviceState, device_state
 from analyzer.diagnosis.causes import diagnose_test
 from analyzer.diagnosis.circumstances import Circumstances
@@ -30,8 +31,6 @@ class CaseWriter(Struct):
     negative_cases: Sequence[str] = ()
 
     def diagnosed(self, test: Test) -> Diagnosed:
-        if test.status and test.was_read_whole and not test.has_more_than_a_verdict():
-            return _bare_case(test, test.status), []
         diagnoses, notes = diagnose_test(test, self.ranker) if test.failures or test.fallback else ([], [])
         if not diagnoses and not (test.was_read_whole and (test.status or test.is_listed_if_clean)):
             return None, []
@@ -73,21 +72,12 @@ class CaseWriter(Struct):
         return case, list(map(device_state, circumstances))
 
 
-def _bare_case(test: Test, status: Status) -> Case:
-    """Most of a large suite. Each field that is given costs time and memory."""
-    return Case(
-        name=test.name,
-        variant=test.variant,
-        harness=test.harness,
-        classname=test.classname,
-        test_name=test.test_name,
-        status=status,
-    )
-
-
 def diagnose_all(tests: list[Test], writer: CaseWriter, lang: Lang) -> list[tuple[Test, Case]]:
     cascades, cases = Cascades(lang), []
     for test in tests:
+        if test.status and test.was_read_whole and not (test.has_more_than_a_verdict() or test.used_device):
+            cases.append((test, bare_case(test, test.status)))
+            continue
         case, states = writer.diagnosed(test)
         if not case:
             continue

@@ -96,8 +96,9 @@ class Problem(Struct):
 
 def problems(report: Report, words: Words) -> list[Problem]:
     examples = report.examples()
-    victims = Counter(finding.fingerprint for case in report.cases for finding in case.findings if finding.caused_by)
-    unsettled = (case for case in report.cases if case.status == "failed" or not case.flaky)
+    with_findings = [case for case in report.cases if case.findings]
+    victims = Counter(finding.fingerprint for case in with_findings for finding in case.findings if finding.caused_by)
+    unsettled = (case for case in with_findings if case.status == "failed" or not case.flaky)
     failing = {finding.fingerprint for case in unsettled for finding in case.findings}
     found = []
     for number, group in enumerate(report.groups, 1):
@@ -123,8 +124,9 @@ def case_count(report: Report) -> int:
 
 
 def totals(report: Report, words: Words) -> str:
-    counts = (words("n_status", n=n, status=words[status]) for status, n in status_counts(report).items())
-    return words("n_cases", n=case_count(report)) + words["colon"] + words["comma"].join(counts)
+    statuses = status_counts(report)
+    counts = (words("n_status", n=n, status=words[status]) for status, n in statuses.items())
+    return words("n_cases", n=sum(statuses.values())) + words["colon"] + words["comma"].join(counts)
 
 
 def problem_totals(report: Report, words: Words) -> str:

@@ -16,13 +16,14 @@ def counts(report: Report, words: Words) -> str:
 
 
 def headlines(report: Report, words: Words) -> list[str]:
-    lines, statuses = [counts(report, words)], overview.status_counts(report)
+    lines = [counts(report, words)]
     if report.groups or report.gone:
         lines.append(overview.problem_totals(report, words))
     if owners := overview.owner_totals(report, words):
         lines.append(words["by_owner"] + words["colon"] + owners)
-    elif statuses and not ("failed" in statuses or report.groups or report.unread or report.run.exit_status):
-        lines.append(words["no_failures"])
+    elif not (report.groups or report.unread or report.run.exit_status):
+        statuses = overview.status_counts(report)
+        lines += [words["no_failures"]] if statuses and "failed" not in statuses else []
     if report.run.earlier_cases:
         lines.append(words("show.earlier_cases", n=report.run.earlier_cases))
     if report.run.rerun_of:
@@ -42,7 +43,7 @@ def reruns(report: Report, words: Words) -> tuple[str, list[str]] | None:
 
 def appendices(report: Report, words: Words) -> list[tuple[str, list[str]]]:
     """Titles, each with its items. A title without items is not shown."""
-    passed = [case for case in report.cases if case.status == "passed"]
+    passed = [case for case in report.cases if (case.notes or case.flaky) and case.status == "passed"]
     return [
         (words["unverified"].capitalize(), overview.unverified_reasons(report, words)),
         (words["show.flaky"], [case.title for case in passed if case.flaky]),

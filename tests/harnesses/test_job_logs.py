@@ -1,12 +1,14 @@
 """A suite's output as a CI job keeps it: behind prefixes, among other sessions, or cut off."""
 
+import pickle
 import random
 
 import pytest
 
 from analyzer.ci.gates import tripped
 from analyzer.harnesses import parallel
-from analyzer.harnesses.suites import chatter
+from analyzer.harnesses.suites import chatter, sessions
+from analyzer.records.report import Case
 from tests.harnesses.planting import causes, counts, report_on
 from tests.inputs.carriers import CARRIERS, carried
 
@@ -128,3 +130,18 @@ def test_a_session_deep_in_a_log_that_workers_share(tmp_path, monkeypatch, outpu
     monkeypatch.setattr(parallel, "WINDOW", 0)
     assert answer(report_on(tmp_path, filler + outputs[name] + filler)) == answer(alone)
     assert causes(alone) == causes(report_on(tmp_path, outputs[name]))
+
+
+def test_markers_are_found_across_the_pages_that_are_searched(tmp_path, monkeypatch, outputs):
+    log = "".join(outputs[name] for name in ("pytest -q", "unittest -v", "gtest.log"))
+    whole = report_on(tmp_path, log)
+    monkeypatch.setattr(sessions, "PAGE", 7)
+    assert report_on(tmp_path, log).cases == whole.cases
+
+
+def test_a_passed_tests_case_is_like_one_that_was_validated(tmp_path, outputs):
+    first, second, *_ = (case for case in report_on(tmp_path, outputs["gtest.log"]).cases if case.status == "passed")
+    made = Case(**first.model_dump(include={"name", "harness", "classname", "test_name", "status"}))
+    assert (vars(first), first.model_dump_json()) == (vars(made), made.model_dump_json())
+    assert vars(pickle.loads(pickle.dumps(first))) == vars(made)
+    assert not [name for name, value in vars(first).items() if value in ([], {}) and value is vars(second)[name]]

@@ -29,8 +29,10 @@ MAX_PREFIXES = 20  # kinds of them in one log
 MAX_DEPTH = 4  # sessions inside one another
 MAX_LEAD_IN = 20_000  # lines before its first own line that a session without a header may have printed
 QUOTATION_LINES = 100
+PAGE = 1 << 13  # characters that are searched for markers at once
 
 _OWNERS = {marker: name for name, markers in SUITES.items() for marker in markers}
+_HARNESSES, _LONGEST_MARKER = list(_OWNERS.values()), max(map(len, _OWNERS))
 _GAVE_UP: tuple[Says, ...] = ("job_failed", "step_failed")
 _COMMAND = lazy.pattern(r"\+{1,6} \S|\$ \S|##\[(?:end)?group\]")
 # pytest's and unittest's progress, at either end of what the tests printed between.
@@ -102,8 +104,7 @@ class SessionReader:
     def _hold(self, log: LogText) -> None:
         self.log, self.text = log, log.text
         self.floor = 0  # where the last session ended
-        hits, owners = _marker_finder().find_matches_as_indexes(log.text), list(_OWNERS.values())
-        self._hits, self._owners = [hit[1] for hit in hits], [owners[hit[0]] for hit in hits]
+        self._hits: dict[int, list[tuple[int, str]]] = {}
         self._pairs: dict[re.Pattern[str], dict[int, re.Match[str] | None]] = {}
         self._matches: dict[re.Pattern[str], list[re.Match[str]]] = {}
 
@@ -136,19 +137,26 @@ class SessionReader:
         return session
 
     def next_opening(self, position: int, end: int | None = None, but: str = "") -> Opening | None:
-        index, tried = bisect_left(self._hits, position), set[str]()
-        line_end = -1
-        while index < len(self._hits) and (end is None or self._hits[index] < end):
-            if self._hits[index] >= line_end:
-                start, line_end = self.log.line_start(self._hits[index]), self.log.line_end(self._hits[index])
+        line_end, tried = -1, set[str]()
+        for at, harness in self._markers(position, len(self.text) if end is None else end):
+            if at >= line_end:
+                start, line_end = self.log.line_start(at), self.log.line_end(at)
                 tried.clear()
-            if (harness := self._owners[index]) not in tried and harness != but:
+            if harness not in tried and harness != but:
                 tried.add(harness)
                 line = self.text[start + 1 : min(line_end, start + MAX_TEXT)]
                 if match := _console(harness).OPENING.search(line):
                     return Opening(harness, start, _lead(line, match))
-            index += 1
         return None
+
+    def _markers(self, start: int, end: int) -> Iterator[tuple[int, str]]:
+        """Their places and harnesses. Each test's line has some, so a session that is read is not searched."""
+        for page in range(start - start % PAGE, end, PAGE):
+            if page not in self._hits:
+                found = _marker_finder().find_matches_as_indexes(self.text[page : page + PAGE + _LONGEST_MARKER])
+                self._hits[page] = [(page + at, _HARNESSES[marker]) for marker, at, _ in found if at < PAGE]
+            hits = self._hits[page]
+            yield from hits[bisect_left(hits, (start,)) : bisect_left(hits, (end,))]
 
     def _is_quoted(self, at: int) -> bool:
         quotations, start = Quotations(), self.log.line_start(max(self.floor, at - 80 * QUOTATION_LINES))

@@ -96,7 +96,8 @@ class Results:
         after_verdict = None  # with capture on, what follows a verdict is not that test's
         for line, end in with_ends(lines, self.progress[1]):
             self.last_result = line.start()
-            test = self.test(line[line.lastgroup or 0])
+            name = line[line.lastgroup or 0]
+            test = self.tests.get(name) or self.tests.setdefault(name, new_test(name))
             if line.lastgroup == "passed":
                 test.status, after_verdict = test.status or "passed", line.end()
                 continue
