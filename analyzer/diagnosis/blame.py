@@ -8,7 +8,7 @@ from msgspec import Struct
 from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.negative import ACCEPTED
 from analyzer.diagnosis.precision import examination_of
-from analyzer.knowledge.operators import activity_of, may_test_one_operator, shows_tracing
+from analyzer.knowledge.operators import activity_of, shows_tracing, tests_one_operator
 from analyzer.ranking.diagnosis import Diagnosis
 from analyzer.records import lazy
 from analyzer.records.names import CATEGORY_NAMES
@@ -177,10 +177,10 @@ def _wrong_result(at: Circumstances) -> Blame | None:
 
 
 def _wrong_result_in_a_suite(at: Circumstances) -> Blame | None:
-    """Where the test's name does not say which operator it is about."""
+    """Where neither the test's folder nor the failure says which operator it is about."""
     if at.diagnosis.cause != "precision_mismatch" or not at.test.operator_is_inferred or at.is_own is False:
         return None
-    if not may_test_one_operator(at.test.name):
+    if not tests_one_operator(at.test.name.partition("[")[0]):
         return Blame(("operator", "golden"), None, [at.say("reason.several_operators")], is_own=True)
     return Blame(("operator", "golden"), True, [at.say("reason.test_values")], is_own=True)
 

@@ -31,8 +31,6 @@ def tests(inputs: Inputs) -> list[Test]:
     some_test_failed = any(test.status == "failed" for test in inputs.earlier_tests)
     found = []
     for file in logs:
-        if file.has_tests:
-            _leave_to_the_harness(file)
         if file.has_tests and (file.entries or file.run_failures or file.ending.last_word or file.ending.cut_progress):
             found.append(_outside_tests(file, inputs, some_test_failed))
         elif not file.has_tests and not _only_describes(file):
@@ -59,17 +57,9 @@ def _only_describes(file: InputFile) -> bool:
     return not (file.first_time or file.name.endswith(".log") or has_error) and bool(file.version_lines or file.ticket)
 
 
-def _leave_to_the_harness(file: InputFile) -> None:
-    """The tables and the progress marks that stand inside its output."""
-    ending = file.ending
-    if ending.failing_rows:
-        outside = {entry.line for entry in file.entries}
-        ending.failing_rows = [(heading, row) for heading, row in ending.failing_rows if heading in outside]
-    if ending.cut_progress and ending.cut_progress.line <= ending.tests_until:
-        ending.cut_progress = None
-
-
 def _outside_tests(file: InputFile, inputs: Inputs, some_test_failed: bool) -> Test:
+    if totals := file.ending.totals:  # a harness takes the tables that stand in its output
+        file.ending.totals = {entry.line: totals[entry.line] for entry in file.entries if entry.line in totals}
     if some_test_failed or file.run_failures:  # which is why the shell, the build tool and the job gave up
         closing = _closing_lines(file.entries)
         rest = [entry for entry in file.entries if closing.get(entry, "not_started") == "not_started"]
@@ -110,13 +100,12 @@ def _divide(test: Test, entries: list[Entry], ending: Ending, has_tests: bool) -
     """Into the errors that the program outlived, those that it ended on, and those after it was asked to stop."""
     last_word = ending.last_word
     optional = _optional_commands(entries, ending.last_success)
-    entries = [entry for entry in entries if entry not in optional] if optional else entries
+    if optional or ending.totals:
+        entries = [entry for entry in entries if entry not in optional and entry.line not in ending.totals]
     closing = _closing_lines(entries)
     for entry in closing:
         entry.level = "error"
-    closing |= dict.fromkeys(
-        filter(None, [*(row for _, row in ending.failing_rows), ending.cut_progress]), "test_failed"
-    )
+    closing |= dict.fromkeys(filter(None, [*ending.totals.values(), *ending.cut_progress]), "test_failed")
     job_passed = last_word is not None and last_word.level != "error"
     lasting = [entry for entry, says in closing.items() if says in _not_undone(job_passed, has_tests)]
     lasting += [] if job_passed else _uncaught_exceptions(entries)
@@ -135,7 +124,7 @@ def _divide(test: Test, entries: list[Entry], ending: Ending, has_tests: bool) -
 
     last_word = last_word if not job_passed else None
     if says_failed := next((entry for entry in closing if entry.line > alive_until), last_word):
-        summary = say("suite.stopped" if says_failed is ending.cut_progress else "summary.closing_line")
+        summary = say("suite.stopped" if says_failed in ending.cut_progress else "summary.closing_line")
         declared = Declared("unknown", says_failed, "closing line", summary=summary)
         test.status, test.fallback = "failed", Failure(entries=[says_failed], declared=declared, is_whole_log=True)
         test.closing_line = last_word

@@ -98,11 +98,17 @@ def activity_of(frame: Entry) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _has_word(name: str, words: str) -> bool:
-    return bool(re.search(rf"\b(?:{words})\b", " ".join(_NAME_WORD.findall(name[:500])).lower()))
+    return bool(re.search(rf"(?x)\b(?:{words})\b", " ".join(_NAME_WORD.findall(name[:500])).lower()))
 
 
-def may_test_one_operator(test: str) -> bool:
-    return not _has_word(test.partition("[")[0], _knowledge()["not_one_operator"])
+@lru_cache(maxsize=4096)
+def tests_one_operator(test: str) -> bool:
+    """By its id, without parameters. The folders above its file can only speak against it."""
+    knowledge, own = _knowledge(), test.rpartition("/")[2] if "::" in test else test
+    if _has_word(test, knowledge["not_one_operator"]):
+        return False
+    operators = "|".join([knowledge["one_operator"], *(family[0] for family in knowledge["families"])])
+    return _has_word(own, operators) or not _has_word(own, rf"(?!(?:{knowledge['empty']})\b)\w+")
 
 
 def computes_golden(frames: tuple[Entry, ...]) -> Entry | None:
@@ -110,6 +116,8 @@ def computes_golden(frames: tuple[Entry, ...]) -> Entry | None:
     golden = _knowledge()["golden"]
     for frame in reversed(frames):
         function, _, file = frame.origin.rpartition(" ")
+        if _uses_device(frame):
+            return None
         if _INSTALLED.search(frame.message):
             continue
         if _has_word(function, golden["other_words"]):
@@ -119,3 +127,9 @@ def computes_golden(frames: tuple[Entry, ...]) -> Entry | None:
         if _has_word(file, golden["words"]) and not _has_word(file, golden["other_words"]):
             return frame
     return None
+
+
+def _uses_device(frame: Entry) -> bool:
+    is_installed = _INSTALLED.search(frame.message)
+    place = frame.message[is_installed.end() :] if is_installed else frame.source.message if frame.source else ""
+    return _has_word(place, "npu|torchair|aclnn")

@@ -8,7 +8,7 @@ from msgspec import Struct
 from analyzer.logs.closing import Says, has_anchor, read_closing
 from analyzer.logs.prefixes import strip_prefixes
 from analyzer.logs.spans import Span, count_lines
-from analyzer.logs.totals import failing_rows
+from analyzer.logs.totals import tables_of_totals
 from analyzer.records import lazy
 from analyzer.records.entries import MAX_TEXT, Entry, Level
 
@@ -23,7 +23,10 @@ _JOB: tuple[Says, ...] = ("job_passed", "job_failed")
 _COURSE: tuple[Says, ...] = ("job_passed", "finished", "working", "recovering", "done", "stopping")
 # pytest -q and unittest print nothing but a mark for each test until their first line is full.
 _MARKS = lazy.pattern(r"(?=[FEsx]*\.)[.FEsx]{1,100}")
-_OF_TESTS = lazy.pattern(r"(?i)test|\b[us]t\b|用例|测试")
+_ANNOUNCED = lazy.pattern(
+    r"(?i)pytest|unittest|\A(?!.*(?:pass|success|通过|成功))"
+    r".*(?:run|start|\+ |执行|运行|开始).*(?:test|\b[us]t\b|用例|测试)"
+)
 _BROKEN_OFF = lazy.pattern(
     rb"(?:[+$]|Run) [^\n]{0,200}(?:pytest|unittest)\b(?![^\n]*-qq)[^\n]*"
     rb"(\n(?:\S{20,40}Z\]? )?(?=[FEsx]*\.)[.FEsx]{1,100}(?![./]| +\[| *\n))"
@@ -35,10 +38,9 @@ class Ending(Struct):
     exit_status: int | None = None  # where `run` recorded it
     worked_until: int = 0  # the last line that shows the program alive and well
     stopped_at: int = 0  # the line on which it was asked to stop, after that
-    tests_until: int = 0  # the last line that a harness took for its own
     last_success: int = 0  # the last line with any word of work or success
-    cut_progress: Entry | None = None  # the marks of a suite that died before it printed anything else
-    failing_rows: list[tuple[int, Entry]] = []  # of tables of totals, each with the line of its heading
+    cut_progress: list[Entry] = []  # the marks of suites that died before they printed anything else
+    totals: dict[int, Entry | None] = {}  # tables by the line of their heading, each with a row that counts a failure
 
 
 class Tail:
@@ -67,23 +69,22 @@ class Tail:
                 break
         if has_errors:
             self._find_work(ending)
-        ending.cut_progress = self._last_marks()
+        ending.cut_progress += filter(None, [self._last_marks()])
         for span in self._last_spans():
             if b"pytest" in span[1] or b"unittest" in span[1]:
-                marks = _BROKEN_OFF.search(span[1])
-                ending.cut_progress = self._entry(span, marks.start(1)) if marks else ending.cut_progress
-            for heading, row in failing_rows(span[1]):
-                ending.failing_rows.append((self._entry(span, heading).line, self._entry(span, row)))
+                ending.cut_progress += (self._entry(span, marks.start(1)) for marks in _BROKEN_OFF.finditer(span[1]))
+            for heading, row in tables_of_totals(span[1]):
+                ending.totals[self._entry(span, heading).line] = self._entry(span, row) if row else None
         return ending
 
     def _last_marks(self) -> Entry | None:
-        """Other programs print dots while they wait, so these must show a failure, or follow a word about tests."""
+        """Other programs print dots while they wait, so these must show a failure, or tests were announced."""
         lines = self._backwards(LEAD_IN)
         number, line = next(lines, (0, ""))
         if not line.endswith(tuple(".FEsx")) or not _MARKS.fullmatch(marks := strip_prefixes(line).rest):
             return None
         before = "\n".join(text for _, text in lines)
-        is_suite = not before or "F" in marks or "E" in marks or (_OF_TESTS.search(before) and "-qq" not in before)
+        is_suite = not before or "F" in marks or "E" in marks or (_ANNOUNCED.search(before) and "-qq" not in before)
         return Entry("message", self._file, number, line, marks, "error") if is_suite else None
 
     def _last_spans(self) -> Iterator[Span]:

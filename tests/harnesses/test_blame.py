@@ -1,5 +1,7 @@
 """The rules of blame, on what the real pytest and unittest print."""
 
+from itertools import product
+
 import pytest
 
 from tests.harnesses.outputs import of_native_tools
@@ -25,7 +27,11 @@ def verdicts(report):
 
 
 @pytest.mark.parametrize(
-    ("file", "at_fault"), [("test_accuracy.py", True), ("test_llama.py", None), ("e2e/test_main.py", None)]
+    ("file", "at_fault"),
+    [
+        *product(["test_accuracy.py", "test_main.py", "test_rms_norm.py"], [True]),
+        *product(["test_llama_norm.py", "e2e/test_main.py", "test_block_table.py"], [None]),
+    ],
 )
 def test_wrong_values_blame_the_operator_unless_the_test_runs_many(tmp_path, file, at_fault):
     found = report(tmp_path, f"def test_case1(): torch.fail({NOT_CLOSE!r})", file=file)
@@ -45,6 +51,12 @@ def test_a_reference_that_raises_is_the_goldens_fault(tmp_path, runner, function
 def test_a_golden_is_known_by_its_file_too(tmp_path):
     found = report(tmp_path, "import add_golden\ndef test_a(): add_golden.run()", add_golden="def run():\n    {}['x']")
     assert verdicts(found) == [("golden_error", "golden", False)]
+
+
+def test_a_goldens_file_may_call_the_operator_too(tmp_path):
+    driver = f"import torch as torch_npu\ndef run():\n    torch_npu.fail({HALF!r})"
+    found = report(tmp_path, "import add_golden\ndef test_a(): add_golden.run()", add_golden=driver)
+    assert verdicts(found) == [("dtype_unsupported", "caller", None)]
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,9 @@ FILES = {
         "set -x; pytest -q test_c.py; pytest -q test_c.py",
         "set -x; pytest test_c.py; pytest test_c.py::A::test_b",
         "pytest test_c.py; echo 'Retrying (2/3)'; pytest test_c.py",
+        "pytest -x test_f.py; pytest -x test_f.py",
+        "for n in 1 2; do echo Attempt $n; pytest -q test_c.py; done",
+        "set -x; export SOC=910b; pytest -v test_c.py; pytest -v test_c.py",
         "set -x; ATTEMPT=1; pytest -v test_c.py; ATTEMPT=2; pytest -v test_c.py",
         "set -x; python3 -m unittest test_c; python3 -m unittest test_c",
         "set -x; python3 test_c.py; python3 test_c.py",
@@ -48,6 +51,9 @@ def test_a_rerun_that_passes_makes_the_test_flaky(tmp_path, script):
         "pytest test_f.py -k test_b; pytest test_f.py -k test_a",
         "set -x; pytest test_c.py::A; pytest test_c.py::B",
         "set -x; SOC=310p pytest test_f.py; SOC=910b pytest test_f.py",
+        "set -x; SOC=310p pytest -v test_f.py; pytest -v test_f.py",
+        "pytest -q test_c.py::A; echo 'tests of the retry logic'; pytest -q test_c.py::B",
+        "set -x; pytest -q test_c.py::A; echo retrying; pytest -q test_c.py::B",
         "set -x; export SOC=310p; pytest -v test_f.py; export SOC=910b; pytest -v test_f.py",
         "set -x; python3 -m unittest test_c.A; python3 -m unittest test_c.B",
         "python3 -m unittest test_c.A; python3 -m unittest test_c.B",
@@ -62,6 +68,7 @@ def test_other_tests_or_other_settings_mend_nothing(tmp_path, script):
     "script",
     [
         "exec pytest -q",
+        "set -x; pytest -q; pytest -q test_a.py::A::test_a",
         "echo 'Running the tests'; exec python3 -m unittest",
         "echo '+ pytest -q'; (pytest -q; true) 2>/dev/null; echo '+ echo Done'; echo Done",
     ],
@@ -70,3 +77,8 @@ def test_a_run_that_dies_in_its_first_line_of_dots_is_red(tmp_path, script):
     tests = "    def test_a(self): pass\n    def test_b(self): os._exit(0)\n"
     write(tmp_path, {"test_a.py": f"import os, unittest\nclass A(unittest.TestCase):\n{tests}"})
     assert causes(report_on(tmp_path, shell(tmp_path, script))) == {"job0.log": "unknown"}
+
+
+def test_a_rerun_that_stops_at_its_first_failure_mends_no_other(tmp_path):
+    write(tmp_path, {"test_a.py": "def test_a(): assert 0\ndef test_b(): assert 0\n"})
+    assert len(causes(report_on(tmp_path, shell(tmp_path, "unset PYTEST_ADDOPTS; pytest; pytest --lf -x")))) == 2

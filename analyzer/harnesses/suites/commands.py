@@ -1,5 +1,8 @@
 """What a job printed before a session: the command that it echoed, and whether it is trying again."""
 
+from collections.abc import Iterable
+from itertools import takewhile
+
 from msgspec import Struct
 
 from analyzer.harnesses.suites.knowledge import pattern_of
@@ -8,6 +11,7 @@ from analyzer.records import lazy
 LEAD_IN = 2000  # characters
 
 _ECHOED = lazy.pattern(r"(?:\n\+{1,6}|\n\$|##\[group\]Run) (.+)")
+_FIRST_MARK = lazy.pattern(r"\n[.FEsx]+(?![A-Za-z/])")
 _RUNNER = lazy.pattern(r"(?:pytest|py\.test|-m unittest|python[\d.]*(?= +\S+\.py))(?: (.*)|$)")
 _ASSIGNMENT = lazy.pattern(r"(?<!\S)[A-Z][A-Z\d_]*=\S*")
 _FOLDER = lazy.pattern(r"(?:^|&& |; )(?:cd|pushd) (\S+)")
@@ -17,18 +21,26 @@ _LONG_OPTION = lazy.pattern(r"(?<!\S)--[a-z][\w-]*(?:=\S*| (?![-|>&])\S+)?")
 class Command(Struct, frozen=True):
     selection: frozenset[str] | None = None  # a Python runner's other arguments; None if it was not echoed
     settings: frozenset[str] = frozenset()  # the variables, folders and options that may change what a test does
+    own_settings: frozenset[str] = frozenset()  # those of them that end with the command
     is_retry: bool = False
 
 
-def command_before(text: str, floor: int, start: int) -> Command:
-    lead_in = text[max(floor, start - LEAD_IN) : start]
-    selection, settings = None, []
-    for line in _ECHOED.findall(lead_in):
-        settings += _ASSIGNMENT.findall(line) + _FOLDER.findall(line)
-        if runner := _RUNNER.search(line):
-            arguments = runner[1] or ""
-            settings += (each for each in _LONG_OPTION.findall(arguments) if not pattern_of("own_option").match(each))
-            words = (word.strip("'\"") for word in arguments.split())
-            selection = frozenset(word for word in words if not word.startswith("-"))
-    telling = frozenset(each for each in settings if not pattern_of("idle_setting").match(each))
-    return Command(selection, telling, bool(pattern_of("retry").search(lead_in)))
+def command_before(text: str, floor: int, start: int, first_sign: int) -> Command:
+    """A session without a header starts as early as it may, so there the job's words go on up to its first mark."""
+    mark = _FIRST_MARK.search(text, start, min(first_sign + 2, start + LEAD_IN)) if start < first_sign else None
+    lead_in = text[max(floor, start - LEAD_IN) : mark.start() if mark else start]
+    lines, selection, options = _ECHOED.findall(lead_in), None, []
+    for runner in filter(None, map(_RUNNER.search, lines)):
+        arguments = runner[1] or ""
+        options = [each for each in _LONG_OPTION.findall(arguments) if not pattern_of("own_option").match(each)]
+        selection = frozenset(word.strip("'\"") for word in arguments.split() if not word.startswith("-"))
+    # The shell echoes `A=1 cmd` as two lines, and `export A=1` as that and `A=1`.
+    assigned = [*lines[-1:], *takewhile(_ASSIGNMENT.fullmatch, lines[-2::-1])]
+    own = _variables(assigned) - _variables(line for line in lines if line.startswith("export ")) | set(options)
+    folders = {folder for line in lines for folder in _FOLDER.findall(line)}
+    return Command(selection, _variables(lines) | own | folders, own, bool(pattern_of("retry").search(lead_in)))
+
+
+def _variables(lines: Iterable[str]) -> frozenset[str]:
+    found = (each for line in lines for each in _ASSIGNMENT.findall(line))
+    return frozenset(each for each in found if not pattern_of("idle_setting").match(each))

@@ -70,7 +70,8 @@ def tests(inputs: Inputs) -> list[Test]:
     tell_programs_apart([session for _, session in sessions])
     for number, (file, session) in enumerate(sessions):
         file.run_failures += session.failures
-        file.ending.tests_until = max(file.ending.tests_until, session.last_line)
+        own = range(session.first_line, session.last_line + 1)
+        file.ending.cut_progress = [marks for marks in file.ending.cut_progress if marks.line not in own]
         if not session.is_excerpt:  # the job outlived whatever came before it
             file.ending.worked_until = max(file.ending.worked_until, session.last_line)
         for status, count in session.unnamed.items() if not file.problem else ():

@@ -104,7 +104,8 @@ def name_mended(sessions: Sessions) -> None:
 
 
 def _has_other_settings(earlier: Session, session: Session) -> bool:
-    return not session.command.is_retry and not session.command.settings <= earlier.command.settings
+    was, now = earlier.command, session.command
+    return not now.is_retry and not (now.settings <= was.settings and was.own_settings <= now.settings)
 
 
 def _is_same_command(earlier: Session, session: Session) -> bool:
@@ -114,12 +115,16 @@ def _is_same_command(earlier: Session, session: Session) -> bool:
 def _runs_all_again(earlier: Session, session: Session, failed: list[str]) -> bool:
     """Two selections of as many tests look alike, and a failure must not pass for that."""
     counts = session.tests_by_file
-    if not counts or counts != earlier.tests_by_file:
+    files = {name.partition("::")[0] for name in failed}
+    is_as_planned = earlier.planned == sum(counts.values()) and files <= counts.keys()
+    if not counts or not (counts == earlier.tests_by_file or is_as_planned):
         return False
-    if session.command.is_retry or _is_same_command(earlier, session) or len(counts) > 1:
+    if len(counts) > 1 or _is_same_command(earlier, session):
         return True
-    if session.command.selection is not None or "" in counts:
+    if None not in (session.command.selection, earlier.command.selection):
         return False
+    if session.command.is_retry or session.command.selection is not None or "" in counts:
+        return session.command.is_retry
     # One id selects several tests of a file only if it is that of a class, or of a function with parameters.
     return sum(counts.values()) > 1 and any(name.count("::") == 1 and "[" not in name for name in failed)
 

@@ -34,7 +34,7 @@ PAGE = 1 << 13  # characters that are searched for markers at once
 _OWNERS = {marker: name for name, markers in SUITES.items() for marker in markers}
 _HARNESSES, _LONGEST_MARKER = list(_OWNERS.values()), max(map(len, _OWNERS))
 _GAVE_UP: tuple[Says, ...] = ("job_failed", "step_failed")
-_COMMAND = lazy.pattern(r"\+{1,6} \S|\$ \S|##\[(?:end)?group\]")
+_COMMAND = lazy.pattern(r"[.FEsx]{0,100}\+{1,6} \S|\$ \S|##\[(?:end)?group\]")
 # pytest's and unittest's progress, at either end of what the tests printed between.
 _MARKS = lazy.pattern(
     r"(?m)^[.EFsxXu]+(?![a-z]|RROR|AIL|[A-Z\d]\d{4})|(?:\.|(?<![A-Za-z])[EFsxXu])[.EFsxXu]{0,100}(?= +\[ *\d+%\]$|$)"
@@ -57,9 +57,11 @@ class Session(Struct, eq=False):
     command: Command = Command()
     is_rerun: bool = False  # it says that it runs a selection, or the same tests again
     last_failed: int = 0  # it says that it runs only so many, which failed the time before
+    planned: int = 0  # where it was told to stop at a failure, and no test was deselected
     tests_by_file: dict[str, int] = {}  # where it ran to its end and names only its failed tests; "" for no file
     iteration: int = 0  # of a program that was asked to repeat its tests
     is_excerpt: bool = False  # neither its start nor its end is there
+    first_line: int = 0
     last_line: int = 0
     pids: set[int] = set()
 
@@ -121,13 +123,14 @@ class SessionReader:
             elif session := _console(opening.harness).read_session(self, opening.at):
                 position = max(position, session.end)
                 if session.tests or session.unnamed or session.failures:
-                    found.append(self._taken(session))
+                    found.append(self._taken(session, opening.at))
         self.rest.append(self.log.printed(self.floor, self.log.end))
         return found
 
-    def _taken(self, session: Session) -> Session:
+    def _taken(self, session: Session, first_sign: int) -> Session:
         self.rest.append(self.log.printed(self.floor, session.start))
-        session.command = command_before(self.text, self.floor, session.start)
+        session.command = command_before(self.text, self.floor, session.start, first_sign)
+        session.first_line = self.log.line(session.start)[0]
         self.floor, session.last_line = session.end, self.log.line(session.end - 1)[0]
         if session.end == self.log.end:
             _drop_cut_name(session)

@@ -44,6 +44,8 @@ def read_session(reader: SessionReader, at: int) -> Session | None:
     session.unnamed = _unnamed(results, planned)
     if layout.totals and not (layout.stop or counts["deselected"]):
         session.tests_by_file = Counter(file for _, file in results.marks)
+    elif layout.stop:
+        session.planned, session.last_failed = 0 if counts["deselected"] else planned, 0
     _check_run(results, session, planned)
     return session
 
