@@ -17,7 +17,7 @@ _VARIANT_LENGTH = 80
 
 def settled(attempts: list[Attempt], argument_of: ArgumentOf) -> list[Attempt]:
     """One for each case, in the place of its first attempt."""
-    if len({case.title for _, case in attempts}) == len(attempts):
+    if len({test.name for test, _ in attempts}) == len(attempts):
         return attempts
     by_name: dict[str, list[Attempt]] = defaultdict(list)
     for attempt in attempts:

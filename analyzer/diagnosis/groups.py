@@ -14,7 +14,7 @@ def build_groups(cases: list[Case]) -> list[Group]:
     members: dict[str, list[tuple[Case, Finding]]] = defaultdict(list)
     passing: dict[str | None, list[Case]] = defaultdict(list)
     for case in cases:
-        if case.status == "passed" and not case.flaky:
+        if case.operator and case.status == "passed" and not case.flaky:
             passing[case.operator].append(case)
         for finding in case.findings:
             members[finding.fingerprint].append((case, finding))

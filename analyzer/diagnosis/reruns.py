@@ -9,7 +9,7 @@ from analyzer.records.tests import Test
 
 def plan_reruns(cases: dict[Test, Case], launches: list[Launch]) -> list[Rerun]:
     """A harness that has no command for several cases gives one for each."""
-    worth = {test: case for test, case in cases.items() if needs_only_rerun(case)}
+    worth = {test: case for test, case in cases.items() if case.findings and needs_only_rerun(case)}
     alone = [
         Rerun(cases=[case.name], kind=case.harness, command=test.reproduce)
         for test, case in worth.items()

@@ -76,8 +76,9 @@ def tests(inputs: Inputs) -> list[Test]:
             file.ending.worked_until = max(file.ending.worked_until, session.last_line)
         for status, count in session.unnamed.items() if not file.problem else ():
             inputs.run.unnamed[status] = inputs.run.unnamed.get(status, 0) + count
+        own_file, is_whole = (file.name,), not file.problem
         for test in session.tests:
-            test.files, test.was_read_whole = (file.name, *test.files), not file.problem
+            test.files, test.was_read_whole = own_file + test.files, is_whole
             if test.status == "failed":
                 add_fallback(test, inputs.library)
                 if test.harness == gtest.NAME and not test.reproduce:

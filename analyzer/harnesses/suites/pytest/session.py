@@ -36,7 +36,12 @@ def read_session(reader: SessionReader, at: int) -> Session | None:
         results.outputs.setdefault(mentions[0].test, [results.progress])  # no other test can have printed it
     session = Session(NAME, add_reports(results, at), layout.end, is_excerpt=not (layout.has_header or layout.totals))
     _settle_statuses(results)
-    session.tests = [attempt for test in _in_order(results) for attempt in _attempts(results, test)]
+    session.tests = _in_order(results)
+    for test in session.tests:
+        if test.failures or test.status == "failed":
+            test.reproduce = reproduce(test.name)
+    if results.reruns:
+        session.tests = [attempt for test in session.tests for attempt in _attempts(results, test)]
     is_bare = not (layout.has_header or session.tests or layout.stop or results.marks)
     if is_bare and (_failures_counted(results) or (layout.totals and layout.totals["totals"])):
         return Session(NAME, end=layout.end)  # no test is named, so it is read as any other log
@@ -94,8 +99,6 @@ def _in_order(results: Results) -> list[Test]:
 
 
 def _attempts(results: Results, test: Test) -> list[Test]:
-    if test.status == "failed" or test.failures:
-        test.reproduce = reproduce(test.name)
     if test.status == "failed" or not (earlier := results.reruns.get(test)):
         return [test]
     if not earlier.failures:
