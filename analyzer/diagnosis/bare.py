@@ -5,7 +5,6 @@ from typing import Any
 
 from analyzer.records.report import Case
 from analyzer.records.tests import Test
-from analyzer.records.vocabulary import Status
 
 _ALL_FIELDS = set(Case.model_fields)  # so that no assignment changes it, and the cases can share it
 _set = object.__setattr__
@@ -23,11 +22,11 @@ def _defaults() -> dict[str, Any]:
     return vars(fields)
 
 
-def bare_case(test: Test, status: Status) -> Case:
+def bare_case(test: Test) -> Case:
     """As `Case.model_construct` would make it, in a tenth of the time."""
     values = _defaults().copy()
     values["name"], values["variant"], values["harness"] = test.name, test.variant, test.harness
-    values["classname"], values["test_name"], values["status"] = test.classname, test.test_name, status
+    values["classname"], values["test_name"], values["status"] = test.classname, test.test_name, test.status
     values["findings"], values["modes"], values["notes"], values["inputs"], values["traits"] = [], {}, {}, {}, {}
     case = object.__new__(Case)
     _set(case, "__dict__", values)

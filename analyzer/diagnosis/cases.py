@@ -13,13 +13,16 @@ from analyzer.diagnosis.findings import FindingWriter
 from analyzer.diagnosis.modes import settled_modes
 from analyzer.diagnosis.negative import accepted, was_accepted, was_rejected
 from analyzer.knowledge.operators import operator_name
+from analyzer.ranking.diagnosis import Diagnosis
 from analyzer.ranking.ranker import Ranker
 from analyzer.records.entries import MAX_TEXT
 from analyzer.records.report import Case, Finding
 from analyzer.records.tests import Test
 from analyzer.records.vocabulary import Lang, Status
-from analyzer.records.wording import LANGS, say
+from analyzer.records.wording import LANGS, Text, say
 from analyzer.signatures.ids import PLUGIN_NOT_LOADED
+
+BATCH = 100  # tests
 
 # No case for a log that shows no failure but was not read to its end. A state for each finding.
 Diagnosed = tuple[Case | None, list[DeviceState]]
@@ -30,8 +33,12 @@ class CaseWriter(Struct):
     findings: FindingWriter
     negative_cases: Sequence[str] = ()
 
-    def diagnosed(self, test: Test) -> Diagnosed:
-        diagnoses, notes = diagnose_test(test, self.ranker) if test.failures or test.fallback else ([], [])
+    def diagnosed(self, tests: list[Test]) -> list[Diagnosed]:
+        """One stage for all, then the next: its code and tables then stay in the processor's cache."""
+        ranked = [diagnose_test(test, self.ranker) if test.failures or test.fallback else ([], []) for test in tests]
+        return [self._written(test, *each) for test, each in zip(tests, ranked, strict=True)]
+
+    def _written(self, test: Test, diagnoses: list[Diagnosis], notes: list[Text]) -> Diagnosed:
         if not diagnoses and not (test.was_read_whole and (test.status or test.is_listed_if_clean)):
             return None, []
         status: Status = "failed" if diagnoses else test.status or "passed"
@@ -73,22 +80,21 @@ class CaseWriter(Struct):
 
 
 def diagnose_all(tests: list[Test], writer: CaseWriter, lang: Lang) -> list[tuple[Test, Case]]:
-    cascades, cases = Cascades(lang), []
-    for test in tests:
-        if test.status and test.was_read_whole and not (test.has_more_than_a_verdict() or test.used_device):
-            cases.append((test, bare_case(test, test.status)))
-            continue
-        case, states = writer.diagnosed(test)
-        if not case:
-            continue
-        if test.used_device:
-            cascades.device_worked(test)
-        if states:
-            traced = [cascades.traced(test, *each) for each in zip(case.findings, states, strict=True)]
-            case.findings = _one_for_each_problem(traced)
-        cases.append((test, case))
-        test.failures, test.fallback, test.mode_lines = [], None, {}  # the next cases need the memory
-    return cases
+    cascades, cases = Cascades(lang), dict[Test, Case]()
+    telling = [test for test in tests if not (test.status and test.was_read_whole) or test.has_more_than_a_verdict()]
+    for batch in (telling[start : start + BATCH] for start in range(0, len(telling), BATCH)):
+        for test, (case, states) in zip(batch, writer.diagnosed(batch), strict=True):
+            if not case:
+                continue
+            if test.used_device:
+                cascades.device_worked(test)
+            if states:
+                traced = [cascades.traced(test, *each) for each in zip(case.findings, states, strict=True)]
+                case.findings = _one_for_each_problem(traced)
+            cases[test] = case
+            test.failures, test.fallback, test.mode_lines = [], None, {}  # the next cases need the memory
+    left_out = set(telling) - cases.keys()
+    return [(test, cases.get(test) or bare_case(test)) for test in tests if test not in left_out]
 
 
 def _one_for_each_problem(findings: list[Finding]) -> list[Finding]:

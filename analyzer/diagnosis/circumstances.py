@@ -1,7 +1,5 @@
 """What the rules of blame ask about a failure: whose part failed, in which modes, and whether eager ran."""
 
-from functools import cached_property
-
 from msgspec import Struct
 
 from analyzer.knowledge.operators import (
@@ -12,6 +10,7 @@ from analyzer.knowledge.operators import (
     same_operator,
 )
 from analyzer.ranking.diagnosis import Diagnosis
+from analyzer.records.lazy import cached_property
 from analyzer.records.tests import Test
 from analyzer.records.vocabulary import GRAPH_MODES, Mode, ModeStatus
 from analyzer.records.wording import Text, say

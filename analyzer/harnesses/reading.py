@@ -60,7 +60,8 @@ def read_stream(stream: Stream, parser: TextParser, elsewhere: Elsewhere | None 
         rest = _without_harness_output(tail.watching(spans_of(stream, file, elsewhere)), file, parser, tuple(HARNESSES))
         for entry in parser.entries(file.name, rest):
             (file.version_lines if entry.kind == "version" else file.entries).append(entry)
-        file.ending = tail.ending(has_errors=any(entry.kind != "plog" for entry in file.entries))
+        has_errors = any(entry.kind != "plog" for entry in file.entries)
+        file.ending = tail.ending(has_errors, has_own_lines=has_errors or not file.parts)
         has_words = file.entries or file.version_lines or file.parts or file.ending.cut_progress
         if not (has_words or file.problem) and is_wordless(stream.head):
             return None

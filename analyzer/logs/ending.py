@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from analyzer.logs.closing import Says, has_anchor, read_closing
 from analyzer.logs.prefixes import strip_prefixes
+from analyzer.logs.progress import broken_off, last_marks
 from analyzer.logs.spans import Span, count_lines
 from analyzer.logs.totals import tables_of_totals
-from analyzer.records import lazy
 from analyzer.records.entries import MAX_TEXT, Entry, Level
 
 WINDOW = 1 << 20  # bytes at the end in which work is looked for
@@ -21,16 +21,6 @@ LEAD_IN = 20  # lines before a suite's progress that may announce it
 
 _JOB: tuple[Says, ...] = ("job_passed", "job_failed")
 _COURSE: tuple[Says, ...] = ("job_passed", "finished", "working", "recovering", "done", "stopping")
-# pytest -q and unittest print nothing but a mark for each test until their first line is full.
-_MARKS = lazy.pattern(r"(?=[FEsx]*\.)[.FEsx]{1,100}")
-_ANNOUNCED = lazy.pattern(
-    r"(?i)pytest|unittest|\A(?!.*(?:pass|success|通过|成功))"
-    r".*(?:run|start|\+ |执行|运行|开始).*(?:test|\b[us]t\b|用例|测试)"
-)
-_BROKEN_OFF = lazy.pattern(
-    rb"(?:[+$]|Run) [^\n]{0,200}(?:pytest|unittest)\b(?![^\n]*-qq)[^\n]*"
-    rb"(\n(?:\S{20,40}Z\]? )?(?=[FEsx]*\.)[.FEsx]{1,100}(?![./]| +\[| *\n))"
-)
 
 
 class Ending(Struct):
@@ -59,7 +49,8 @@ class Tail:
                 size -= len(self._spans.popleft()[1])
             yield span
 
-    def ending(self, has_errors: bool) -> Ending:
+    def ending(self, has_errors: bool, has_own_lines: bool) -> Ending:
+        """`has_own_lines` is false where a harness took all that could matter."""
         ending = Ending()
         for number, line in self._backwards(CLOSING_LINES):
             if has_anchor(line, _JOB) and (closing := read_closing(message := strip_prefixes(line).rest.strip(), _JOB)):
@@ -71,21 +62,16 @@ class Tail:
             self._find_work(ending)
         ending.cut_progress += filter(None, [self._last_marks()])
         for span in self._last_spans():
-            if b"pytest" in span[1] or b"unittest" in span[1]:
-                ending.cut_progress += (self._entry(span, marks.start(1)) for marks in _BROKEN_OFF.finditer(span[1]))
-            for heading, row in tables_of_totals(span[1]):
+            ending.cut_progress += (self._entry(span, start) for start in broken_off(span[1]))
+            for heading, row in tables_of_totals(span[1]) if has_own_lines else ():
                 ending.totals[self._entry(span, heading).line] = self._entry(span, row) if row else None
         return ending
 
     def _last_marks(self) -> Entry | None:
-        """Other programs print dots while they wait, so these must show a failure, or tests were announced."""
         lines = self._backwards(LEAD_IN)
         number, line = next(lines, (0, ""))
-        if not line.endswith(tuple(".FEsx")) or not _MARKS.fullmatch(marks := strip_prefixes(line).rest):
-            return None
-        before = "\n".join(text for _, text in lines)
-        is_suite = not before or "F" in marks or "E" in marks or (_ANNOUNCED.search(before) and "-qq" not in before)
-        return Entry("message", self._file, number, line, marks, "error") if is_suite else None
+        marks = last_marks(line, (text for _, text in lines))
+        return Entry("message", self._file, number, line, marks, "error") if marks else None
 
     def _last_spans(self) -> Iterator[Span]:
         """From the end, with those that are consecutive joined."""

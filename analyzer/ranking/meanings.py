@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 
 import rtoml
 from msgspec import Struct
@@ -10,6 +10,7 @@ from msgspec import Struct
 from analyzer.ranking.diagnosis import NAMES
 from analyzer.records import lazy
 from analyzer.records.entries import Entry
+from analyzer.records.lazy import cached_property
 from analyzer.records.paths import PATTERNS
 from analyzer.records.shapes import shape_of
 from analyzer.signatures.library import Library, Match

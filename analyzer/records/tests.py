@@ -150,7 +150,8 @@ class Test(Struct, eq=False):
     memory_warning: Entry | None = None  # that the host was short of memory before it ended
 
     def has_more_than_a_verdict(self) -> bool:
-        return bool(self.failures or self.fallback or self.notes or self.layer or self.route or self.status_text)
+        shown = self.failures or self.fallback or self.notes or self.layer or self.route or self.status_text
+        return bool(shown or self.used_device)
 
     def lacks_verdict(self) -> bool:
         declared = (each.declared for each in (*self.failures, self.fallback) if each and each.declared)

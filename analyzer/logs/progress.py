@@ -1,0 +1,35 @@
+"""Finds a suite that died early. `pytest -q` and unittest begin with nothing but a mark for each test."""
+
+from collections.abc import Iterable, Iterator
+
+from analyzer.logs.prefixes import strip_prefixes
+from analyzer.records import lazy
+from analyzer.records.entries import MAX_TEXT
+
+_MARKS = r"(?=[FEsx]{0,100}\.)[.FEsx]{1,100}"
+_ONLY_MARKS = lazy.pattern(_MARKS)
+# The next program's words go on in the same line.
+_OPEN_LINE = lazy.pattern(rf"\n(?:\S{{20,40}}Z\]? )?{_MARKS}(?![./]| +\[| *\n)".encode())
+_COMMAND = lazy.pattern(rb"(?:[+$]|Run) .{0,200}(?:pytest|unittest)\b")
+_ANNOUNCED = lazy.pattern(
+    r"(?i)pytest|unittest|\A(?!.*(?:pass|success|通过|成功))"
+    r"(?=.*(?:run|start|\+ |执行|运行|开始)).*(?:test|\b[us]t\b|用例|测试)"
+)
+_NO_TOTALS = "-qq"  # such a run may end well on its marks
+
+
+def broken_off(text: bytes) -> Iterator[int]:
+    """The newline before each line of marks that follows the suite's echoed command, and was never ended."""
+    for marks in _OPEN_LINE.finditer(text) if b"pytest" in text or b"unittest" in text else ():
+        above = text[text.rfind(b"\n", 0, marks.start()) + 1 : marks.start()][:MAX_TEXT]
+        if _COMMAND.search(above) and _NO_TOTALS.encode() not in above:
+            yield marks.start()
+
+
+def last_marks(last: str, above: Iterable[str]) -> str | None:
+    """Other programs print dots while they wait, so these must show a failure, or follow an announcement of tests."""
+    if not last.endswith(tuple(".FEsx")) or not _ONLY_MARKS.fullmatch(marks := strip_prefixes(last).rest):
+        return None
+    before = "\n".join(above)  # the nearest line first
+    is_announced = not before or (_ANNOUNCED.search(before) and _NO_TOTALS not in before)
+    return marks if is_announced or "F" in marks or "E" in marks else None
