@@ -14,6 +14,7 @@ from analyzer.contracts.dtypes import words
 from analyzer.contracts.error_drift import gap, names, rows_about
 from analyzer.contracts.findings import Finding, spans
 from analyzer.contracts.messages import Match
+from analyzer.contracts.stated_rules import rows_stating
 from analyzer.records.products import Product
 
 _SHAPE = re.compile(r"\[([-\d, ]*)\]")
@@ -127,16 +128,4 @@ def judge_other(contract: Contract, doc: Doc, code: CodeContract, product: Produ
         return _judge_limit(contract, doc, code, product, match, *limit)
     if irregular := [subject for subject in check.subjects if subject.topic in _IRREGULAR]:
         return _judge_irregular(contract, doc, check, sorted(irregular, key=lambda each: (each.param, each.topic)))
-    topics = {subject.topic for subject in check.subjects}
-    params = [contract.param(name).name for name in sorted({subject.param for subject in check.subjects})]
-    rows = [row for row in doc.errors if row.code != str(PARAM_NULLPTR)]
-    if "value" in topics:
-        params = [contract.param(subject.param).name for subject in check.subjects if subject.topic == "value"]
-    else:
-        rows = rows_about(doc, "format" if topics == {"format"} else "shape")
-    # A row counts only if it names all that the check compares, or the one thing, or is about broadcasting as it is.
-    broadcast = "must match the size" in (check.template or "")
-    fitting = [row for row in rows if sum(names(row, name) for name in params) >= min(len(params), 2) > 0]
-    if broadcast:
-        fitting = [row for row in rows if re.search("[bB]roadcast|广播", row.text)]
-    return _by_rows(doc, check, fitting, Attribution())
+    return _by_rows(doc, check, rows_stating(contract, doc, check), Attribution())

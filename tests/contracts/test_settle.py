@@ -139,3 +139,46 @@ def test_a_list_of_mixed_dtypes_is_judged_by_the_doc(repo):
     repo.add(code=code, doc=page("aclnnDemo", [row("self", "FLOAT、INT8")], errors=["self中tensor的数据类型不一致。"]))
     settlement = settle(repo, "Expected both tensors to have same dtype, but found first DT_FLOAT and next DT_INT8.")
     assert (settlement.category, settlement.decided) == ("caller", True)
+
+
+NOT_4D, NOT_A_PAIR = "self的shape不是4维。", "sizes的size不等于2。"
+EXTENT = "self->GetViewShape().GetDim(1)"
+
+
+@pytest.mark.parametrize(
+    ("test", "message", "stating"),
+    [
+        (f"{EXTENT} > 1024", "self sizes should not be greater than 1024", None),
+        (f"{EXTENT} > 1024", "self sizes should not be greater than 1024", "self的shape某一维超过1024。"),
+        (f"{EXTENT} % 8 != 0", "the last dim of self must be divisible by 8", None),
+        (f"{EXTENT} % 8 != 0", "the last dim of self must be divisible by 8", "self的最后一维不是8的倍数。"),
+        (f"{EXTENT} != out->GetViewShape().GetDim(1)", "the channels differ", None),
+        (f"{EXTENT} != out->GetViewShape().GetDim(1)", "the channels differ", "self和out的shape不一致。"),
+        ("(*sizes)[0] <= 0", "sizes must be greater than 0", None),
+        ("(*sizes)[0] <= 0", "sizes must be greater than 0", "sizes中存在小于等于0的元素。"),
+        ("sizes->Size() != 2", "expected sizes to be a pair, but got size 3", NOT_A_PAIR),
+    ],
+)
+def test_only_a_row_about_the_same_rule_clears_the_operator(repo, test, message, stating):
+    body = f'if ({test}) {{ OP_LOGE(ACLNN_ERR_PARAM_INVALID, "{message}"); {REFUSE}; }}'
+    errors = [NOT_4D, "self和out的维度大于8。", "self和sizes的数据类型不在支持的范围内。", NOT_A_PAIR]
+    code = entry("aclnnDemo", body, "const aclTensor* self, const aclIntArray* sizes, aclTensor* out")
+    repo.add(code=code, doc=page("aclnnDemo", [row("self", "FLOAT")], errors=errors + [stating] * bool(stating)))
+    settlement = settle(repo, message)
+    cited = [line.text.strip() for line in settlement.evidence if line.file.endswith(".md")]
+    assert (settlement.operator_at_fault, cited) == ((False, [f"<td>{stating}</td>"]) if stating else (None, []))
+
+
+def test_a_fault_inside_the_api_is_not_the_callers(repo):
+    body = f'if ({EXTENT} != 2) {{ OP_LOGE(ACLNN_ERR_INNER, "the split gave a wrong result"); {REFUSE}; }}'
+    repo.add(code=entry("aclnnDemo", body), doc=page("aclnnDemo", errors=["self的shape不满足约束。"]))
+    assert not settle(repo, "the split gave a wrong result").decided
+
+
+def test_an_error_table_headed_return_codes_and_a_rank_with_its_axes(repo):
+    body = f"OP_CHECK_WRONG_DIMENSION(self, 2, {REFUSE});"
+    doc = page("aclnnDemo", [row("self", "FLOAT", rank="2维，为(n, 4)")], errors=["self需为2维。"])
+    repo.add(code=entry("aclnnDemo", body), doc=doc.replace("**返回值：**", "**返回码：**"))
+    settlement = settle(repo, "Expected 2 dimension input, but got self with sizes [3].")
+    assert outcome(settlement) == ("caller", True, [])
+    assert "does not allow rank 1 for self" in settlement.reasoning["en"][0]

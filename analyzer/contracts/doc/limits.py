@@ -8,6 +8,7 @@ from analyzer.contracts.dtypes import words
 
 _AT_MOST = re.compile(r"(?:维度)?(?:不(?:大于|超过|高于)|小于等于|<=|≤)(\d)维?")
 _RANGE = re.compile(r"(\d)[维D]?[-~～到至](\d)[维D]?")
+_SPELT_OUT = re.compile(r"(?<=\d维)[，,]?为?[(（\[][^()（）\[\]]*[)）\]]$")  # 2维，为(numRois, 4)
 _CHOICES = re.compile(r"\d[维D]?(?:[、/,，或]\d[维D]?)*")
 
 
@@ -20,7 +21,7 @@ def shape_model(doc: Doc, param: DocParam) -> DocParam | None:
 
 
 def _stated_ranks(param: DocParam) -> frozenset[int | str] | None:
-    text = re.sub(r"[\s。]", "", param.rank_text)
+    text = _SPELT_OUT.sub("", re.sub(r"[\s。]", "", param.rank_text))
     if match := _AT_MOST.fullmatch(text):
         return frozenset(RANKS[: int(match[1]) + 1])
     if match := _RANGE.fullmatch(text):

@@ -19,7 +19,7 @@ from analyzer.contracts.dtypes import dtypes_in, has_unknown_dtype, words
 from analyzer.records.products import PRODUCTS, Product
 
 _PLUMBING = ("workspaceSize", "executor", "workspace_size")
-_RETURNS = re.compile(r"^[-*#> \t]*返回值", re.MULTILINE)
+_RETURNS = re.compile(r"^[-*#> \t]*返回[值码]", re.MULTILINE)
 _BULLET_PARAM = re.compile(r"(\w+)\s*[（(]([^）)]*(?:输入|输出|入参|出参)[^）)]*)[）)]\s*[:：]?(.*)", re.ASCII)
 _CODE = re.compile(r"(?<!\d)\d{6}(?!\d)")
 _SAME_AS = re.compile(r"[与和同].*(?:一致|相同)|^同")
