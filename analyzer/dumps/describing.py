@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from analyzer.dumps.dtypes import BLOCK_BITS
 from analyzer.dumps.places import Repeat, Stretch, row_lengths
 from analyzer.dumps.ranges import Range
 from analyzer.dumps.relations import Relation
 from analyzer.dumps.sample import Sample
 from analyzer.records.wording import Text, say
 
-BLOCK_BITS = 256  # the unit in which a core copies data
 MAX_CORES = 128
+_PATTERNS = {"offset": "gross", "fractal": "transposed"}
 _FACTORS = {"0.5": "half", "2": "twice", "-1": "negated"}
 
 
@@ -32,7 +33,7 @@ def describe_relation(relation: Relation) -> Description:
     sentence = say("dump.relation.everywhere" if relation.is_everywhere else "dump.relation.where_wrong", what=what)
     topic = "shifted" if kind in ("late", "early") else kind
     advice = say("dump.factor.sign_advice" if factor == "negated" else f"dump.{topic}.advice", values)
-    return Description("gross" if kind == "offset" else topic, sentence, advice)
+    return Description(_PATTERNS.get(kind, topic), sentence, advice)
 
 
 def describe_range(found: Range) -> Description:

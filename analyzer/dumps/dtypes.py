@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+BLOCK_BITS = 256  # the unit in which a core copies data
 NATIVE = frozenset(
     {"float32", "float64", "complex64", "complex128"} | {f"{u}int{bits}" for u in ("", "u") for bits in (8, 16, 32, 64)}
 )

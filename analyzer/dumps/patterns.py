@@ -62,7 +62,7 @@ def _drift(signs: Signs) -> Description | None:
 def _plain(pattern: str, key: str = "", **values: str) -> Description:
     """Some patterns also show in a log, and have their advice from there."""
     key = key or pattern
-    topic = "dump" if key in ("zeros", "drift", "undetermined") else "precision"
+    topic = "dump" if key in ("zeros", "drift", "last_bits", "undetermined") else "precision"
     return Description(pattern, say(f"dump.{key}.summary", values), say(f"{topic}.{key}.advice"))
 
 
@@ -108,7 +108,15 @@ def _not_finite(signs: Signs) -> Description | None:
 def _zeros(signs: Signs) -> Description | None:
     worst = signs.sample.worst
     is_zero = len(worst) > 1 and np.mean(worst.output == 0) >= NEARLY_ALL
-    return _plain("all_zeros", "zeros") if is_zero else None
+    if not is_zero or signs.sample.output.dtype == "bool":  # a wrong truth value is zero half of the time
+        return None
+    is_most = signs.sample.scan.wrong.count >= signs.sample.size / 2
+    return _plain("all_zeros" if is_most else "gross", "zeros")
+
+
+def _last_bits(signs: Signs) -> Description | None:
+    """Integers that differ, and are equal as floats."""
+    return None if signs.sample.worst.error.any() else _plain("undetermined", "last_bits")
 
 
 def _marginal(signs: Signs) -> Description | None:
@@ -139,6 +147,7 @@ _RULES: tuple[Callable[[Signs], Description | None], ...] = (
     _not_finite,
     _place,
     _zeros,
+    _last_bits,
     _marginal,
     _relation,
     _drift,

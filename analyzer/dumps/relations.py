@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 import numpy as np
 from msgspec import Struct
 
-from analyzer.dumps.dtypes import Array, is_whole
+from analyzer.dumps.dtypes import BLOCK_BITS, Array, is_whole
 from analyzer.dumps.places import row_lengths
 from analyzer.dumps.sample import NEARLY_ALL, Elements, Sample, spread
 from analyzer.dumps.tensors import Tensor
@@ -29,6 +29,8 @@ class Relation(Struct):
 def find_relation(sample: Sample, inputs: dict[int, Tensor]) -> Relation | None:
     """The first that holds everywhere, or else the first that holds of the wrong elements."""
     partial = None
+    if not sample.worst.error.any():  # integers so large that, as floats, they equal the golden and so fit any guess
+        return None
     probes = Elements(spread(sample.worst.positions, _PROBES), sample.output, sample.golden)
     for guesses in (_copies(inputs), _scalings(sample), _transpositions(sample), _shifts(sample), _offsets(sample)):
         for guess in guesses:
@@ -114,6 +116,20 @@ def _transpositions(sample: Sample) -> Iterator[Relation]:
         values = {"order": str(order), "shape": "×".join(map(str, shape))}
         for source in (_reordering(shape, order), _reordering(moved, np.argsort(order).tolist())):
             yield Relation("transposed", values, _taking(sample.golden, source))
+    if len(shape) > 1:
+        yield from _fractals(sample)
+
+
+def _fractals(sample: Sample) -> Iterator[Relation]:
+    """FRACTAL_NZ stores a matrix in strips of columns, 16 elements or one block wide."""
+    rows, columns = sample.shape[-2:]
+    for width in dict.fromkeys((16, BLOCK_BITS // sample.output.bits)):
+        if rows > 1 and columns > width and columns % width == 0:
+            matrices, strips = sample.size // (rows * columns), columns // width
+            for split in ((matrices, rows, strips, width), (matrices, strips, rows, width)):
+                yield Relation(
+                    "fractal", {"width": str(width)}, _taking(sample.golden, _reordering(split, (0, 2, 1, 3)))
+                )
 
 
 def _axis_orders(shape: tuple[int, ...]) -> Iterator[tuple[int, ...]]:

@@ -120,3 +120,20 @@ def test_an_output_too_large_to_hold(where, words, tmp_path):
     finding = examined(tmp_path, output, golden, [golden + 1])
     assert words in finding.summary and finding.dump.wrong == output[where].size
     assert len(finding.dump.model_dump_json()) < 5000
+
+
+@pytest.mark.parametrize("split", [(40, 6, 16), (6, 40, 16)])
+def test_a_matrix_in_the_other_layout(tmp_path, split):
+    finding = examined(tmp_path, GOLDEN.reshape(split).transpose(1, 0, 2).reshape(GOLDEN.shape))
+    assert finding.facts["pattern"] == "transposed" and "FRACTAL_NZ" in finding.summary
+
+
+def test_scattered_zeros_are_not_all_zeros(tmp_path):
+    finding = examined(tmp_path, GOLDEN * (np.random.default_rng(1).random(GOLDEN.shape) > 0.1))
+    assert (finding.facts["pattern"], finding.summary) == ("gross", "Where it is wrong, the output is zero.")
+
+
+def test_integers_that_went_through_a_double_are_no_copy_of_the_input(tmp_path):
+    large = np.random.default_rng(0).integers(2**54, 2**62, 500) | 1
+    finding = examined(tmp_path, large.astype(np.float64), large, [large])
+    assert finding.facts["pattern"] == "undetermined" and "2^53" in finding.summary
