@@ -5,6 +5,7 @@ from analyzer.records.report import Case, Finding
 from analyzer.records.vocabulary import Cause, Status
 
 LATEST_RERUN = 18 * 3600  # seconds after a night's start; what comes later is the next night
+RAN_ONCE = "ran_once"  # the trait of a case of which no repeated runs were compared
 
 _CHOSEN = ("tiling_key", "block_dim", "kernel", "fusion")  # the traits that are no inputs
 # A pass after one of these shows that somebody mended it, not that the case is flaky.
@@ -66,7 +67,8 @@ def after_rerun(earlier: Case, later: Case) -> Case:
         later.findings += [each for each in own if each.fingerprint not in known and left_out & set(each.modes)]
         later.modes = {mode: status for mode, status in earlier.modes.items() if own} | later.modes
         return later
-    if left_out or (own and later.status == "unverified"):
+    is_unchecked = RAN_ONCE in later.traits and any(finding.cause == "nondeterminism" for finding in own)
+    if left_out or is_unchecked or (own and later.status == "unverified"):
         return earlier
     if any(finding.cause not in _MENDED for finding in own):
         earlier.status, earlier.flaky, earlier.findings, earlier.unfinished = later.status, True, own, False

@@ -13,7 +13,7 @@ from analyzer.history.recording import record_run
 from analyzer.render.formats import render
 from tests.diagnosis.helpers import by_name
 from tests.history.helpers import ask, batch, cli
-from tests.ttk_builder import Case, Crashes, NeverFinishes, Raises, Run, TimesOut, WrongValues, failures, write
+from tests.ttk_builder import Case, Crashes, Differs, NeverFinishes, Raises, Run, TimesOut, WrongValues, failures, write
 
 NIGHT = Run(
     [
@@ -200,3 +200,15 @@ def test_two_logs_of_one_size_are_two_runs(tmp_path):
         (tmp_path / name).mkdir()
         (tmp_path / name / "job.log").write_text(text)
     assert batch(tmp_path, tmp_path / "history.db")["added"] == ["n1", "n2"]
+
+
+@pytest.mark.parametrize("by_history", [False, True])
+@pytest.mark.parametrize("parts", [{"console"}, {"logs", "results"}])
+@pytest.mark.parametrize(("level", "status"), [(0, "failed"), (1, "passed")])
+def test_runs_that_differed_are_settled_only_by_comparing_runs_again(tmp_path, level, status, parts, by_history):
+    night = Run([Case("a"), Case("b", outcome=Differs())], dl=1)
+    folders = [tmp_path / "night", tmp_path / "second"]
+    write(night, folders[0], parts)
+    write(rerun(night, "b", dl=level), folders[1], parts)
+    report = [record(tmp_path / "history.db", each) for each in folders][-1] if by_history else analyze(folders)
+    assert {case.name: case.status for case in report.cases} == {"a": "passed", "b": status}

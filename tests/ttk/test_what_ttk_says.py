@@ -2,9 +2,10 @@
 
 import pytest
 
+from analyzer import analyze
 from analyzer.render.formats import render
 from tests.diagnosis.helpers import Log, analyse_text, blame, case_of, e2e_row, finding_of, report_of, table
-from tests.ttk_builder import PARTS, Case, Invalid, Run, WrongValues, failures, write
+from tests.ttk_builder import PARTS, Case, Invalid, Raises, Run, WrongValues, failures, write
 
 CODES = """CASE_FIELD_AMBIGUOUS DYN_SHAPE_INVALID DYN_SHAPE_IN_TENSORLIST DYN_SHAPE_ON_OUTPUT_SLOT UNKNOWN_ATTRIBUTE
 MANUAL_XPU_BINARIES_INVALID DESCRIBE_FAILED INPUT_COUNT_EXCEEDED MISSING_REQUIRED_ATTR OUTPUT_INDEX_INVALID"""
@@ -116,3 +117,17 @@ def test_the_older_ttk_may_print_each_record_twice(tmp_path):
     doubled = "".join(f"2026-{record}\n" * 2 for record in f"\n{text}".removesuffix("\n").split("\n2026-")[1:])
     found = [[finding.cause for finding in case.findings] for case in analyse_text(tmp_path, doubled).cases]
     assert found == [[], ["dtype_unsupported"], ["precision_mismatch"]]
+
+
+@pytest.mark.parametrize("route", ["e2e", "aclnn", "kernel", "geir"])
+def test_inputs_that_cannot_be_generated_are_an_invalid_case_on_every_route(tmp_path, route):
+    case = case_of(tmp_path, Case("a", inputs=Raises("low >= high", "ValueError")), PARTS, route=route)
+    assert [blame(finding) for finding in case.findings] == [("case_invalid", "caller", False)]
+
+
+@pytest.mark.parametrize("generation", "AB")
+def test_the_next_cases_plog_lines_are_not_this_ones(tmp_path, generation):
+    cases = [Case("a", outcome=failures.out_of_memory()), Case("b", outcome=failures.tiling_failed())]
+    write(Run(cases, generation, "geir"), tmp_path, {"console", "plogs"})
+    found = [[finding.cause for finding in case.findings] for case in analyze(tmp_path).cases]
+    assert found == [["out_of_memory"], ["tiling_failed"]]

@@ -178,6 +178,7 @@ def _boxed_result(table: str, first: int) -> Result:
         for name, (value, number, row) in found.items()
     }
     result = _result(cells, "e2e" if wrapped else "aclnn" if "API" in cells else "kernel" if has_memory else "geir")
+    result.ran_once = result.route == "e2e" and not result.deterministic
     if result.route == "kernel":  # aclnn's memory verdict reads FAIL on passing cases
         result.memory = {_ROW_MODES[name]: cell for name, cell in memory.items() if name in _ROW_MODES and name}
         result.timings = {_ROW_MODES[name]: cell for name, cell in timings.items() if name in _ROW_MODES and name}

@@ -77,7 +77,8 @@ def shortened(result: Result) -> Result:
     values = tuple([(mode, cell.value) for mode, cell in result.cells.items()])
     # Of the golden's shapes only the number is needed.
     shapes = _SHAPE.sub("None", result.golden_shapes.value) if result.golden_shapes else None
-    return _flawless(result.route, values, shapes, result.kernels, result.is_binary, result.ran_on_cpu) or result
+    how = (result.is_binary, result.ran_on_cpu, result.ran_once)
+    return _flawless(result.route, values, shapes, result.kernels, *how) or result
 
 
 @lru_cache(maxsize=4096)
@@ -88,6 +89,7 @@ def _flawless(
     kernels: tuple[str, ...],
     is_binary: bool,
     ran_on_cpu: bool,
+    ran_once: bool,
 ) -> Result | None:
     if not all(read_cell(value).is_perfect for _, value in values):
         return None
@@ -99,8 +101,9 @@ def _flawless(
         kernels=kernels,
         is_binary=is_binary,
         ran_on_cpu=ran_on_cpu,
+        ran_once=ran_once,
         is_flawless=True,
-        words=repr((route, values, golden_shapes, kernels, is_binary, ran_on_cpu)),
+        words=repr((route, values, golden_shapes, kernels, is_binary, ran_on_cpu, ran_once)),
     )
 
 

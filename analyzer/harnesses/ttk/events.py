@@ -111,6 +111,7 @@ class Result(Struct, eq=False):
     kernels: tuple[str, ...] = ()  # that eager launched
     is_binary: bool = False  # geir's -b
     ran_on_cpu: bool = False
+    ran_once: bool = False  # it shows that no repeated runs were compared
     is_flawless: bool = False  # a perfect PASS
     words: str = ""  # of a flawless one, all that it says
 

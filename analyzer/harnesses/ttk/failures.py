@@ -26,6 +26,7 @@ from analyzer.signatures.library import Library
 from analyzer.signatures.schema import Signature
 
 HUNG_SECONDS = 300
+_SAME_MOMENT = 0.002  # seconds
 # The verdict columns, as the messages that their signatures match.
 _COLUMN_MESSAGES = {"deterministic": "deterministic_status=FAIL", "memory_status": "memory_oob_status=FAIL"}
 _END_OF_TIME = "9999"
@@ -97,7 +98,7 @@ class FailureFinder:
             self._without_harmless_records(evidence.entries),
             evidence.plog,
             [event for event in case.nearby if event.pid in (None, *case.pids)],
-            _refusal(evidence),
+            _refusal(evidence) or _without_inputs(evidence),
             time=min((each.logged for each in evidence.entries if each.logged and not each.quoted), default=None),
             start=evidence.start,
             end=evidence.end,
@@ -176,10 +177,14 @@ class FailureFinder:
         if not start:
             return
         end = failure.end or (shifted(max(stamps), LOOK_AHEAD) if stamps else _END_OF_TIME)
+        is_reported = case.ended and any(entry.logged and entry.level == "error" for entry in failure.entries)
         for pid in dict.fromkeys([entry.pid for entry in evidence if entry.pid] or case.pids):
             starts = self._starts.get(pid, [])
             following = bisect_left(starts, f"{case.started}~")
-            until = min([end, *starts[following : following + 1]])
+            until = end
+            if following < len(starts):
+                # A console may show nothing of the next case before its error: what follows this one may be its.
+                until = min(end, starts[following], shifted(case.ended or "", _SAME_MOMENT) if is_reported else end)
             # What came before the end of the worker's previous case is that case's.
             previous_end = self._ends[pid][following - 2] if following > 1 and not case.is_whole_log else ""
             since = max(start, previous_end) if previous_end <= (case.started or "") else start
@@ -212,6 +217,15 @@ def _refusal(evidence: Evidence) -> Declared | None:
         return None
     code = next((entry.message for entry in errors if entry.quoted), "")[:60]
     return Declared("case_invalid", errors[0], f"refused {code}", 0.9, say("ttk.refused"), overrules=ARGUMENT_CAUSES)
+
+
+def _without_inputs(evidence: Evidence) -> Declared | None:
+    """The other routes say that the inputs could not be generated. In geir only the phase does."""
+    raised = [entry for entry in evidence.entries if entry.kind == "exception" and not entry.quoted]
+    if evidence.phase != "OnGenerateInput" or not raised:
+        return None
+    summary, advice = say("ttk.no_inputs"), [say("ttk.check_inputs")]
+    return Declared("case_invalid", raised[0], "no inputs", 0.85, summary, advice=advice, overrules=ARGUMENT_CAUSES)
 
 
 def _is_hung(row: BusyWorker) -> bool:

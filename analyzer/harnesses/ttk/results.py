@@ -29,6 +29,7 @@ class Results(Struct):
     kernels: tuple[str, ...] = ()  # that eager launched
     is_binary: bool = False
     ran_on_cpu: bool = False
+    ran_once: bool = False
     eager_was_off: bool = False
     eager_gave_way: bool = False  # to aclgraph, as it does in the older ttk
 
@@ -111,6 +112,7 @@ def _read_other_verdicts(event: Event, result: Result, results: Results) -> None
     results.kernels = results.kernels or result.kernels
     results.is_binary |= result.is_binary
     results.ran_on_cpu |= result.ran_on_cpu
+    results.ran_once |= result.ran_once
     if result.golden_shapes and "golden_shapes" not in results.columns:
         results.columns["golden_shapes"] = _shown(event, result.golden_shapes)
     if result.is_flawless:

@@ -214,6 +214,7 @@ class _Table:
             kernels=tuple(_KERNEL_NAME.findall(row.get("eager_kernel_details", ""))),
             is_binary="cst_bin_precision" in self.mode_columns,
             ran_on_cpu=self._ran_on_cpu(row),
+            ran_once=row.get("deterministic_status") == "",
         )
         if self.route == "kernel":
             for mode in [mode for mode, value in cells.items() if value.value == "SUPPRESSED"]:

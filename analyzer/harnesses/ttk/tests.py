@@ -15,6 +15,7 @@ from analyzer.harnesses.ttk.runs import TtkRun
 from analyzer.harnesses.ttk.selections import Selection
 from analyzer.knowledge.operators import operator_in_case_name
 from analyzer.records import lazy
+from analyzer.records.attempts import RAN_ONCE
 from analyzer.records.entries import MESSAGE_KINDS
 from analyzer.records.literals import literal
 from analyzer.records.tests import Failure, Layer, Test
@@ -50,6 +51,8 @@ class Converter:
         test.soc = self._run.fact("soc") or test.soc
         if not case.is_whole_log and case.route not in ("kernel", "geir"):  # there a fault ends the process
             test.workers = tuple([f"{self._machine} {pid}" for pid in case.pids or case.quoted_pids])
+        if results.ran_once:
+            test.traits[RAN_ONCE] = "yes"
         if results.ttk_saw_no_failure:
             self._settle_pass(test, case, results)
         if case.is_whole_log:
