@@ -16,6 +16,7 @@ _MAX_PARTS = 300
 class Hole(Struct, frozen=True):
     expression: str = ""
     is_number: bool = False
+    conversion: str = ""  # printf's letter
 
 
 Part = str | Hole
@@ -51,7 +52,7 @@ def formatted(form: Sequence[Part], arguments: Iterable[Sequence[Part]]) -> Iter
                 yield from argument
             else:
                 given = argument[0].expression if argument and isinstance(argument[0], Hole) else ""
-                yield Hole(given, is_number=kind not in "cp")
+                yield Hole(given, is_number=kind not in "cp", conversion=kind)
         yield part[position:]
 
 

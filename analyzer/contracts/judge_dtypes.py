@@ -12,7 +12,7 @@ from analyzer.contracts.code.reading import CodeContract, dtypes_of
 from analyzer.contracts.code.trace import Check
 from analyzer.contracts.code.values import dtype_variable
 from analyzer.contracts.contract import Contract, Param
-from analyzer.contracts.doc.model import Doc
+from analyzer.contracts.doc.model import Doc, ErrorRow
 from analyzer.contracts.dtype_drift import doc_drift, doc_places, header_drift
 from analyzer.contracts.dtypes import COMPLEXES, DTYPES, FLOATS, INTEGERS, ordered
 from analyzer.contracts.error_drift import gap, names, rows_about
@@ -21,7 +21,8 @@ from analyzer.records.products import Product
 
 # How a doc words each kind of rule between dtypes.
 _SAME = r"类型[^，。；]*(?:一致|相同|不同|同一|不匹配)"
-_CAST = r"转换|转为|转化|[cC]ast|推导"
+_CONVERTED = r"转换|转为|转化|[cC]ast"
+_CAST = rf"{_CONVERTED}|推导"
 _PROMOTED = r"推导[^，。；]*(?:不在|不支持|范围)"
 _DEPENDENT = r"对应关系"
 _PROMOTABLE = r"推导"
@@ -156,9 +157,14 @@ class DtypeJudge(Struct, dict=True):
 
     def _statement(self, rule: str) -> Place | None:
         """The error row or the parameter's row that states the rule."""
-        for row in rows_about(self.doc, "dtype"):
-            if re.search(rule, row.text) and (rule != _SAME or any(names(row, param.name) for param in self.params)):
-                return self.doc.at(row.line)
+
+        def named(row: ErrorRow) -> int:
+            return sum(names(row, param.name) for param in self.params)
+
+        least = min(len(self.params), 2) if rule == _SAME else 0
+        if rows := [row for row in rows_about(self.doc, "dtype") if re.search(rule, row.text) and named(row) >= least]:
+            best = max(rows, key=lambda row: (rule == _CAST and bool(re.search(_CONVERTED, row.text)), named(row)))
+            return self.doc.at(best.line)
         for param in self.params:
             if param.doc and re.search(rule, f"{param.doc.prose}；类型{param.doc.dtype_text}"):
                 return self.doc.at(param.doc.line)

@@ -71,6 +71,7 @@ def rows_stating(contract: Contract, doc: Doc, check: Check) -> list[ErrorRow]:
         rows = [row for row in rows if re.search(wording, _pertinent(row.text, topics, kind))]
     elif topics == {"rank"} and len(involved) == 1:
         rows = [row for row in rows if row in rows_about(doc, "rank")]
+        rows = [row for row in rows if _OF_RANK.search(row.text)] or rows
     return sorted(
         rows, key=lambda row: (-sum(names(row, name) for name in involved), bool(re.search(_REFERS, row.text)))
     )

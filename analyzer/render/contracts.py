@@ -34,7 +34,7 @@ def across_products(result: Audit) -> list[tuple[Difference, str]]:
 
 def _quotes(evidence: list[Line]) -> Iterator[str]:
     for line in evidence:
-        yield f"    at {line.file}:{line.line}  {clip(line.text, _QUOTE_LENGTH)}"
+        yield f"    {line.file}:{line.line}  {clip(line.text, _QUOTE_LENGTH)}"
 
 
 def _findings(result: Audit, lang: Lang) -> Iterator[str]:

@@ -82,7 +82,7 @@ def with_case(report: Report, name: str, sought: str = "case") -> Report:
 
         names = [case.name for case in report.cases]
         near = [other for other in names if name.casefold() in other.casefold()][:3] or get_close_matches(name, names)
-        raise TriageError(f"no {sought} is named {name!r}" + (f"; the nearest are {near}" if near else ""))
+        raise TriageError(f"no {sought} is named {name!r}" + (f"; the nearest are {', '.join(near)}" if near else ""))
     fingerprints = {finding.fingerprint for case in cases for finding in case.findings}
     groups = [
         group.model_copy(update={"cases": [cases[0].name]})

@@ -28,6 +28,7 @@ _SHOWS = re.compile(r"(?i)(?:\w+::)*\w*(?:to_?(?:serial|ascend)?_?str(?:ing)?|2s
 _TEXT_OF = re.compile(r"\.\s*(?:c_str|GetString)$")
 _STATUS = re.compile(r"SUCCESS|FAILED|STATUS_|\bE?OK\b")
 _OPAQUE = ("for_statement", "for_range_loop", "while_statement", "case_statement", "lambda_expression", "catch_clause")
+_EXIT = re.compile(r"\b(?:return|continue|break|goto)\b")
 _LONGEST = 2000
 
 
@@ -80,7 +81,7 @@ def _guard(statement: Statement) -> str | None:
         at = root.start_byte + (root.text or b"").find(MARK.encode())
         node = root.descendant_for_byte_range(at, at + 1)
         while node and (parent := node.parent):
-            if parent.type in (*_OPAQUE, "ERROR"):
+            if parent.type in (*_OPAQUE, "ERROR") or _follows_an_exit(node, parent):
                 return None
             if parent.type == "if_statement" and (clause := parent.child_by_field_name("condition")):
                 if node == clause or clause.has_error:
@@ -89,6 +90,14 @@ def _guard(statement: Statement) -> str | None:
                 return " && ".join(f"!({each})" for each in _chain(parent)) if node.type == "else_clause" else test
             node = parent
     return None
+
+
+def _follows_an_exit(node: Tree, block: Tree) -> bool:
+    """Then what failed is the earlier test, and the branch's own condition only led there."""
+    earlier = (each for each in block.named_children if each.end_byte <= node.start_byte)
+    return block.type == "compound_statement" and any(
+        each.type == "if_statement" and _EXIT.search(text(each)) for each in earlier
+    )
 
 
 def _chain(branch: Tree) -> list[str]:
@@ -128,7 +137,7 @@ def _logged_values(statement: Statement) -> dict[str, str]:
         if not tree:
             continue
         name = _key(_shown(tree))
-        values[name] = value
+        values[name] = value = _as_literal(value, hole.conversion)
         # The test may use the expression that a local variable was set to, and never again.
         settings = re.findall(rf"\b{name}\s*([-+*/%|&]?=(?!=)[^;]*|\+\+|--)", before) if name.isidentifier() else []
         if len(settings) == 1 and settings[0][0] == "=" and (given := expression(settings[0][1:])):
@@ -136,6 +145,13 @@ def _logged_values(statement: Statement) -> dict[str, str]:
             if given.type in ("call_expression", "identifier", "field_expression"):
                 values.setdefault(_key(given), value)
     return values
+
+
+def _as_literal(value: str, conversion: str) -> str:
+    """What `%x` or `%.0f` printed must not be read as a decimal integer."""
+    if conversion in ("x", "X"):
+        return "0x" + value.lower().removeprefix("0x")
+    return f"{value}.0" if conversion in ("f", "g") and INTEGER.fullmatch(value) else value
 
 
 def _shown(tree: Tree) -> Tree:
@@ -217,7 +233,9 @@ class _Writer:
         if sign not in _COMPARISONS:
             return None
         left, right = (INTEGER.fullmatch(self._term(side)) for side in tree.named_children)
-        return _COMPARISONS[sign](int(left[1]), int(right[1])) if left and right else None
+        if not (left and right) or {"-", "u"} <= set(f"{left[0]}{right[0]}".lower()):  # C makes both unsigned
+            return None
+        return _COMPARISONS[sign](int(left[1]), int(right[1]))
 
     def _term(self, tree: Tree) -> str:
         bare = _bare(tree)

@@ -182,3 +182,12 @@ def test_an_error_table_headed_return_codes_and_a_rank_with_its_axes(repo):
     settlement = settle(repo, "Expected 2 dimension input, but got self with sizes [3].")
     assert outcome(settlement) == ("caller", True, [])
     assert "does not allow rank 1 for self" in settlement.reasoning["en"][0]
+
+
+def test_a_refused_cast_cites_the_row_on_casts(repo):
+    body = f"OP_CHECK_RESULT_DTYPE_CAST_FAILED(self->GetDataType(), out->GetDataType(), {REFUSE});"
+    errors = ["self和out无法做数据类型推导。", "self的数据类型无法转换为out的类型。"]
+    rows = [row("self", "FLOAT、INT32"), row("out", "FLOAT、INT32")]
+    repo.add(code=entry("aclnnDemo", body), doc=page("aclnnDemo", rows, errors=errors))
+    settlement = settle(repo, "Result type DT_FLOAT can't be cast to the desired output type DT_INT32.")
+    assert errors[1] in settlement.evidence[0].text

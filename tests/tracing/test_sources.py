@@ -288,3 +288,19 @@ def test_a_number_is_not_any_text():
     template = Template(["size ", Hole("n", is_number=True), " of ", Hole("name")])
     assert [value for _, value in template.fit("size -12 of x of y").values] == ["-12", "x of y"]
     assert template.fit("size unknown of x") is None
+
+
+@pytest.mark.parametrize(
+    ("test", "form", "logged", "evaluated"),
+    [("n > 20", "%x", "18", "0x18 > 20"), ("n < 0", "%.0f", "-0", "-0.0 < 0"), ("n > 5u", "%d", "-1", "-1 > 5u")],
+)
+def test_a_value_is_read_as_it_was_printed(tmp_path, test, form, logged, evaluated):
+    files = {TILING: function(f'if ({test}) {{ OP_LOGE(context, "the size {form} is out of range", n); }}')}
+    source = traced(tmp_path, files, tagged(f"the size {logged} is out of range"))
+    assert (source.is_contradicted, source.evaluated) == (False, evaluated)
+
+
+def test_a_branch_that_could_have_been_left_earlier_is_not_the_check(tmp_path):
+    body = 'if (mode == 1) { if (Prepare()) { return OK; } OP_LOGE(context, "mode %d was not prepared", mode); }'
+    source = traced(tmp_path, {TILING: function(body)}, tagged("mode 1 was not prepared"))
+    assert (where(source), source.condition, source.passes_if) == ((TILING, 4), None, None)
