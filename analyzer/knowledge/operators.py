@@ -107,8 +107,8 @@ def tests_one_operator(test: str) -> bool:
     knowledge, own = _knowledge(), test.rpartition("/")[2] if "::" in test else test
     if _has_word(test, knowledge["not_one_operator"]):
         return False
-    operators = "|".join([knowledge["one_operator"], *(family[0] for family in knowledge["families"])])
-    return _has_word(own, operators) or not _has_word(own, rf"(?!(?:{knowledge['empty']})\b)\w+")
+    empty = "|".join([knowledge["empty"], *(family[0] for family in knowledge["families"])])
+    return _has_word(own, knowledge["one_operator"]) or not _has_word(own, rf"(?!(?:{empty})\b)\w+")
 
 
 def computes_golden(frames: tuple[Entry, ...]) -> Entry | None:

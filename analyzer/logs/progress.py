@@ -10,9 +10,10 @@ _MARKS = r"(?=[FEsx]{0,100}\.)[.FEsx]{1,100}"
 _ONLY_MARKS = lazy.pattern(_MARKS)
 # The next program's words go on in the same line.
 _OPEN_LINE = lazy.pattern(rf"\n(?:\S{{20,40}}Z\]? )?{_MARKS}(?![./]| +\[| *\n)".encode())
-_COMMAND = lazy.pattern(rb"(?:[+$]|Run) .{0,200}(?:pytest|unittest)\b")
+_COMMAND = lazy.pattern(rb"(?:[+$]|Run) .{0,200}(?:pytest|unittest)\b|bringing up nodes\.\.\.")  # the last is xdist's
+_SIGNS = (b"pytest", b"unittest", b"bringing up nodes")
 _ANNOUNCED = lazy.pattern(
-    r"(?i)pytest|unittest|\A(?!.*(?:pass|success|通过|成功))"
+    r"(?i)pytest|unittest|bringing up nodes|\A(?!.*(?:pass|success|通过|成功))"
     r"(?=.*(?:run|start|\+ |执行|运行|开始)).*(?:test|\b[us]t\b|用例|测试)"
 )
 _NO_TOTALS = "-qq"  # such a run may end well on its marks
@@ -20,8 +21,8 @@ _NO_TOTALS = "-qq"  # such a run may end well on its marks
 
 def broken_off(text: bytes) -> Iterator[int]:
     """The newline before each line of marks that follows the suite's echoed command, and was never ended."""
-    for marks in _OPEN_LINE.finditer(text) if b"pytest" in text or b"unittest" in text else ():
-        above = text[text.rfind(b"\n", 0, marks.start()) + 1 : marks.start()][:MAX_TEXT]
+    for marks in _OPEN_LINE.finditer(text) if any(word in text for word in _SIGNS) else ():
+        above = text[max(marks.start() - MAX_TEXT, 0) : marks.start()].rstrip().rpartition(b"\n")[2]
         if _COMMAND.search(above) and _NO_TOTALS.encode() not in above:
             yield marks.start()
 

@@ -30,7 +30,7 @@ def verdicts(report):
     ("file", "at_fault"),
     [
         *product(["test_accuracy.py", "test_main.py", "test_rms_norm.py"], [True]),
-        *product(["test_llama_norm.py", "e2e/test_main.py", "test_block_table.py"], [None]),
+        *product(["test_llama_norm.py", "e2e/test_main.py", "test_add_request.py"], [None]),
     ],
 )
 def test_wrong_values_blame_the_operator_unless_the_test_runs_many(tmp_path, file, at_fault):

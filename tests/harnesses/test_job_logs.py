@@ -9,7 +9,7 @@ from analyzer.ci.gates import tripped
 from analyzer.harnesses import parallel
 from analyzer.harnesses.suites import chatter, sessions
 from analyzer.records.report import Case
-from tests.harnesses.planting import causes, counts, report_on
+from tests.harnesses.planting import causes, counts, report_on, shell
 from tests.inputs.carriers import CARRIERS, carried
 
 CONSOLES = [
@@ -145,3 +145,11 @@ def test_a_passed_tests_case_is_like_one_that_was_validated(tmp_path, outputs):
     assert (vars(first), first.model_dump_json()) == (vars(made), made.model_dump_json())
     assert vars(pickle.loads(pickle.dumps(first))) == vars(made)
     assert not [name for name, value in vars(first).items() if value in ([], {}) and value is vars(second)[name]]
+
+
+@pytest.mark.parametrize("name", ["pytest", "pytest -q", "gtest.log"])
+@pytest.mark.parametrize("command", ["grep FAILED", "tail -n 4"])
+def test_a_summary_that_the_job_repeats_changes_nothing(tmp_path, outputs, name, command):
+    (tmp_path / "ut.txt").write_text(outputs[name])
+    log = shell(tmp_path, f"cat ut.txt; echo Summary; {command} ut.txt")
+    assert answer(report_on(tmp_path, log)) == answer(report_on(tmp_path, outputs[name]))

@@ -68,6 +68,7 @@ def test_other_tests_or_other_settings_mend_nothing(tmp_path, script):
     "script",
     [
         "exec pytest -q",
+        "printf 'bringing up nodes...\\n\\n.'; echo Done",
         "set -x; pytest -q; pytest -q test_a.py::A::test_a",
         "echo 'Running the tests'; exec python3 -m unittest",
         "echo '+ pytest -q'; (pytest -q; true) 2>/dev/null; echo '+ echo Done'; echo Done",

@@ -46,6 +46,7 @@ _CODE = lazy.pattern(r"\b\d{6}\b")
 _SUCCESS = r"(?:(?:\w{0,40}SUCCESS|\w{0,40}ERROR_NONE)(?: Which is: 0)?|0)"
 _RETURNED = lazy.pattern(rf"Which is: (\d{{6}}) {_SUCCESS}(?!\S)|values: {_SUCCESS} .{{1,200}}? Which is: (\d{{6}})\b")
 _EXPECTED = lazy.pattern(r"SUCCESS|ERROR_NONE|(?i:expect|golden)")
+_RUNNING = ("[ RUN      ] ", ": Failure")
 _SELECTION = ("Note: Google Test filter", "Repeating all tests")
 _ITERATION = lazy.pattern(r"Repeating all tests \(iteration (\d{1,12})\)")
 _BINARY = lazy.pattern(
@@ -117,6 +118,7 @@ def read_session(reader: SessionReader, at: int) -> Session | None:
     else:
         session.end = reader.end_of_cut_off(max(reading.position, log.line_end(at)))
     session.is_excerpt = not (totals or at in pairs)
+    session.is_summary = is_brief and not any(text.find(sign, session.start, session.end) >= 0 for sign in _RUNNING)
     reading.finish(reader.entry(log.line(totals.start() if totals else session.end - 1)), totals is not None)
     return session
 

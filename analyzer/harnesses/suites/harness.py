@@ -14,6 +14,7 @@ from analyzer.harnesses.suites.chatter import Finder, without_chatter
 from analyzer.harnesses.suites.failures import add_fallback
 from analyzer.harnesses.suites.joining import (
     Sessions,
+    drop_repeated_summaries,
     join_reports,
     keep_repeated_failures,
     name_mended,
@@ -64,6 +65,7 @@ def _keep(sessions: list[Session], file: InputFile) -> None:
 
 def tests(inputs: Inputs) -> list[Test]:
     sessions: Sessions = [(file, session) for file, part in inputs.parts(NAME, Part) for session in part.sessions]
+    drop_repeated_summaries(sessions)
     join_reports(sessions)
     name_mended(sessions)
     keep_repeated_failures(sessions)

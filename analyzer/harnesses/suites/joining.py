@@ -84,6 +84,20 @@ def _detail(test: Test) -> tuple[int, int]:
     return len(entries), sum(len(entry.message) for entry in entries)
 
 
+def drop_repeated_summaries(sessions: Sessions) -> None:
+    """A job may end with `tail` or `grep FAILED` on its own log. That is no second attempt, and says less."""
+    latest: dict[tuple[str, str], Test] = {}
+    for file, session in sessions if any(session.is_summary for _, session in sessions) else ():
+        if session.is_summary:
+            earlier = {test: latest.get((file.name, test.name)) for test in session.tests}
+            new = [test for test, known in earlier.items() if not known or known.status != test.status]
+            if earlier and not new:
+                session.unnamed = {}
+                session.failures = [failure for failure in session.failures if not only_counts(failure)]
+            session.tests = new
+        latest |= {(file.name, test.name): test for test in session.tests}
+
+
 def name_mended(sessions: Sessions) -> None:
     """Dots do not name the tests that now pass. They are those that failed before, and not again."""
     for (earlier_file, earlier), (file, session) in pairwise(sessions):

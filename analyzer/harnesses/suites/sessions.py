@@ -61,6 +61,7 @@ class Session(Struct, eq=False):
     tests_by_file: dict[str, int] = {}  # where it ran to its end and names only its failed tests; "" for no file
     iteration: int = 0  # of a program that was asked to repeat its tests
     is_excerpt: bool = False  # neither its start nor its end is there
+    is_summary: bool = False  # it only lists verdicts, and shows no test running
     first_line: int = 0
     last_line: int = 0
     pids: set[int] = set()

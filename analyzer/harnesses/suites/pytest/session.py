@@ -45,6 +45,8 @@ def read_session(reader: SessionReader, at: int) -> Session | None:
     is_bare = not (layout.has_header or session.tests or layout.stop or results.marks)
     if is_bare and (_failures_counted(results) or (layout.totals and layout.totals["totals"])):
         return Session(NAME, end=layout.end)  # no test is named, so it is read as any other log
+    has_reports = any(each.is_reported for each in mentions)
+    session.is_summary = not (layout.has_header or results.marks or results.is_verbose or has_reports)
     planned = _read_header(results, session) if layout.has_header else 0
     session.unnamed = _unnamed(results, planned)
     if layout.totals and not (layout.stop or counts["deselected"]):
