@@ -126,8 +126,9 @@ def test_inputs_that_cannot_be_generated_are_an_invalid_case_on_every_route(tmp_
 
 
 @pytest.mark.parametrize("generation", "AB")
-def test_the_next_cases_plog_lines_are_not_this_ones(tmp_path, generation):
+@pytest.mark.parametrize("parts", [PARTS, {"console", "plogs"}])
+def test_the_next_cases_plog_lines_are_not_this_ones(tmp_path, generation, parts):
     cases = [Case("a", outcome=failures.out_of_memory()), Case("b", outcome=failures.tiling_failed())]
-    write(Run(cases, generation, "geir"), tmp_path, {"console", "plogs"})
+    write(Run(cases, generation, "geir"), tmp_path, parts)
     found = [[finding.cause for finding in case.findings] for case in analyze(tmp_path).cases]
     assert found == [["out_of_memory"], ["tiling_failed"]]

@@ -177,7 +177,7 @@ class FailureFinder:
         if not start:
             return
         end = failure.end or (shifted(max(stamps), LOOK_AHEAD) if stamps else _END_OF_TIME)
-        is_reported = case.ended and any(entry.logged and entry.level == "error" for entry in failure.entries)
+        is_reported = case.ended and any(entry.logged and entry.level == "error" for entry in case.events)
         for pid in dict.fromkeys([entry.pid for entry in evidence if entry.pid] or case.pids):
             starts = self._starts.get(pid, [])
             following = bisect_left(starts, f"{case.started}~")
