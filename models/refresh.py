@@ -60,6 +60,8 @@ def log_at(clone: Path, address: dict) -> bytes:
     if "lines" in address:
         first, last = address["lines"]
         content = b"\n".join(content.split(b"\n")[first - 1 : last])
+    if "bytes" in address:  # a message that is quoted within a sentence or a table
+        content = content[slice(*address["bytes"])]
     return content
 
 
