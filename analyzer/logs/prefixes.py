@@ -72,6 +72,11 @@ def strip_prefixes(line: str) -> Stripped:
     return Stripped(line[match.end() :], mark.lastgroup if mark else None, writer, header)  # type: ignore[arg-type]
 
 
+def without_prefixes(line: str) -> str:
+    match = _PREFIXES.match(line)
+    return line[match.end() :] if match else line
+
+
 def without_carriers(line: str) -> str:
     """With the header of the program's own logging still on."""
     match = _PREFIXES.match(line)

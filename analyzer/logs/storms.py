@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from analyzer.logs.closing import FAILED, has_anchor, read_closing
 from analyzer.logs.markers import FOLLOWING_LINES
-from analyzer.logs.prefixes import strip_prefixes
+from analyzer.logs.prefixes import without_prefixes
 from analyzer.records import lazy
 
 # Errors of a storm that are always parsed. Its end must not look like the short lead-up to an exception after it.
@@ -49,4 +49,4 @@ class Storms:
 
 
 def _is_verdict(line: str) -> bool:
-    return has_anchor(line, FAILED) and read_closing(strip_prefixes(line).rest.strip(), FAILED) is not None
+    return has_anchor(line, FAILED) and read_closing(without_prefixes(line).strip(), FAILED) is not None
