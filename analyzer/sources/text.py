@@ -1,16 +1,11 @@
 """The one place where bytes become text."""
 
-from contextlib import suppress
-
 ENCODINGS = ["utf_8", "gb18030"]  # the two that ttk itself reads
 MAX_HALVINGS = 8
 
 
 def encoding_of(data: bytes) -> str | None:
     """The first of ENCODINGS that fits. A sample of one byte keeps the library from weighing how the text looks."""
-    with suppress(UnicodeDecodeError):  # nearly always so, and far quicker
-        data.decode()
-        return "utf_8"
     from charset_normalizer import from_bytes
 
     best = from_bytes(data, steps=1, chunk_size=1, threshold=1.0, cp_isolation=ENCODINGS, preemptive_behaviour=False)
