@@ -1,0 +1,17 @@
+"""`bare_case` goes round pydantic, so a new field or a new pydantic must not make its cases differ."""
+
+from analyzer.diagnosis.bare import bare_case
+from analyzer.records import tests
+from analyzer.records.report import Case
+
+
+def test_a_bare_case_is_what_validation_would_give():
+    case = bare_case(tests.Test("a.py::test_add", "pytest", "passed", classname="a", test_name="test_add"))
+    validated = Case(name="a.py::test_add", harness="pytest", status="passed", classname="a", test_name="test_add")
+    assert case == validated
+    assert case.model_dump_json() == validated.model_dump_json()
+
+
+def test_bare_cases_share_nothing_that_can_change():
+    one, other = (vars(bare_case(tests.Test(name, "pytest", "passed"))) for name in "ab")
+    assert [name for name, value in one.items() if isinstance(value, list | dict | set) and value is other[name]] == []
