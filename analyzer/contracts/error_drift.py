@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from analyzer.contracts.checkout import Place
-from analyzer.contracts.code.chips import PARAM_INVALID
+from analyzer.contracts.code.chips import PARAM_INVALID, PARAM_NULLPTR
 from analyzer.contracts.code.reading import CodeContract
 from analyzer.contracts.code.trace import Check
 from analyzer.contracts.contract import Contract
@@ -46,7 +46,7 @@ _COMMON_WORDS = {
 
 
 def rows_about(doc: Doc, topic: str) -> list[ErrorRow]:
-    invalid = (row for row in doc.errors if row.code != "161001")
+    invalid = (row for row in doc.errors if row.code != str(PARAM_NULLPTR))
     return [row for row in invalid if re.search(_TOPICS[topic], row.text) or _CATCH_ALL.search(row.text)]
 
 

@@ -6,7 +6,7 @@ So the kind of rule is read from the check's message, and a row counts if one of
 
 import re
 
-from analyzer.contracts.code.chips import PARAM_INVALID
+from analyzer.contracts.code.chips import PARAM_INVALID, PARAM_NULLPTR
 from analyzer.contracts.code.trace import Check
 from analyzer.contracts.contract import Contract
 from analyzer.contracts.doc.model import Doc, ErrorRow
@@ -58,7 +58,7 @@ def rows_stating(contract: Contract, doc: Doc, check: Check) -> list[ErrorRow]:
     kind = next((kind for kind, (said, _) in _KINDS.items() if re.search(said, message)), None)
     if "value" in topics:
         params = {contract.param(subject.param).name for subject in check.subjects if subject.topic == "value"}
-        rows = [row for row in doc.errors if row.code != "161001"]
+        rows = [row for row in doc.errors if row.code != str(PARAM_NULLPTR)]
     else:
         params, rows = involved, rows_about(doc, "format" if topics == {"format"} else "shape")
     if kind == "broadcast":

@@ -4,9 +4,10 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
-from typing import Any, Final
+from typing import Any
 
 from analyzer.records import lazy
+from analyzer.records.attempts import CHOICES
 from analyzer.records.report import Case, Finding, Separator
 from analyzer.records.wording import Text, say
 
@@ -15,7 +16,6 @@ MIN_ODDS = 3  # failures scattered at random would split so cleanly at most once
 
 _Shape = tuple[int, ...]
 _SHAPE = lazy.pattern(r"[(\[] *((?:-?\d{1,20}(?:, *| *(?=[)\]])))*)[)\]]")
-_CHOICES: Final = ("tiling_key", "block_dim", "kernel", "fusion")  # what was chosen to run the inputs
 
 
 class Sample:
@@ -78,7 +78,7 @@ def separators(operator: str, members: list[tuple[Case, Finding]], passing: Samp
     shapes_tell = lead.cause == "shape_invalid" or (len(members) > 1 and is_telling())
     if inputs_matter and shapes_tell and (text := _shape_contrast(failing.shapes, passing.shapes, len(members))):
         yield Separator(feature="shape", operator=operator, text=text)
-    for trait in _CHOICES if inputs_matter else ():
+    for trait in CHOICES if inputs_matter else ():
         values, passing_values = failing.trait(trait), passing.trait(trait)
         if is_telling(len(values), len(passing_values)) and (text := _contrast(trait, values, passing_values)):
             yield Separator(feature=trait, operator=operator, text=text)

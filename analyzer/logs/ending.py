@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from analyzer.logs.closing import Says, has_anchor, read_closing
-from analyzer.logs.prefixes import strip_prefixes
+from analyzer.logs.prefixes import strip_prefixes, without_prefixes
 from analyzer.logs.progress import broken_off, last_marks
 from analyzer.logs.spans import Span, count_lines
 from analyzer.logs.totals import tables_of_totals
@@ -53,7 +53,7 @@ class Tail:
         """`has_own_lines` is false where a harness took all that could matter."""
         ending = Ending()
         for number, line in self._backwards(CLOSING_LINES):
-            if has_anchor(line, _JOB) and (closing := read_closing(message := strip_prefixes(line).rest.strip(), _JOB)):
+            if has_anchor(line, _JOB) and (closing := read_closing(message := without_prefixes(line).strip(), _JOB)):
                 level: Level | None = "error" if closing[0] == "job_failed" else None
                 ending.last_word = Entry("message", self._file, number, line, message, level)
                 ending.exit_status = int(status) if (status := closing[1].groupdict().get("status")) else None
@@ -92,7 +92,7 @@ class Tail:
     def _entry(self, span: Span, start: int) -> Entry:
         line = span[1][start + 1 : start + MAX_TEXT].partition(b"\n")[0].decode("utf-8", "replace")
         number = span[0] + count_lines(span[1][:start])
-        return Entry("message", self._file, number, line, strip_prefixes(line).rest.strip(), "error")
+        return Entry("message", self._file, number, line, without_prefixes(line).strip(), "error")
 
     def _find_work(self, ending: Ending) -> None:
         signs, last_sign = 0, 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from analyzer.logs.prefixes import strip_prefixes
+from analyzer.logs.prefixes import without_prefixes
 from analyzer.records import lazy
 from analyzer.records.entries import MAX_TEXT
 
@@ -29,7 +29,7 @@ def broken_off(text: bytes) -> Iterator[int]:
 
 def last_marks(last: str, above: Iterable[str]) -> str | None:
     """Other programs print dots while they wait, so these must show a failure, or follow an announcement of tests."""
-    if not last.endswith(tuple(".FEsx")) or not _ONLY_MARKS.fullmatch(marks := strip_prefixes(last).rest):
+    if not last.endswith(tuple(".FEsx")) or not _ONLY_MARKS.fullmatch(marks := without_prefixes(last)):
         return None
     before = "\n".join(above)  # the nearest line first
     is_announced = not before or (_ANNOUNCED.search(before) and _NO_TOTALS not in before)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from analyzer.logs.prefixes import strip_prefixes
+from analyzer.logs.prefixes import without_prefixes
 from analyzer.records import lazy
 
 MAX_HEADINGS = 50  # that are looked at, from the end
@@ -57,7 +57,7 @@ def _lines(text: bytes, start: int) -> Iterator[tuple[int, str]]:
 
 def _cells(line: str, separator: re.Pattern[str]) -> list[str]:
     """A cell before a border can look like a container's prefix, so such a line keeps its prefixes."""
-    line = line.rstrip().rstrip("|│┃║") if separator is _BORDER else strip_prefixes(line).rest.strip()
+    line = line.rstrip().rstrip("|│┃║") if separator is _BORDER else without_prefixes(line).strip()
     return [cell.strip() for cell in separator.split(line)]
 
 
@@ -66,5 +66,5 @@ def _rows(lines: Iterator[tuple[int, str]], separator: re.Pattern[str], width: i
         cells = _cells(line, separator)
         if len(cells) >= max(width, 2) and any(cell.strip("*").isdecimal() for cell in cells):
             yield at, cells
-        elif not _RULE.fullmatch(strip_prefixes(line).rest):
+        elif not _RULE.fullmatch(without_prefixes(line)):
             return

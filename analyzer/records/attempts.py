@@ -1,13 +1,15 @@
 """When two results are of the same case, and which of them stands."""
 
+from typing import Final
+
 from analyzer.records.products import is_same_product
 from analyzer.records.report import Case, Finding
 from analyzer.records.vocabulary import Cause, Status
 
 LATEST_RERUN = 18 * 3600  # seconds after a night's start; what comes later is the next night
 RAN_ONCE = "ran_once"  # the trait of a case of which no repeated runs were compared
+CHOICES: Final = ("tiling_key", "block_dim", "kernel", "fusion")  # the traits that say how the inputs were run
 
-_CHOSEN = ("tiling_key", "block_dim", "kernel", "fusion")  # the traits that are no inputs
 # A pass after one of these shows that somebody mended it, not that the case is flaky.
 _MENDED: tuple[Cause, ...] = ("install_incomplete", "version_skew", "case_invalid")
 _TRANSIENT: tuple[Cause, ...] = ("process_crash", "timeout", "device_unavailable", "out_of_memory", "communication")
@@ -22,7 +24,7 @@ def differences(one: Case, other: Case) -> dict[str, str]:
     """What shows the first to be another case than its namesake. What is not known of both does not count."""
     pairs = {"route": (one.route, other.route), "api": (one.api, other.api)}
     pairs |= {} if is_same_product(one.soc, other.soc) else {"soc": (one.soc, other.soc)}
-    pairs |= {name: (own, other.traits.get(name)) for name, own in one.traits.items() if name not in _CHOSEN}
+    pairs |= {name: (own, other.traits.get(name)) for name, own in one.traits.items() if name not in CHOICES}
     return {name: own for name, (own, others) in pairs.items() if own and others and own != others}
 
 
