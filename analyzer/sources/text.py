@@ -12,12 +12,17 @@ def encoding_of(data: bytes) -> str | None:
     return best[0].encoding if best else None
 
 
+def plain(text: str) -> str:
+    """Without a byte order mark, and without the no-break spaces of text that was copied from a page."""
+    return text.removeprefix("\ufeff").replace("\xa0", " ")
+
+
 def decoded(data: bytes, halvings: int = MAX_HALVINGS) -> str:
     """Several programs write to one log, each in its own encoding, so lines that fit none together are parted."""
     encoding = "ascii" if data.isascii() else encoding_of(data)
     middle = data.find(b"\n", len(data) // 2, -1) + 1 or data.rfind(b"\n", 0, -1) + 1
     if encoding or not halvings or not middle:
-        return data.decode(encoding or "utf_8", "replace").removeprefix("\ufeff").replace("\xa0", " ")
+        return plain(data.decode(encoding or "utf_8", "replace"))
     return decoded(data[:middle], halvings - 1) + decoded(data[middle:], halvings - 1)
 
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from analyzer.harnesses.ttk.blocks import parse_fragment
 from analyzer.harnesses.ttk.file import TtkFile
-from analyzer.harnesses.ttk.records import NEWLINE, RawRecord, RecordParser
+from analyzer.harnesses.ttk.records import NEWLINE, STAMP, RawRecord, RecordParser
 from analyzer.logs.markers import MarkedLines, Markers
 from analyzer.logs.spans import Span, count_lines
 from analyzer.records import lazy
@@ -18,7 +18,6 @@ _HEADER = lazy.pattern(
 )
 _NEWER_SOURCES = frozenset({b"graph_runner.py", b"worker.py"})
 _OLDER_SOURCES = frozenset({b"graph_execution.py", b"profiling.py", b"instance_base.py"})
-_STAMP = len(b"2026-11-10 20:03:33")
 
 
 @cache
@@ -53,8 +52,8 @@ class Console:
                 line, text, self._held = first, b"\n" + prefix + record + text, None
         yield from self._release()
         start, prefix, opened = 0, b"", None
-        for header in _HEADER.finditer(text, _STAMP + 1):
-            previous, start = start, header.start() - _STAMP
+        for header in _HEADER.finditer(text, STAMP + 1):
+            previous, start = start, header.start() - STAMP
             # A record starts with its line, prefixes and all, unless it was flattened onto the line of the one before.
             newline = text.rfind(b"\n", previous, start)
             record = text[previous : start if newline < 0 else newline]

@@ -1,11 +1,12 @@
 """What ttk's records and table rows are parsed into."""
 
+from collections.abc import Sequence
 from sys import intern
 from typing import Literal
 from zlib import crc32
 
-from msgspec import Struct, field
-from msgspec.structs import astuple
+from msgspec import Struct, field, to_builtins
+from msgspec.structs import replace
 
 from analyzer.records.entries import Entry, Kind
 from analyzer.records.vocabulary import Mode, Route
@@ -42,7 +43,7 @@ class Cell(Struct, frozen=True, gc=False):
     text: str = ""
 
 
-class CaseInputs(Struct, frozen=True, gc=False):
+class CaseInputs(Struct, frozen=True, gc=False, omit_defaults=True):
     """What ttk says that a case is, as it prints it."""
 
     route: Route | None = None
@@ -73,7 +74,7 @@ class CaseInputs(Struct, frozen=True, gc=False):
     binary: str | None = None  # "release" where the shipped kernel ran
 
     def completed_by(self, other: "CaseInputs") -> "CaseInputs":
-        return CaseInputs(*[own or more for own, more in zip(astuple(self), astuple(other), strict=True)])
+        return replace(other, **to_builtins(self))
 
 
 class Row(Struct, gc=False):
@@ -87,7 +88,7 @@ class Row(Struct, gc=False):
     has_namesake: bool = False  # in its table
 
     @classmethod
-    def of(cls, columns: tuple[str, ...], cells: list[str], index: int, is_result: bool, sheet: str) -> "Row":
+    def of(cls, columns: tuple[str, ...], cells: Sequence[str], index: int, is_result: bool, sheet: str) -> "Row":
         return cls(columns, _SEPARATOR.join(cells), index, is_result, sheet)
 
     def cells(self) -> dict[str, str]:

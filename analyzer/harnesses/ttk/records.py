@@ -1,27 +1,26 @@
 """Reads one record of a ttk log, and tells whose it is."""
 
 import re
-from functools import lru_cache
 from sys import intern
-
-from msgspec import Struct
 
 from analyzer.harnesses.ttk import blocks
 from analyzer.harnesses.ttk.errors import record_entries, unparsed_cell, with_errors_parsed
-from analyzer.harnesses.ttk.events import Cell, Event, RunFact, Topic, Unparsed, Verdict
-from analyzer.harnesses.ttk.phases import GRAPH_WORDS, MODE_STARTS, mode_and_route
+from analyzer.harnesses.ttk.events import Cell, Event, RunFact, Unparsed
+from analyzer.harnesses.ttk.phases import GRAPH_WORDS, mode_and_route
+from analyzer.harnesses.ttk.result_blocks import result_block
+from analyzer.harnesses.ttk.tasks import Task, event_of
+from analyzer.harnesses.ttk.writers import IDLE_WORKER, case_and_phase
 from analyzer.logs.prefixes import record_time, strip_prefixes
 from analyzer.records.entries import MAX_TEXT, Level
 from analyzer.records.vocabulary import Mode
 
-_MAIN_PROCESSES = frozenset({"MP", "MainProcess", "TestcaseManager"})
-_IDLE_WORKER = re.compile(r"D\d+P\d+|CompilePool\w*|[A-Za-z]*Process-\d+")
 _MAIN_THREAD = re.compile(r"MT|MainThread|Initialization|Header[A-Z]\w+|TestcasePreParsing|FinalTestcase\w+")
 _VALIDATORS = (b"testcase", b"info_keeper")
 NEWLINE = ord("\n")  # found ten times faster than as bytes
-_MODE_STARTS = MODE_STARTS.encode()
+STAMP = len(b"2026-11-10 20:03:33")  # a header is found by the milliseconds that follow
 _RUN_ENDS = ("All testcases completed", "ttk Profiling complete")
 _LEVELS: dict[bytes, Level] = {b"ERROR": "error", b"CRITICAL": "error", b"WARNING": "warning"}
+_REPORTING = frozenset({*_LEVELS, b"COMPARE"})
 _RUN_FACT = re.compile(
     rb"Command: ttk (?P<route>\S+)(?: -i (?P<table>.+))?|(?P<began>TTK Profiling Start)|Device Platform: (?P<soc>\S+)"
     rb"|Mode: (?P<simulator>ASCEND_CAMODEL)|Framework API mode: backend=(?P<backend>\w+)"
@@ -61,21 +60,12 @@ RawRecord = tuple[re.Match[bytes], bytes, bytes, int]  # header, what stands bef
 _Subject = tuple[str | None, str, Mode | None, int | None]
 
 
-class _Worker(Struct):
-    """What one worker has said of its present case."""
-
-    case: str
-    first_phase: str  # which may be left over from its previous case
-    mode: Mode | None = None
-    steps: list[tuple[bytes, int, str, Mode | None]] = []  # the records at which it took up the case, and each mode
-
-
 class RecordParser:
     def __init__(self, file: str, events: list[Event]) -> None:
         self.file, self.events = file, events
         self.sources: set[bytes] = set()
         self.pids: set[bytes] = set()
-        self._workers: dict[bytes, _Worker] = {}
+        self._tasks: dict[bytes, Task] = {}  # by pid
         self._said: set[tuple[bytes, bytes]] = set()
         self._validating = self._lists_invalid = False
         self._differences_of: str | None = None
@@ -83,25 +73,38 @@ class RecordParser:
 
     def feed(self, header: re.Match[bytes], prefix: bytes, record: bytes, line: int) -> bytes:
         """Returns the lines at the record's end that another writer put there."""
-        level_name, pid_text, writer, source = header.groups()
-        opening = header.end() - header.start() + 19
-        process, _, thread = writer.rpartition(b" ")
-        case, phase = _plain_name(process), _text(thread)
-        if not case or thread.endswith(b")"):
-            case, phase = _case_and_phase(writer)
+        level, pid, writer, source = header.groups()
+        opening, foreign = len(header[0]) + STAMP, b""
         self.sources.add(source)
-        level, foreign = _LEVELS.get(level_name, "info"), b""
-        if NEWLINE in record:
-            record, foreign = _split_foreign(record, opening, level, level_name == b"COMPARE")
-        if case and level == "info" and level_name != b"COMPARE":
-            self._note_step(pid_text, case, phase, record, opening, line)
-            if NEWLINE not in record and not _RUN_FACT.match(record, opening):
+        if has_lines := NEWLINE in record:
+            record, foreign = _split_foreign(record, opening, level)
+            has_lines = not foreign or NEWLINE in record
+        task = self._tasks.get(pid)
+        if level in _REPORTING or not task or writer != task.writer:
+            case, phase = case_and_phase(writer)
+            if level in _REPORTING or not case:
+                self._add_report(header, prefix, record, line, case, phase)
                 return foreign
+            if not task or task.case != case:
+                self.events += task.taken_steps() if task and task.steps else ()
+                task = self._tasks[pid] = Task(self.file, int(pid), case, phase)
+            task.note(writer, phase, None if has_lines else record, opening, line)
+        if has_lines:
+            self.events += task.block(_body(record, opening, bool(prefix)), record, line)
+        elif _RUN_FACT.match(record, opening) and (said := (pid, record[opening:])) not in self._said:
+            self._said.add(said)  # each worker repeats it for each case
+            self.events += task.own(self._run_fact(record, opening, line), record, line)
+        return foreign
+
+    def _add_report(
+        self, header: re.Match[bytes], prefix: bytes, record: bytes, line: int, case: str | None, phase: str
+    ) -> None:
+        """A complaint, a comparison, or whatever the main process says."""
+        level_name, pid_text, writer, source = header.groups()
+        level, opening = _LEVELS.get(level_name, "info"), len(header[0]) + STAMP
         is_new_process = pid_text not in self.pids
         self.pids.add(pid_text)
-        time, body = record_time(record), record[opening:].decode("utf-8", "replace")
-        if prefix and "\n" in body and level == "info":
-            body = "\n".join(strip_prefixes(row).rest for row in body.split("\n"))
+        time, body = record_time(record), _body(record, opening, bool(prefix) and level == "info")
         pid: int | None = int(pid_text)
         main_pid = pid if not case and phase else None
         mode = mode_and_route(phase)[0] if case else None
@@ -120,13 +123,6 @@ class RecordParser:
                 case, phase, mode, pid = self._subject(body, phase, writer, source)
         elif level_name == b"COMPARE":
             events = blocks.comparison(self.file, body, line, mode) if "\n" in body or "Index" in body else []
-        elif case:
-            events = (
-                self._worker_info(pid_text, body, line)
-                if "\n" in body
-                else self._worker_fact(pid_text, record, opening, line)
-            )
-            mode = self._workers[pid_text].mode
         else:
             case, events = self._main_info(body, record, opening, line, int(pid_text))
             if is_new_process and main_pid and not events:
@@ -138,38 +134,16 @@ class RecordParser:
             if not event.quoted:
                 event.mode = event.mode or mode
         self.events += events if case else with_errors_parsed(events)
-        return foreign
 
     def close(self) -> None:
-        self.pids.update(self._workers)
-        for pid in self._workers:
-            self._keep_steps(pid)
+        self._end_tasks()
         for main_pid in list(self._last_progress):
             self._keep_last_progress(main_pid)
 
-    def _note_step(self, pid: bytes, case: str, phase: str, record: bytes, opening: int, line: int) -> None:
-        """The steps tell where a case was when it went wrong. They are parsed only if it does not simply pass."""
-        worker = self._workers.get(pid)
-        is_new = not worker or worker.case != case
-        if not worker or is_new:
-            self._keep_steps(pid)
-            worker = self._workers[pid] = _Worker(case, phase)
-        is_left_over = phase == worker.first_phase and not record.startswith(_MODE_STARTS, opening)
-        mode = None if is_left_over else mode_and_route(phase)[0]
-        if not is_left_over:
-            worker.first_phase = ""
-        if (is_new or mode != worker.mode) and NEWLINE not in record:
-            worker.steps.append((record, line, phase, mode))
-        worker.mode = mode
-
-    def _keep_steps(self, pid: bytes) -> None:
-        if worker := self._workers.get(pid):
-            for record, line, phase, mode in worker.steps:
-                event = self._event("phase", record, line)
-                event.case, event.phase, event.mode = worker.case, phase, mode
-                event.pid, event.logged, event.first_line = int(pid), record_time(record), line
-                self.events.append(event)
-            worker.steps = []
+    def _end_tasks(self) -> None:
+        self.pids.update(self._tasks)
+        self.events += [step for task in self._tasks.values() for step in task.taken_steps()]
+        self._tasks.clear()
 
     def _keep_last_progress(self, main_pid: int) -> None:
         """Of a run that did not end."""
@@ -182,27 +156,6 @@ class RecordParser:
                 event.logged, event.main_pid = time, main_pid
             self.events += events
 
-    def _event(self, kind: Topic, record: bytes, line: int) -> Event:
-        text = record[:MAX_TEXT].decode("utf-8", "replace").partition("\n")[0]
-        return Event(kind, self.file, line, text, intern(text.partition("]: ")[2].strip()))
-
-    def _worker_info(self, pid: bytes, body: str, line: int) -> list[Event]:
-        if "Name: " in body[:400]:
-            return blocks.input_summary(self.file, body, line)
-        events = blocks.result_block(self.file, body, line) if "STATUS" in body else []
-        if events and isinstance(events[0], Verdict) and events[0].result.is_flawless:
-            self._workers[pid].steps = []
-        elif events:
-            self._keep_steps(pid)  # the same pid may take up the same case in a later run
-        return events
-
-    def _worker_fact(self, pid: bytes, record: bytes, opening: int, line: int) -> list[Event]:
-        """Once for each worker, however often it repeats it."""
-        if (said := (pid, record[opening:])) in self._said:
-            return []
-        self._said.add(said)
-        return self._run_fact(record, opening, line)
-
     def _run_fact(self, record: bytes, opening: int, line: int) -> list[Event]:
         match = _RUN_FACT.match(record, opening)
         if not match:
@@ -214,13 +167,11 @@ class RecordParser:
         if finished := _FINISHED.match(body):
             status = finished[2].strip()
             text = record[:MAX_TEXT].decode("utf-8", "replace").partition("\n")[0]
-            event = Event("finished", self.file, line, text, intern(status))
+            events = [Event("finished", self.file, line, text, intern(status))]
             # Longer texts arrive upper-cased, and are in an error record of their own.
-            is_token = " " not in status and status not in ("PASS", "NONE")
-            return intern(finished[1]), [
-                event,
-                *(unparsed_cell(self.file, Cell(status, line, text), None) if is_token else []),
-            ]
+            if status not in ("PASS", "FAIL", "NONE") and " " not in status:
+                events += unparsed_cell(self.file, Cell(status, line, text), None)
+            return intern(finished[1]), events
         if "Summary (Device Total" in body:
             self._last_progress[pid] = (body, line, record_time(record))
         elif summary := _SUMMARY.search(body):
@@ -229,7 +180,7 @@ class RecordParser:
             facts = counts | {"ended": "summary"}
             return None, [RunFact("run", self.file, line + row, body.split("\n")[row][:MAX_TEXT], facts=facts)]
         elif recheck := _RECHECK.match(body):
-            event = self._event("recheck", record, line)
+            event = event_of("recheck", self.file, record, line)
             event.message = f"{recheck[2]} {recheck[3] or ''}".strip()[:MAX_TEXT]
             return recheck[1], [event]
         elif "=====" in body or "RealIndex" in body:
@@ -237,7 +188,7 @@ class RecordParser:
                 self._differences_of = heading[1]
             return self._differences_of, blocks.comparison(self.file, body, line)
         elif "STATUS" in body and "\n" in body:
-            return None, blocks.result_block(self.file, body, line)
+            return None, result_block(self.file, body, line)
         elif body.startswith("Invalid cases:"):
             self._lists_invalid = True
         elif body.startswith(_RUN_ENDS):
@@ -248,10 +199,7 @@ class RecordParser:
             self._keep_last_progress(pid)
             self._said.clear()
             self._lists_invalid = False
-            for worker in list(self._workers):
-                self._keep_steps(worker)
-                self.pids.add(worker)
-                del self._workers[worker]
+            self._end_tasks()
         return None, self._run_fact(record, opening, line)
 
     def _listed_failure(self, body: str) -> str | None:
@@ -267,7 +215,7 @@ class RecordParser:
         if subject and subject["invalid"]:
             return subject["invalid"], "validation", None, None
         name = subject and (subject["name"] or subject["case"] or subject["task"] or subject["bracketed"])
-        if not subject or not name or _IDLE_WORKER.fullmatch(name):
+        if not subject or not name or IDLE_WORKER.fullmatch(name):
             validating = self._validating or writer.startswith(b"TestcaseManager") or source.startswith(_VALIDATORS)
             names_case = (
                 (validating or body.startswith(f"[{thread}] ")) and thread and not _MAIN_THREAD.fullmatch(thread)
@@ -278,36 +226,16 @@ class RecordParser:
         return name, phase, mode, int(subject["pid"] or 0) or None
 
 
-@lru_cache(maxsize=1024)
-def _text(word: bytes) -> str:
-    return intern(word.decode("utf-8", "replace"))
+def _body(record: bytes, opening: int, has_prefixes: bool) -> str:
+    body = record[opening:].decode("utf-8", "replace")
+    return "\n".join(strip_prefixes(row).rest for row in body.split("\n")) if has_prefixes and "\n" in body else body
 
 
-@lru_cache(maxsize=1024)
-def _plain_name(process: bytes) -> str | None:
-    """The case that a process is named after, unless its thread's name is needed to tell."""
-    name = _text(process)
-    return None if " " in name or name in _MAIN_PROCESSES or _IDLE_WORKER.fullmatch(name) else name
-
-
-@lru_cache(maxsize=64)
-def _case_and_phase(writer: bytes) -> tuple[str | None, str]:
-    """Splits `processName threadName`. Both can hold spaces."""
-    text = writer.decode("utf-8", "replace")
-    process, _, thread = text.partition(" ")
-    if process in _MAIN_PROCESSES:
-        return None, thread
-    if _IDLE_WORKER.fullmatch(process):
-        return None, ""
-    if text.endswith(")"):  # a foreign thread, such as `Thread-1 (run)`
-        text = text.rpartition(" (")[0] or text
-    process, _, thread = text.rpartition(" ")
-    return intern(process) or None, intern(thread)
-
-
-def _split_foreign(record: bytes, opening: int, level: Level, is_comparison: bool) -> tuple[bytes, bytes]:
-    end = record.find(b"\n", opening)
-    if end < 0 or is_comparison or (level == "info" and record.endswith(_CLOSING_RULES)):
+def _split_foreign(record: bytes, opening: int, level_name: bytes) -> tuple[bytes, bytes]:
+    level = _LEVELS.get(level_name, "info")
+    if level_name == b"COMPARE" or (level == "info" and record.endswith(_CLOSING_RULES)):
+        return record, b""
+    if (end := record.find(b"\n", opening)) < 0:
         return record, b""
     if level == "error" or (level == "warning" and b"Traceback (most" in record):
         stderr = b" error: " in record and _STDERR.search(record, end)

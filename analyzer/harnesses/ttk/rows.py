@@ -11,7 +11,7 @@ from msgspec import Struct
 from analyzer.sources import limits
 from analyzer.sources.formats import LOG_LINE
 from analyzer.sources.reading import CutOffError, LimitError, UnreadableError, library_call
-from analyzer.sources.text import decoded, encoding_of
+from analyzer.sources.text import encoding_of, plain
 
 Rows = Iterator[tuple[int, list[str]]]
 
@@ -46,10 +46,11 @@ def find_header(head: bytes, is_header: Callable[[list[str]], bool]) -> Header |
 
 def csv_rows(data: bytes, header: Header) -> Rows:
     """The header and the rows below it."""
-    if not data.isascii() and not encoding_of(data):  # a case's name must be exact, or its command would not run
+    encoding = "ascii" if data.isascii() else encoding_of(data)
+    if not encoding:  # a case's name must be exact, or its command would not run
         raise UnreadableError("the table is in neither UTF-8 nor GB18030: save it as UTF-8")
-    text = io.StringIO(decoded(data), newline="")
-    lines = (line.replace("\0", "") for line in islice(text, header.line - 1, None))
+    text = io.TextIOWrapper(io.BytesIO(data), encoding, "replace", newline="")
+    lines = (plain(line).replace("\0", "") for line in islice(text, header.line - 1, None))
     csv.field_size_limit(limits.MAX_IN_MEMORY)
     reader = csv.reader(chain(lines, [_END]), delimiter=header.separator, skipinitialspace=True)
     row, line = next(reader), header.line

@@ -87,8 +87,10 @@ def parse_table(file: str, rows: Rows, events: list[Event], sheet: str = "") -> 
     """Appends the events of each row. False if no ttk header is found."""
     table, short_line = None, None
     for line, row in rows:
+        if table and table.has_verdict(row):
+            events += table.events(line, row)
         # Tables that were joined with `cat` each bring their own header.
-        if (not table or table.may_be_header(row)) and is_header(row):
+        elif (not table or table.may_be_header(row)) and is_header(row):
             table = _Table(file, row, sheet)
         elif table and table.is_case(row):
             if len(row) <= table.status_at:
@@ -120,9 +122,8 @@ class _Table:
         if not self.status_column and not _MODE_COLUMNS.keys().isdisjoint(columns):
             raise UnreadableError("it is a result table without a precision_status column")
         # Backwards, so that the first of a field's columns wins.
-        self._fields = [
-            (field, name) for field, names in _INPUT_FIELDS.items() for name in names[::-1] if name in columns
-        ]
+        fields = [(field, name) for field, names in _INPUT_FIELDS.items() for name in names[::-1] if name in columns]
+        self._fields, self._field_columns = tuple(field for field, _ in fields), [name for _, name in fields]
         self._input_at = [
             at
             for at, name in enumerate(columns)
@@ -135,9 +136,10 @@ class _Table:
             columns[at] if is_respelt and _INPUT_COLUMN.fullmatch(columns[at]) else exact[at] for at in self._input_at
         )
 
+    def has_verdict(self, row: list[str]) -> bool:
+        return 0 <= self.status_at < len(row) and row[self.status_at] in ("PASS", "FAIL")
+
     def may_be_header(self, row: list[str]) -> bool:
-        if 0 <= self.status_at < len(row) and row[self.status_at] in ("PASS", "FAIL"):
-            return False
         return bool(_NAME_COLUMN.search("\n".join([value for value in row if 6 < len(value) < 20])))
 
     def is_case(self, row: list[str]) -> bool:
@@ -152,7 +154,7 @@ class _Table:
         if "total_rounds" in row and self.status_column:
             events = [self._recheck(line, row)]
         else:
-            inputs = self._inputs(row)
+            inputs = _inputs(self.route, self._fields, *map(row.get, self._field_columns))
             cells = [values[at] for at in self._input_at if at < len(values)]
             kept = Row.of(self._input_columns, cells, self.count - 1, self.status_column is not None, self.sheet)
             events = [
@@ -162,16 +164,6 @@ class _Table:
         for event in events:
             event.case, event.first_line = name, line
         return events
-
-    def _inputs(self, row: dict[str, str]) -> CaseInputs:
-        fields = {
-            field: intern(value)
-            for field, column in self._fields
-            if (value := row.get(column)) and value not in _FILLERS and not value.startswith(_SWITCHED_OFF)
-        }
-        if fields.get("api", "").endswith(".backward"):  # ttk drops it in all that it writes
-            fields["api"] = fields["api"].removesuffix(".backward")
-        return CaseInputs(self.route, **fields)
 
     def _recheck(self, line: int, row: dict[str, str]) -> Event:
         reason = row.get("reason", "")[:MAX_TEXT]
@@ -240,6 +232,18 @@ class _Table:
         """ttk fills `npu_memory` whenever eager runs on an NPU, even for a view that launches no kernel."""
         has_no_npu_figure = not row.get("npu_memory") and row.get("eager_device_perf_us", "----") == "----"
         return has_no_npu_figure and "eager_cpu_perf_us" in row and "npu_memory" in self.columns
+
+
+@lru_cache(maxsize=4096)
+def _inputs(route: Route | None, fields: tuple[str, ...], *cells: str | None) -> CaseInputs:
+    given = {
+        field: intern(cell)
+        for field, cell in zip(fields, cells, strict=True)
+        if cell and cell not in _FILLERS and not cell.startswith(_SWITCHED_OFF)
+    }
+    if given.get("api", "").endswith(".backward"):  # ttk drops it in all that it writes
+        given["api"] = given["api"].removesuffix(".backward")
+    return CaseInputs(route, **given)
 
 
 @lru_cache(maxsize=1024)
