@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import rtoml
 
@@ -57,9 +58,10 @@ def read_inputs(
 
     parser, waiting = text_parser(library), {} if whole else _possible_copies(files)
     last = {file.name for own in waiting.values() for file in own}
-    read = read_all([file for file in files if file.name not in last], parser, advance)
-    for name, own in waiting.items():
-        copies = {file.name for file in HARNESSES[name].load().copies(own, read.files)}  # type: ignore[attr-defined]
+    glanced = [file for harness, own in waiting.items() for file in own if harness.needs_glance(file.name)]
+    read = read_all([file for file in files if file.name not in last], parser, advance, glanced)
+    for harness, own in waiting.items():
+        copies = set(harness.copies(read))
         listed = [file for file in own if file.name in copies or not (file.size or file.problem)]
         advance(sum(file.size for file in listed))
         rest = read_all(
@@ -71,9 +73,12 @@ def read_inputs(
     return read
 
 
-def _possible_copies(files: list[File]) -> dict[str, list[File]]:
-    finders = {name: re.compile(each.copy_pattern).search for name, each in HARNESSES.items() if each.copy_pattern}
-    return {name: own for name, finds in finders.items() if (own := [file for file in files if finds(file.name)])}
+def _possible_copies(files: list[File]) -> dict[Any, list[File]]:
+    """By the harness that can tell."""
+    finders = {each: re.compile(each.copy_pattern).search for each in HARNESSES.values() if each.copy_pattern}
+    return {
+        each.load(): own for each, finds in finders.items() if (own := [file for file in files if finds(file.name)])
+    }
 
 
 def collect_tests(

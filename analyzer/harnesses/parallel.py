@@ -1,13 +1,13 @@
 """Shares the reading of a large input among the cores: many files by the batch, one huge log by the stretch."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import compress, groupby, pairwise
 from pathlib import Path
 
-from analyzer.harnesses.reading import ReadFiles, may_hold_tests, read_files
+from analyzer.harnesses.reading import ReadFiles, glance_at, may_hold_tests, read_files
 from analyzer.harnesses.registry import HARNESSES
 from analyzer.logs.ending import WINDOW
 from analyzer.logs.markers import FOLLOWING_LINES, MarkedLines, Markers
@@ -24,6 +24,7 @@ from analyzer.sources.walking import File
 WORTH_SHARING = 32 << 20  # bytes; below this, starting workers costs more than it saves
 FILE_COST = 32 << 10  # opening and parsing a small log takes as long as filtering this much
 BATCH = 8 << 20
+GLANCES = 2000  # in a batch
 STRETCH = 8 << 20
 HEAD = 16 << 10
 
@@ -32,7 +33,8 @@ _OPENING_LINES = lazy.pattern(rb"(?:\n.*){%d}" % FOLLOWING_LINES)  # they may fi
 Advance = Callable[[int], None]
 
 
-def read_all(files: list[File], parser: TextParser, advance: Advance) -> ReadFiles:
+def read_all(files: list[File], parser: TextParser, advance: Advance, glanced: Sequence[File] = ()) -> ReadFiles:
+    """Of the files that are `glanced` at, only the opening is read."""
     total = sum(file.size for file in files) + FILE_COST * len(files)
     is_large = total >= WORTH_SHARING
     # A pipe must be read here, and a file that is most of the input is split instead.
@@ -47,12 +49,16 @@ def read_all(files: list[File], parser: TextParser, advance: Advance) -> ReadFil
     batches = list(_batches(sorted(shared, key=lambda file: -file.size)))
     # One that outlasts all the others, as a run's console does, is read here: sending its entries would only add to it.
     own = int(bool(batches) and 2 * sum(file.size for file in batches[0]) > sum(file.size for file in shared))
-    results = parallel_map(lambda batch: read_files(batch, parser, lambda _: None), batches, own=own)
-    for batch, part in zip(batches, results, strict=True):
-        advance(sum(file.size for file in batch))
+    jobs = [partial(read_files, batch, parser, lambda _: None) for batch in batches]
+    jobs += [partial(glance_at, glanced[at : at + GLANCES]) for at in range(0, len(glanced), GLANCES)]
+    for number, part in enumerate(parallel_map(lambda job: job(), jobs, own=own)):
+        advance(sum(file.size for file in batches[number]) if number < len(batches) else 0)
         parts.append(part)
-    read = sorted((file for part in parts for file in part.files), key=lambda file: file.name)
-    return ReadFiles(read, sorted(name for part in parts for name in part.binaries))
+    return ReadFiles(
+        sorted((file for part in parts for file in part.files), key=lambda file: file.name),
+        sorted(name for part in parts for name in part.binaries),
+        {name: opening for part in parts for name, opening in part.openings.items()},
+    )
 
 
 def _holds_tests(file: File) -> bool:

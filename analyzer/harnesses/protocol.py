@@ -57,7 +57,7 @@ class Registration(Struct, frozen=True):
     log_markers: tuple[bytes, ...] = ()  # any log with its output holds one of these
     file_patterns: tuple[bytes, ...] = ()  # one is found in the lower-cased start of its tables or reports
     # Found in the names of files that may only repeat another. They are read last, and not at all if the module's
-    # `copies(waiting, read)` gives them.
+    # `copies(read)` names them. For that, those that its `needs_glance(name)` chooses are glanced at first.
     copy_pattern: str | None = None
     # Its markers occur in other logs too, so they count only where the module's `is_own_line(line, marker)` agrees.
     confirms_markers: bool = False

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 
@@ -22,13 +22,20 @@ from analyzer.records.errors import BugWarning, TriageError
 from analyzer.sources.formats import is_wordless
 from analyzer.sources.reading import UnreadableError
 from analyzer.sources.stream import Stream
-from analyzer.sources.unpacking import streams
+from analyzer.sources.unpacking import opening_of, streams
 from analyzer.sources.walking import File
+
+GLANCE = 32  # bytes, enough for a time stamp
 
 
 class ReadFiles(Struct):
     files: list[InputFile] = []
     binaries: list[str] = []
+    openings: dict[str, bytes] = {}  # of the files that were only glanced at
+
+
+def glance_at(files: Sequence[File]) -> ReadFiles:
+    return ReadFiles(openings={file.name: opening_of(file, GLANCE) for file in files})
 
 
 def read_files(

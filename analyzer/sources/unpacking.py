@@ -1,6 +1,7 @@
 """Opens a file, and what is packed inside it, recognising each layer by its content."""
 
 import io
+import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -52,6 +53,20 @@ def streams(file: File, advance: Callable[[int], None]) -> Iterator[Stream]:
         if pipe:
             pipe.put_back(start)
         yield from _leaves(file, meter, pipe.read if pipe else raw.read, None if pipe else raw)
+
+
+def opening_of(file: File, size: int) -> bytes:
+    """Its first bytes as they are stored, or none. Several times as fast as `streams`."""
+    if file.held:
+        return file.held().head[:size]
+    try:
+        descriptor = os.open(file.path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            return os.read(descriptor, size)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return b""
 
 
 def _measured(file: File, raw: IO[bytes]) -> Meter:

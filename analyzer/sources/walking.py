@@ -21,7 +21,7 @@ _NO_LOGS_INSIDE = frozenset({".git", "__pycache__", "__MACOSX"})
 _SOURCE_CODE = (".py", ".sh", ".c", ".cc", ".cpp", ".cce", ".h", ".hpp", "cann-triage.toml")
 
 
-class File(Struct, frozen=True):
+class File(Struct, frozen=True, gc=False):
     name: str
     path: str
     size: int = 0
@@ -122,7 +122,7 @@ def _walk(root: Path, prefix: str, root_info: os.stat_result, seen: set[tuple[in
             continue
         inside = f"{name}/" if name else ""
         for below in sorted(entries, reverse=True):
-            if is_passed_over(below):
+            if below in _NO_LOGS_INSIDE or below.endswith(_SOURCE_CODE):
                 continue
             entry = entries[below]
             try:

@@ -29,20 +29,20 @@ class CaseRecord(Struct, eq=False):
     started: str | None = None
     ended: str | None = None
     nearby: list[Event] = []  # lines on stderr that may be this case's
+    status: str | None = None  # ttk's first word on it
+
+    def __post_init__(self) -> None:
+        for event in self.events:
+            if event.kind == "finished":
+                self.status = event.message
+                break
+            if isinstance(event, Verdict):
+                self.status = event.result.status.value if event.result.status else ""
+                break
 
     @property
     def api(self) -> str | None:
         return self.inputs.api
-
-    @property
-    def status(self) -> str | None:
-        """ttk's first word on it."""
-        for event in self.events:
-            if event.kind == "finished":
-                return event.message
-            if event.kind == "result" and isinstance(event, Verdict):
-                return event.result.status.value if event.result.status else ""
-        return None
 
     @property
     def has_verdict(self) -> bool:

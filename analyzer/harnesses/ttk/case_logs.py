@@ -1,6 +1,5 @@
 """The two logs that the newer ttk keeps for each case, in log/{route}/{case}/."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -10,10 +9,8 @@ from analyzer.harnesses.ttk.file import TtkFile
 from analyzer.harnesses.ttk.runs import folder_of, is_related
 from analyzer.logs.file import InputFile
 from analyzer.logs.prefixes import record_time
-from analyzer.sources.walking import File
 
 LOG, COMPARE_LOG = "ttk.log", "ttk-compare.log"
-_STAMP = 23
 
 
 def is_case_log(name: str) -> bool:
@@ -33,7 +30,7 @@ def case_of(name: str) -> str:
     return name.rpartition("/")[0].rpartition("/")[2]
 
 
-def mere_copies(waiting: list[File], parts: list[tuple[InputFile, TtkFile]]) -> Iterator[File]:
+def mere_copies(openings: dict[str, bytes], parts: list[tuple[InputFile, TtkFile]]) -> Iterator[str]:
     """The logs of the cases that a console shows to have simply passed, and the compare logs of those in which it shows
     nothing to differ. They hold nothing more."""
     results: dict[str | None, list[tuple[str, str, str]]] = defaultdict(list)
@@ -49,29 +46,17 @@ def mere_copies(waiting: list[File], parts: list[tuple[InputFile, TtkFile]]) -> 
                     differing.add(event.case if _may_differ(event.result) else None)
             elif event.kind not in ("inputs", "definition", "finished", "run"):
                 troubled.add(event.case)
-    by_name = {file.name: file for file in waiting}
-    for file in waiting:
-        if file.name.endswith(LOG) and (case := case_of(file.name)) in results and case not in differing:
-            # A later run, whose console is not here, may have written it anew.
-            begun, checkout = _first_time(file), checkout_of(file.name)
-            if any(since <= begun <= until and is_related(folder, checkout) for folder, since, until in results[case]):
-                compare_log = by_name.get(file.name.removesuffix(LOG) + COMPARE_LOG)
-                yield from filter(None, [compare_log, None if case in troubled else file])
+    for name, opening in openings.items():
+        if (case := case_of(name)) in differing:
+            continue
+        # A later run, whose console is not here, may have written it anew.
+        begun = record_time(opening)
+        for folder, since, until in results.get(case, ()):
+            if since <= begun <= until and (not folder or is_related(folder, checkout_of(name))):
+                yield name.removesuffix(LOG) + COMPARE_LOG
+                yield from () if case in troubled else (name,)
 
 
 def _may_differ(result: Result) -> bool:
     readings = [read_cell(cell.value) for cell in result.cells.values()]
     return any(each.compared and not each.is_perfect for each in readings) or not any(each.errors for each in readings)
-
-
-def _first_time(file: File) -> str:
-    if file.held:
-        return record_time(file.held().head)
-    try:
-        descriptor = os.open(file.path, os.O_RDONLY | os.O_NONBLOCK)
-        try:
-            return record_time(os.read(descriptor, _STAMP))
-        finally:
-            os.close(descriptor)
-    except OSError:
-        return ""

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable, Iterator
 
 from analyzer.harnesses.protocol import Inputs
+from analyzer.harnesses.reading import ReadFiles
 from analyzer.harnesses.ttk.case_logs import COMPARE_LOG, LOG, mere_copies
 from analyzer.harnesses.ttk.console import Console
 from analyzer.harnesses.ttk.errors import with_errors_parsed
@@ -14,7 +15,6 @@ from analyzer.logs.text import TextParser
 from analyzer.logs.whole import whole_content
 from analyzer.records.tests import Test
 from analyzer.sources.stream import Stream
-from analyzer.sources.walking import File
 
 NAME = "ttk"
 
@@ -54,8 +54,13 @@ def read_log(spans: Iterator[Span], file: InputFile, parser: TextParser) -> Iter
         file.parts[NAME] = console.part
 
 
-def copies(waiting: list[File], read: list[InputFile]) -> Iterable[File]:
-    return mere_copies(waiting, [(file, part) for file in read if isinstance(part := file.parts.get(NAME), TtkFile)])
+def needs_glance(name: str) -> bool:
+    return name.endswith(LOG)
+
+
+def copies(read: ReadFiles) -> Iterable[str]:
+    parts = [(file, part) for file in read.files if isinstance(part := file.parts.get(NAME), TtkFile)]
+    return mere_copies(read.openings, parts)
 
 
 def tests(inputs: Inputs) -> list[Test]:
