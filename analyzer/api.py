@@ -88,10 +88,10 @@ def diagnose(
 
         settler = Settler(checkouts := folders_at(ops_repos), lang)
     read = read_inputs(files, ranker.library, progress)
-    run = run_of(read.files, len(read.binaries), soc)
+    run = run_of(read, soc)
     run.command = run.command or command
-    tests, launches = collect_tests(read.files, ranker.library, run, read.binaries)
-    complete_run(run, read.files, tests)
+    tests, launches = collect_tests(read, ranker.library, run)
+    complete_run(run, read, tests)
     unread = [
         Unread(file=file.name, reason=translated(file.problem, "unread", lang)) for file in read.files if file.problem
     ]

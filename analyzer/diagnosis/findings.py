@@ -1,6 +1,7 @@
 """Writes a diagnosis and its blame out as a finding, with its ranking and fingerprint."""
 
 import hashlib
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from analyzer.diagnosis.blame import USUAL, Blame, assign_blame
@@ -9,11 +10,10 @@ from analyzer.diagnosis.evidence import evidence_of
 from analyzer.diagnosis.explanation import explain
 from analyzer.diagnosis.precision import examination_of
 from analyzer.knowledge.operators import operator_name
-from analyzer.ranking.diagnosis import Diagnosis
 from analyzer.records.entries import MAX_TEXT
 from analyzer.records.report import Drift, Evidence, Finding, Reading
 from analyzer.records.tests import Test
-from analyzer.records.vocabulary import ARGUMENT_CAUSES, OUTCOME_CAUSES, Lang
+from analyzer.records.vocabulary import ARGUMENT_CAUSES, OUTCOME_CAUSES, Category, Cause, Lang
 from analyzer.records.wording import Text, say
 
 if TYPE_CHECKING:
@@ -50,7 +50,9 @@ class FindingWriter:
             category=blame.categories[0],
             operator_at_fault=blame.operator_at_fault,
             confidence=round(diagnosis.probabilities.get(diagnosis.cause, 0.0), 3),
-            ranking=_ranking(diagnosis, blame),
+            ranking=_ranking(
+                diagnosis.cause, blame.categories, blame.operator_at_fault is not None, *diagnosis.probabilities.items()
+            ),
             modes=diagnosis.modes,
             api=api,
             codes=codes,
@@ -111,19 +113,16 @@ def _fingerprint(at: Circumstances, blame: Blame) -> str:
     return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:16]
 
 
-def _ranking(diagnosis: Diagnosis, blame: Blame) -> list[Reading]:
-    own = diagnosis.probabilities.get(diagnosis.cause, 0.0)
-    shares = _SHARES.get((blame.operator_at_fault is not None, len(blame.categories)), (1.0,))
-    readings = [
-        (own * share, diagnosis.cause, category) for category, share in zip(blame.categories, shares, strict=False)
-    ]
-    others = sorted(
-        (item for item in diagnosis.probabilities.items() if item[0] != diagnosis.cause), key=lambda item: -item[1]
-    )
-    for cause, probability in others[: 3 if diagnosis.cause == "unknown" else 2]:
+@lru_cache(maxsize=1024)
+def _ranking(cause: Cause, owners: tuple[Category, ...], is_decided: bool, *odds: tuple[Cause, float]) -> list[Reading]:
+    own = dict(odds).get(cause, 0.0)
+    shares = _SHARES.get((is_decided, len(owners)), (1.0,))
+    readings = [(own * share, cause, owner) for owner, share in zip(owners, shares, strict=False)]
+    others = sorted((item for item in odds if item[0] != cause), key=lambda item: -item[1])
+    for other, probability in others[: 3 if cause == "unknown" else 2]:
         # Whichever argument it was, the circumstances are the same.
-        alike = cause in ARGUMENT_CAUSES and diagnosis.cause in ARGUMENT_CAUSES
-        share = probability if diagnosis.cause == "unknown" else min(probability, own) * shares[0]
-        readings.append((share, cause, blame.categories[0] if alike else USUAL[cause][0]))
+        alike = other in ARGUMENT_CAUSES and cause in ARGUMENT_CAUSES
+        share = probability if cause == "unknown" else min(probability, own) * shares[0]
+        readings.append((share, other, owners[0] if alike else USUAL[other][0]))
     readings.sort(key=lambda reading: -reading[0])
     return [Reading(cause=cause, category=category, probability=round(p, 4)) for p, cause, category in readings]

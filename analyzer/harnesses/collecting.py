@@ -1,7 +1,7 @@
 """From files to tests."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import rtoml
@@ -62,12 +62,13 @@ def read_inputs(
     read = read_all([file for file in files if file.name not in last], parser, advance, glanced)
     for harness, own in waiting.items():
         copies = set(harness.copies(read))
-        listed = [file for file in own if file.name in copies or not (file.size or file.problem)]
-        advance(sum(file.size for file in listed))
-        rest = read_all(
-            [file for file in own if file.name not in copies and (file.size or file.problem)], parser, advance
-        )
-        read.files += rest.files + [InputFile(file.name, size=file.size, is_log=False) for file in listed]
+        read.copies += [file for file in own if file.name in copies]
+        advance(sum(file.size for file in own if file.name in copies))
+        others = [file for file in own if file.name not in copies]
+        rest = read_all([file for file in others if file.size or file.problem], parser, advance)
+        read.files += rest.files + [
+            InputFile(file.name, is_log=False) for file in others if not (file.size or file.problem)
+        ]
         read.binaries += rest.binaries
     read.files.sort(key=lambda file: file.name)
     return read
@@ -81,12 +82,10 @@ def _possible_copies(files: list[File]) -> dict[Any, list[File]]:
     }
 
 
-def collect_tests(
-    files: list[InputFile], library: Library, run: Run, binaries: Sequence[str] = ()
-) -> tuple[list[Test], list[Launch]]:
+def collect_tests(read: ReadFiles, library: Library, run: Run) -> tuple[list[Test], list[Launch]]:
     """Each harness's tests, then a case for each log that none of them explains."""
-    inputs = Inputs(files, Plogs(files), library, run, binaries=binaries)
-    present = {name for file in files for name in file.parts}
+    inputs = Inputs(read.files, Plogs(read.files), library, run, binaries=read.binaries, copies=read.copies)
+    present = {name for file in read.files for name in file.parts}
     for name, harness in HARNESSES.items():
         inputs.earlier_tests += harness.load().tests(inputs) if name in present else []
     return inputs.earlier_tests + plain.tests(inputs), inputs.launches

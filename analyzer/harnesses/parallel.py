@@ -57,7 +57,7 @@ def read_all(files: list[File], parser: TextParser, advance: Advance, glanced: S
     return ReadFiles(
         sorted((file for part in parts for file in part.files), key=lambda file: file.name),
         sorted(name for part in parts for name in part.binaries),
-        {name: opening for part in parts for name, opening in part.openings.items()},
+        openings={name: opening for part in parts for name, opening in part.openings.items()},
     )
 
 

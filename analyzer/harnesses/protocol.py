@@ -16,6 +16,7 @@ from analyzer.records.report import Run
 from analyzer.records.tests import Test
 from analyzer.signatures.library import Library
 from analyzer.sources.stream import Stream
+from analyzer.sources.walking import File
 
 LOOK_BACK = 4 << 20  # bytes before its first marker that a harness is shown
 
@@ -31,6 +32,7 @@ class Inputs(Struct):
     run: Run
     earlier_tests: list[Test] = []  # of the harnesses that came before
     binaries: Sequence[str] = ()  # the names of the files that are not text
+    copies: Sequence[File] = ()  # that only repeat others, and were not read
     launches: list[Launch] = []
 
     def parts(self, harness: str, kind: type[Part]) -> list[tuple[InputFile, Part]]:

@@ -31,6 +31,7 @@ GLANCE = 32  # bytes, enough for a time stamp
 class ReadFiles(Struct):
     files: list[InputFile] = []
     binaries: list[str] = []
+    copies: list[File] = []  # of other files, and so not read
     openings: dict[str, bytes] = {}  # of the files that were only glanced at
 
 

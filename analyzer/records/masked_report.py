@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from hashlib import sha256
 from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 from pydantic import BaseModel
@@ -17,6 +18,7 @@ BATCH = 100  # cases without findings that are searched at once; few have anythi
 _NAME_FIELDS = ("name", "file", "cases", "caused_by", "inputs")
 _FIXED_FIELDS = ("cause", "category", "status", "fingerprint", "signature")  # our own words, whatever a secret spells
 _OUR_OWN = b'"signature":'  # a field of every finding
+_shown_fields = attrgetter(*Case.model_fields.keys() - {"traits", "modes"})  # those two show no log text
 
 
 def mask_report(report: Report) -> Report:
@@ -32,7 +34,7 @@ def mask_report(report: Report) -> Report:
 
 
 def _values(cases: list[Case]) -> bytes:
-    values = filter(None, chain.from_iterable(vars(case).values() for case in cases))
+    values = filter(None, chain.from_iterable(map(_shown_fields, cases)))
     return " ".join(map(str, values)).encode(errors="replace")
 
 

@@ -1,6 +1,7 @@
 """From parsed files to the runs that count, each with its cases."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import product
 
 from msgspec import Struct
@@ -21,6 +22,7 @@ from analyzer.harnesses.ttk.runs import LONGEST_PAUSE, TtkRun, closeness, folder
 from analyzer.harnesses.ttk.unattributed import as_events, place_records, place_text, take_text_inside
 from analyzer.logs.file import InputFile
 from analyzer.records.times import shifted
+from analyzer.sources.walking import File
 
 _NOT_ON_THIS_CHIP = "is not supported on current SOC"
 
@@ -46,7 +48,7 @@ def assemble(inputs: Inputs, parts: Parts) -> Assembly:
     runs = placer.runs + hand_out_rows(results, placer.runs)
     runs += _place_without_console(placer.unplaced, runs)
     _place_rechecks([part for file, part in parts if "recheck" in kinds.get(file, ())], runs)
-    emptied = _note_unread_logs(case_logs, placer.runs)
+    emptied = _note_unread_logs(case_logs, inputs.copies, placer.runs)
     runs = _of_the_latest_night(runs, emptied, inputs)
 
     describer = Describer(parts, tables, inputs.run.command)
@@ -67,14 +69,16 @@ def _place_logs(placer: Placer, logs: Parts, case_logs: dict[str, InputFile]) ->
                 placer.place_if_known(file, earlier)
 
 
-def _note_unread_logs(case_logs: dict[str, InputFile], runs: list[TtkRun]) -> dict[str, list[str]]:
+def _note_unread_logs(logs: dict[str, InputFile], copies: Sequence[File], runs: list[TtkRun]) -> dict[str, list[str]]:
     """They only repeat a console, or are empty. Returns the cases of the empty ones, for each checkout."""
-    emptied: dict[str, list[str]] = {}
     repeated = defaultdict(set)
-    for name, file in case_logs.items():
-        own = emptied.setdefault(checkout := checkout_of(name), [])
-        if not (file.is_log or file.problem):
-            repeated[checkout].add(case_of(name)) if file.size else own.append(case_of(name))
+    for copy in copies:
+        if copy.name.endswith(LOG):
+            repeated[checkout_of(copy.name)].add(case_of(copy.name))
+    emptied: dict[str, list[str]] = {checkout: [] for checkout in (*repeated, *map(checkout_of, logs))}
+    for name, file in logs.items():
+        if not (file.is_log or file.problem or file.size):
+            emptied[checkout_of(name)].append(case_of(name))
     for run, (checkout, cases) in product(runs, repeated.items()):
         run.has_case_logs |= is_related(run.folder, checkout) and not cases.isdisjoint(run.cases)
     return emptied

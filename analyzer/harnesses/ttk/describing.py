@@ -33,7 +33,7 @@ class Describer:
         case = CaseRecord(name, events, has_console=bool(run.consoles))
         self._add_inputs(case, run)
         files = {event.file for event in events}
-        ticket = next((self._tickets[name] for name in sorted(files & self._tickets.keys())), None)
+        ticket = self._tickets and self._tickets.get(min(self._tickets.keys() & files, default=""))
         if ticket:
             _add_ticket(case, ticket)
         case.route = _route(case, run)
@@ -44,10 +44,10 @@ class Describer:
         if times := [event.logged for event in events if event.logged]:
             case.started, case.ended = min(times), max(times)
         command = ticket.get("复现命令") if ticket else self._command
-        case.eager_runs_first = not files.isdisjoint(self._newer) and not (command and _EAGER_OFF.search(command))
-        case.is_older = not files.isdisjoint(self._older)
+        case.eager_runs_first = not self._newer.isdisjoint(files) and not (command and _EAGER_OFF.search(command))
+        case.is_older = not self._older.isdisjoint(files)
         # The case's own verdict was read, wherever else a file breaks off.
-        case.was_read_whole = files.isdisjoint(self._damaged) or case.has_verdict
+        case.was_read_whole = self._damaged.isdisjoint(files) or case.has_verdict
         return case
 
     def _add_inputs(self, case: CaseRecord, run: TtkRun) -> None:

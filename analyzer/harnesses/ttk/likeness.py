@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
+from operator import attrgetter
 
 from analyzer.harnesses.ttk.events import CaseInputs
 
@@ -65,6 +66,7 @@ _PLAIN_SPELLERS: dict[str, Callable[[str], str]] = {
 }
 # Few cases have all their inputs in common, but most have each of them in common with many.
 _SPELLERS = {name: lru_cache(maxsize=1024)(speller) for name, speller in _PLAIN_SPELLERS.items()}
+_spelt_fields = attrgetter(*_SPELLERS)
 
 
 def are_alike(one: CaseInputs, other: CaseInputs) -> bool:
@@ -84,11 +86,8 @@ def _differ(name: str, one: str | None, other: str | None) -> bool:
 
 
 def traits_of(inputs: CaseInputs, kernels: tuple[str, ...], case: str) -> dict[str, str]:
-    traits = {
-        name: spelt
-        for name, speller in _SPELLERS.items()
-        if (value := getattr(inputs, name)) and (spelt := speller(value))
-    }
+    given = zip(_SPELLERS.items(), _spelt_fields(inputs), strict=True)
+    traits = {name: spelt for (name, speller), value in given if value and (spelt := speller(value))}
     if kernel := _kernels((inputs.kernel,) if inputs.kernel and case not in inputs.kernel else kernels):
         traits["kernel"] = kernel
     return traits

@@ -133,7 +133,7 @@ def _described(case: CaseRecord, results: Results) -> Test:
         case.name,
         "ttk" if case.shows_ttk_output else "plain",
         None,
-        files=tuple(dict.fromkeys(event.file for event in case.events)) if has_name else (case.name,),
+        files=tuple({event.file: None for event in case.events}) if has_name else (case.name,),
         was_read_whole=case.was_read_whole,
         identity=_identity(case) if has_name else (),
         layer=_LAYERS.get(case.route, "framework") if case.shows_ttk_output else None,
