@@ -1,4 +1,4 @@
-"""The case of a test that has only a verdict. A large suite is nearly all such, and validating them is a waste."""
+"""Makes a test's case without validating it, which would take most of the time and memory that a passed test needs."""
 
 from functools import cache
 from typing import Any
@@ -22,12 +22,13 @@ def _defaults() -> dict[str, Any]:
     return vars(fields)
 
 
-def bare_case(test: Test) -> Case:
-    """As `Case.model_construct` would make it, in a tenth of the time."""
+def bare_case(test: Test, **fields: Any) -> Case:
+    """With its name and verdict, and these fields. As `Case.model_construct` would make it, in a tenth of the time."""
     values = _defaults().copy()
     values["name"], values["variant"], values["harness"] = test.name, test.variant, test.harness
     values["classname"], values["test_name"], values["status"] = test.classname, test.test_name, test.status
     values["findings"], values["modes"], values["notes"], values["inputs"], values["traits"] = [], {}, {}, {}, {}
+    values.update(fields)
     case = object.__new__(Case)
     _set(case, "__dict__", values)
     _set(case, "__pydantic_fields_set__", _ALL_FIELDS)

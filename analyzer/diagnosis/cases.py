@@ -52,12 +52,8 @@ class CaseWriter(Struct):
                 status, diagnoses = "failed", [accepted(test.status_line)]
         golden_replaced = any(diagnosis.is_from(PLUGIN_NOT_LOADED) for diagnosis in diagnoses)
         circumstances = [Circumstances(test, diagnosis, modes, golden_replaced) for diagnosis in diagnoses]
-        case = Case(
-            name=test.name,
-            variant=test.variant,
-            harness=test.harness,
-            classname=test.classname,
-            test_name=test.test_name,
+        case = bare_case(
+            test,
             api=test.api,
             operator=test.operator or (operator_name(test.api) if test.api else None),
             status=status,

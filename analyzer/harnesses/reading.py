@@ -66,10 +66,11 @@ def read_stream(stream: Stream, parser: TextParser, elsewhere: Elsewhere | None 
         file.is_log = True
         tail = Tail(file.name)
         rest = _without_harness_output(tail.watching(spans_of(stream, file, elsewhere)), file, parser, tuple(HARNESSES))
-        for entry in parser.entries(file.name, rest):
+        first = next(rest, None)  # none where a harness takes every line, as ttk does of its many logs
+        for entry in parser.entries(file.name, chain([first], rest)) if first else ():
             (file.version_lines if entry.kind == "version" else file.entries).append(entry)
         has_errors = any(entry.kind != "plog" for entry in file.entries)
-        file.ending = tail.ending(has_errors, has_own_lines=has_errors or not file.parts)
+        file.ending = tail.ending(has_errors, has_own_lines=has_errors or not file.parts) if first else tail.closing()
         has_words = file.entries or file.version_lines or file.parts or file.ending.cut_progress
         if not (has_words or file.problem) and is_wordless(stream.head):
             return None

@@ -1,6 +1,7 @@
 """The layout of plog records and of CANN's error block."""
 
 import re
+from functools import lru_cache
 
 from analyzer.logs.prefixes import time_in
 from analyzer.records import lazy
@@ -35,15 +36,21 @@ def fill_plog(entry: Entry, match: re.Match[str]) -> None:
     entry.level = PLOG_LEVELS.get(level, "info")
     entry.pid = int(pid) if pid else None
     entry.time = f"{day} {clock}" if day else None
-    # Tags after the thread id, such as [Init][Stream] or [ASSERT], belong to the message.
-    names = tags.replace("] [", "][").strip("[] ").split("][") if tags else []
-    thread = next((at for at, name in enumerate(names) if name.removeprefix("tid:").strip(".").isdigit()), None)
-    kept = "".join(f"[{name}]" for name in names[0 if thread is None else thread + 1 :] if name != "...")
-    entry.origin = f"{function or (names[thread - 1] if thread else '')} {file or ''}".strip()
+    kept, tagged_function = _read_tags(tags)
+    entry.origin = f"{function or tagged_function} {file or ''}".strip()
     rest = match.string[match.end() : match.end() + MAX_MESSAGE]
     if kept and function:
         rest = f"{function}: {rest}"
     entry.message = f"{kept} {rest}".strip()
+
+
+@lru_cache(maxsize=1024)
+def _read_tags(tags: str) -> tuple[str, str]:
+    """Those after the thread id, such as [Init][Stream] or [ASSERT], belong to the message. A function precedes it."""
+    names = tags.replace("] [", "][").strip("[] ").split("][") if tags else []
+    thread = next((at for at, name in enumerate(names) if name.removeprefix("tid:").strip(".").isdigit()), None)
+    kept = "".join(f"[{name}]" for name in names[0 if thread is None else thread + 1 :] if name != "...")
+    return kept, names[thread - 1] if thread else ""
 
 
 def fill_headline(entry: Entry, match: re.Match[str]) -> None:

@@ -49,8 +49,8 @@ class Tail:
                 size -= len(self._spans.popleft()[1])
             yield span
 
-    def ending(self, has_errors: bool, has_own_lines: bool) -> Ending:
-        """`has_own_lines` is false where a harness took all that could matter."""
+    def closing(self) -> Ending:
+        """With only the job's last word."""
         ending = Ending()
         for number, line in self._backwards(CLOSING_LINES):
             if has_anchor(line, _JOB) and (closing := read_closing(message := without_prefixes(line).strip(), _JOB)):
@@ -58,6 +58,11 @@ class Tail:
                 ending.last_word = Entry("message", self._file, number, line, message, level)
                 ending.exit_status = int(status) if (status := closing[1].groupdict().get("status")) else None
                 break
+        return ending
+
+    def ending(self, has_errors: bool, has_own_lines: bool) -> Ending:
+        """`has_own_lines` is false where a harness took all that could matter."""
+        ending = self.closing()
         if has_errors:
             self._find_work(ending)
         ending.cut_progress += filter(None, [self._last_marks()])

@@ -1,5 +1,8 @@
 """`bare_case` goes round pydantic, so a new field or a new pydantic must not make its cases differ."""
 
+from pathlib import Path
+
+from analyzer import analyze
 from analyzer.diagnosis.bare import bare_case
 from analyzer.records import tests
 from analyzer.records.report import Case
@@ -15,3 +18,8 @@ def test_a_bare_case_is_what_validation_would_give():
 def test_bare_cases_share_nothing_that_can_change():
     one, other = (vars(bare_case(tests.Test(name, "pytest", "passed"))) for name in "ab")
     assert [name for name, value in one.items() if isinstance(value, list | dict | set) and value is other[name]] == []
+
+
+def test_the_cases_of_a_report_are_what_validation_would_give():
+    for case in analyze(Path(__file__).parents[2] / "samples" / "nightly").cases:
+        assert Case.model_validate(vars(case), strict=True) == case

@@ -13,9 +13,9 @@ from analyzer.records.vocabulary import Mode, Route
 WRAP = 80  # e2e's result table breaks a cell after this many characters
 ERROR_START = 100
 
-_ITEM = lazy.pattern(
-    r"(?P<share>[\d.]+(?:e-?\d+)?) ?%|(?P<sizes>\d+(?: vs \d+)+)|(?P<token>[A-Z][A-Za-z]*(?:_[A-Z\d]+)*)"
-)
+_ANY_ITEM = r"(?P<share>[\d.]+(?:e-?\d+)?) ?%|(?P<sizes>\d+(?: vs \d+)+)|(?P<token>[A-Z][A-Za-z]*(?:_[A-Z\d]+)*)"
+_ITEM = lazy.pattern(_ANY_ITEM)
+_FIRST_ITEM = lazy.pattern(rf"\s*(?:{_ANY_ITEM})\s*(?:,|\Z)")
 _SHAPE = lazy.pattern(r"\((?<=[( ]\()[\d, ]*\)")
 _NOT_RUN = lazy.pattern(r"(?:DYN|CST|BIN|STC)_(?:OFF|UNSUPPORTED)|None")
 _NOT_COMPARED = frozenset({"SUPPRESSED", "MANUAL_DATA_PREPARED", "COMPILE_ONLY", "SKIP", "EXECUTED"})
@@ -39,7 +39,7 @@ class Reading(Struct, frozen=True):
 
 
 def read_cell(value: str) -> Reading:
-    is_prose = len(value) > 80 and not _ITEM.fullmatch(value.partition(",")[0].strip())
+    is_prose = len(value) > 80 and not _FIRST_ITEM.match(value)
     return Reading(errors=(value,)) if is_prose and not value.startswith(_STOPPED) else _read_items(value)
 
 
