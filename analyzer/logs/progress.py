@@ -29,7 +29,8 @@ def broken_off(text: bytes) -> Iterator[int]:
 
 def last_marks(last: str, above: Iterable[str]) -> str | None:
     """Other programs print dots while they wait, so these must show a failure, or follow an announcement of tests."""
-    if not last.endswith(tuple(".FEsx")) or not _ONLY_MARKS.fullmatch(marks := without_prefixes(last)):
+    start = last.rstrip(".FEsx")
+    if start == last or start[-1:].isalnum() or not _ONLY_MARKS.fullmatch(marks := without_prefixes(last)):
         return None
     before = "\n".join(above)  # the nearest line first
     is_announced = not before or (_ANNOUNCED.search(before) and _NO_TOTALS not in before)

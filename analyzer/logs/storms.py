@@ -49,4 +49,5 @@ class Storms:
 
 
 def _is_verdict(line: str) -> bool:
-    return has_anchor(line, FAILED) and read_closing(without_prefixes(line).strip(), FAILED) is not None
+    said = line.replace("ERROR ", "", 1).replace("[ERROR]", "", 1)  # the level is an anchor too, and each line has it
+    return has_anchor(said, FAILED) and read_closing(without_prefixes(line).strip(), FAILED) is not None

@@ -26,9 +26,7 @@ class Rerun(Record):
     cases: list[str]
     kind: str = Field(default="", description="The harness, or ttk's subcommand")
     command: str | None = Field(description="Null where the logs do not name the table that holds them")
-    rows: list[dict[str, str]] = Field(
-        default_factory=list, description="Their rows of the case table, if all are known"
-    )
+    rows: list[dict[str, str]] = Field(default=[], description="Their rows of the case table, if all are known")
     from_table: TableCommand | None = Field(default=None, description="Runs a table of `rows`")
     cut_run: str | None = Field(default=None, description="The case that stands for those which never started")
 

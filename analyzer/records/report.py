@@ -82,9 +82,7 @@ class Finding(Record):
     fingerprint: str
     signature: str | None = Field(default=None, description="The signature that matched the root; null if none did")
     message: str = Field(default="", description="The root without prefixes, pid and time: what signatures match")
-    surroundings: list[Line] = Field(
-        default_factory=list, description="The log lines around the evidence, when asked for"
-    )
+    surroundings: list[Line] = Field(default=[], description="The log lines around the evidence, when asked for")
     drift: list[Drift] = []
     source: Source | None = Field(default=None, description="With an operator repository: what printed the root")
     untraced: Untraced | None = None
@@ -118,20 +116,18 @@ class Case(Record):
     from_table: TableCommand | None = Field(default=None, description="Runs it from a table that holds `inputs`")
     unfinished: bool = Field(default=False, description="It began, and its run ended before it did")
     soc: str | None = Field(default=None, description="The chip that it ran on")
-    modes: dict[Mode, ModeStatus] = Field(default_factory=dict)
-    findings: list[Finding] = Field(default_factory=list)
+    modes: dict[Mode, ModeStatus] = {}
+    findings: list[Finding] = []
     route: Route | None = Field(default=None, description="The ttk subcommand; null for a plain log")
     ttk_status: str | None = Field(default=None, description="What ttk itself said")
-    notes: dict[Lang, list[str]] = Field(
-        default_factory=dict, description="Why the status is not ttk's, and other remarks"
-    )
+    notes: dict[Lang, list[str]] = Field(default={}, description="Why the status is not ttk's, and other remarks")
     dtypes: str | None = None
     shapes: str | None = None
     device: str | None = None
     started: str | None = Field(default=None, description="Local time, as 2026-11-10 20:03:21.102")
-    inputs: dict[str, str] = Field(default_factory=dict, description="A failed case's row of the case table, by column")
+    inputs: dict[str, str] = Field(default={}, description="A failed case's row of the case table, by column")
     # Further inputs, and what was chosen to run them, such as the tiling key. They serve only to compare cases.
-    traits: dict[str, str] = Field(default_factory=dict, exclude=True)
+    traits: dict[str, str] = Field(default={}, exclude=True)
 
     @property
     def title(self) -> str:
