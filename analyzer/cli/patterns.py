@@ -39,7 +39,7 @@ def list_signatures(
     if output_format is TextOrJson.json:
         places = library.places
         listed = [
-            s.model_dump() | {"specificity": s.precedence, "file": str(places[s.id].file), "line": places[s.id].line()}
+            vars(s) | {"specificity": s.precedence, "file": str(places[s.id].file), "line": places[s.id].line()}
             for s in chosen
         ]
         emit(json.dumps({"schema_version": 1, "signatures": listed}, ensure_ascii=False, indent=1), output)

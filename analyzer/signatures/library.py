@@ -93,7 +93,7 @@ def load_library(extra_folders: Sequence[Path] = ()) -> Library:
     loaded, digest = [], hashlib.sha256()
     for folder in (BUILT_IN, *extra_folders):
         for file in signature_files(folder):
-            for item in read_file(file):
+            for item in read_file(file, is_checked=folder is BUILT_IN):
                 if isinstance(item, TriageError):
                     raise item
                 if folder is not BUILT_IN:

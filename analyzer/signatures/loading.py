@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import rtoml
 from msgspec import Struct
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from analyzer.records.errors import TriageError
 from analyzer.records.paths import PATTERNS
@@ -60,7 +61,7 @@ def signature_files(folder: Path) -> list[Path]:
     return files
 
 
-def read_file(file: Path) -> Iterator[tuple[Place, Signature] | TriageError]:
+def read_file(file: Path, is_checked: bool = False) -> Iterator[tuple[Place, Signature] | TriageError]:
     """Each signature of a file, or a SignatureError that says what is wrong with it."""
     try:
         document = rtoml.loads(file.read_text("utf-8-sig"))
@@ -79,11 +80,17 @@ def read_file(file: Path) -> Iterator[tuple[Place, Signature] | TriageError]:
     for index, table in enumerate(document.get("signature", [])):
         place = Place(file, index)
         try:
-            yield place, Signature.model_validate(table)
+            yield place, Signature(**table) if is_checked else _validator().validate_python(table)
         except ValidationError as error:
             for problem in error.errors():
                 path = [str(part) for part in problem["loc"]] or ["signature"]
-                yield SignatureError(file, place.line(path[0]), f"{'.'.join(path)}: {problem['msg']}")
+                reason = "no such key" if problem["type"] == "unexpected_keyword_argument" else problem["msg"]
+                yield SignatureError(file, place.line(path[0]), f"{'.'.join(path)}: {reason}")
+
+
+@cache
+def _validator() -> TypeAdapter[Signature]:
+    return TypeAdapter(Signature)
 
 
 def _syntax_error(file: Path, problem: str) -> SignatureError:

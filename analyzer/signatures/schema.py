@@ -1,8 +1,9 @@
 """What a signature file may say. docs/signatures.md describes each key."""
 
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field
 
 from analyzer.records.vocabulary import Category, Cause, Lang
 
@@ -19,19 +20,23 @@ DEFAULT_SPECIFICITY: dict[Role, int] = {
     "wrapper": 10,
 }
 EXPLAINING_ROLES: frozenset[Role] = frozenset({"proof", "cause", "symptom"})
+_FILLED = Field(min_length=1)
 
 
-class Signature(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+@dataclass(kw_only=True, repr=False, eq=False)
+class Signature:
+    """A dataclass, so that a run need not build a validator for the built-in ones, which the tests have checked."""
 
-    id: str = Field(pattern=r"^[a-z0-9][a-z0-9._-]*$")
+    __pydantic_config__ = ConfigDict(extra="forbid")
+
+    id: Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._-]*$")]
     component: str
     versions: str = "any"
     role: Role = "cause"
     cause: Cause | None = None
-    specificity: int | None = Field(None, ge=1, le=99)
+    specificity: Annotated[int | None, Field(ge=1, le=99)] = None
     # Literals, in any letter case. The pattern is compiled and tried only on a message that holds one.
-    anchors: list[Annotated[str, Field(min_length=1)]] = Field(min_length=1)
+    anchors: Annotated[list[Annotated[str, _FILLED]], _FILLED]
     pattern: str
     # INFO and WARNING lines are not failures, unless a signature says that this one is.
     any_level: bool = False
@@ -39,17 +44,15 @@ class Signature(BaseModel):
     owner: Category | None = None
     suspect: Category | None = None
     # The named groups that tell one problem from another. They enter the fingerprint.
-    key: list[str] = []
-    summary: dict[Lang, str] = {}
-    advice: dict[Lang, list[str]] = {}
-    examples: list[str] = Field(min_length=1)
-    near_misses: list[str] = Field(min_length=1)
+    key: list[str] = field(default_factory=list)
+    summary: dict[Lang, str] = field(default_factory=dict)
+    advice: dict[Lang, list[str]] = field(default_factory=dict)
+    examples: Annotated[list[str], _FILLED]
+    near_misses: Annotated[list[str], _FILLED]
 
-    @model_validator(mode="after")
-    def _explains_itself(self) -> "Signature":
+    def __post_init__(self) -> None:
         if self.role in EXPLAINING_ROLES and not (self.cause and len(self.summary) == len(self.advice) == 2):
             raise ValueError(f"role {self.role} needs a cause, and summary and advice in both en and zh")
-        return self
 
     @property
     def is_broad(self) -> bool:
