@@ -17,7 +17,9 @@ from analyzer.records.wording import Text, say
 from analyzer.signatures.ids import HARNESS, KERNEL_HANG
 from analyzer.signatures.schema import Signature
 
-_STAND_INS = ("api", "op", "kernel", "subject", "operator", "modes")
+_STAND_INS: dict[str, "str | Text"] = {
+    key: say(f"stand_in.{key}") for key in ("api", "op", "kernel", "subject", "operator", "modes")
+}
 _KERNEL_TIMEOUT_CODES = ("507014", "507034")
 
 
@@ -115,7 +117,7 @@ class Circumstances(Struct, dict=True):
     def values(self) -> dict[str, "str | Text"]:
         """What a sentence may name."""
         facts = self.diagnosis.facts
-        values: dict[str, str | Text] = {key: say(f"stand_in.{key}") for key in _STAND_INS}
+        values = _STAND_INS.copy()
         if subject := next(iter(self.named), None) or (self.tested if self.is_own or not self.in_graph else None):
             values |= {"api": subject, "op": subject, "subject": subject}
         if self.tested:

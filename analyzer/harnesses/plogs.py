@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
 
 from analyzer.logs.file import InputFile
 from analyzer.records import lazy
@@ -14,6 +15,7 @@ LOOK_AHEAD = 2  # a kernel's own assertion is printed after the fault has been r
 MAX_JOINED = 400
 
 _NAME = lazy.pattern(r"(?:^|/)(?:plog|device(?:-app)?)-(\d{1,10})_[^/]*$")
+_time = attrgetter("time")
 
 
 class Process:
@@ -43,8 +45,8 @@ class Plogs:
 
     def errors(self, pid: int, since: str, until: str) -> list[Entry]:
         lines = self._by_pid[pid].errors if pid in self._by_pid else []
-        first = bisect_left(lines, since, key=lambda entry: entry.time or "")
-        return [line for line in lines[first : first + MAX_JOINED] if (line.time or "") < until]
+        first = bisect_left(lines, since, key=_time)
+        return lines[first : min(bisect_left(lines, until, first, key=_time), first + MAX_JOINED)]
 
     def errors_around(self, entries: list[Entry]) -> list[Entry]:
         """What the processes that printed these entries logged meanwhile, and shortly before."""

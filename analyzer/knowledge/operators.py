@@ -81,19 +81,21 @@ def is_auxiliary(name: str) -> bool:
     return not _stems(name).isdisjoint(_knowledge()["auxiliary"])
 
 
+@lru_cache(maxsize=1024)
 def shows_tracing(message: str) -> bool:
     return any(words in message for words in _knowledge()["tracing_words"])
 
 
 @lru_cache(maxsize=4096)
-def _activity(frame: str) -> str | None:
+def _activity(origin: str, place: str) -> str | None:
+    frame = f"{origin.rpartition(' ')[0]} {place.rpartition(':')[0]}"
     patterns: dict[str, str] = _knowledge()["frames"]
     return next((activity for activity, pattern in patterns.items() if re.search(pattern, frame)), None)
 
 
 def activity_of(frame: Entry) -> str | None:
     """A key of the `frames` table."""
-    return _activity(f"{frame.origin.rpartition(' ')[0]} {frame.message.rpartition(':')[0]}")
+    return _activity(frame.origin, frame.message)
 
 
 @lru_cache(maxsize=4096)

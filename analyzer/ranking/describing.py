@@ -30,10 +30,11 @@ def diagnosis_of(
     """`entries` are those of the root's incident."""
     cause = choice.cause
     lines = _read(entries if root.entry in entries else [*entries, root.entry], failure, meanings)
-    namer = _namer(root, cause, lines + _read(failure.plog, failure, meanings))
+    plog = _read(failure.plog, failure, meanings)
+    namer = _namer(root, cause, lines + plog)
     signature = namer.signature if namer else None
     depth = _depth(root, cause, signature)
-    lines += _from_plog(cause, depth, _read(failure.plog, failure, meanings))
+    lines += _from_plog(cause, depth, plog)
     related = [_related(entry, meaning) for entry, meaning in lines]
 
     facts: dict[str, str] = {}

@@ -1,5 +1,7 @@
 """Reduces a message to what stays the same when it is printed again."""
 
+from functools import lru_cache
+
 from analyzer.records import lazy
 
 _VARYING = lazy.pattern(
@@ -11,6 +13,7 @@ _VARYING = lazy.pattern(
 _NOT_WORDS = lazy.pattern(r"[\W_]+")
 
 
+@lru_cache(maxsize=1024)
 def shape_of(message: str) -> str:
     """The message without its label, numbers, addresses and paths. It enters fingerprints, so it must not change."""
     return _NOT_WORDS.sub(" ", _VARYING.sub(" ", message[:400])).strip().lower()

@@ -29,6 +29,7 @@ HUNG_SECONDS = 300
 _SAME_MOMENT = 0.002  # seconds
 # The verdict columns, as the messages that their signatures match.
 _COLUMN_MESSAGES = {"deterministic": "deterministic_status=FAIL", "memory_status": "memory_oob_status=FAIL"}
+_NO_REASON = say("summary.no_reason", harness="ttk")
 _END_OF_TIME = "9999"
 _KERNEL_ORDER: tuple[Mode, ...] = ("dyn", "cst", "bin", "eager", "aclgraph", "aclnn")
 
@@ -177,13 +178,13 @@ class FailureFinder:
         if not start:
             return
         end = failure.end or (shifted(max(stamps), LOOK_AHEAD) if stamps else _END_OF_TIME)
-        is_reported = case.ended and any(entry.logged and entry.level == "error" for entry in case.events)
         for pid in dict.fromkeys([entry.pid for entry in evidence if entry.pid] or case.pids):
             starts = self._starts.get(pid, [])
             following = bisect_left(starts, f"{case.started}~")
             until = end
             if following < len(starts):
                 # A console may show nothing of the next case before its error: what follows this one may be its.
+                is_reported = case.ended and any(entry.level == "error" and entry.logged for entry in case.events)
                 until = min(end, starts[following], shifted(case.ended or "", _SAME_MOMENT) if is_reported else end)
             # What came before the end of the worker's previous case is that case's.
             previous_end = self._ends[pid][following - 2] if following > 1 and not case.is_whole_log else ""
@@ -243,7 +244,7 @@ def _no_reason(last: Event, has_status: bool) -> Declared:
         "unknown",
         last,
         "no reason" if has_status else NO_VERDICT,
-        summary=say("summary.no_reason", harness="ttk") if has_status else say("summary.no_verdict"),
+        summary=_NO_REASON if has_status else say("summary.no_verdict"),
         missing=[say("missing.exception" if has_status else "missing.console")],
         advice=[say("advice.rerun")],
     )
