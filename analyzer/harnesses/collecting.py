@@ -1,12 +1,11 @@
 """From files to tests."""
 
-import re
 from collections.abc import Callable
-from typing import Any
 
 import rtoml
 
 from analyzer.harnesses import plain
+from analyzer.harnesses.copies import read_without_copies
 from analyzer.harnesses.parallel import read_all
 from analyzer.harnesses.plogs import Plogs
 from analyzer.harnesses.protocol import Inputs
@@ -56,30 +55,10 @@ def read_inputs(
         if progress:
             progress(done, total)
 
-    parser, waiting = text_parser(library), {} if whole else _possible_copies(files)
-    last = {file.name for own in waiting.values() for file in own}
-    glanced = [file for harness, own in waiting.items() for file in own if harness.needs_glance(file.name)]
-    read = read_all([file for file in files if file.name not in last], parser, advance, glanced)
-    for harness, own in waiting.items():
-        copies = set(harness.copies(read))
-        read.copies += [file for file in own if file.name in copies]
-        advance(sum(file.size for file in own if file.name in copies))
-        others = [file for file in own if file.name not in copies]
-        rest = read_all([file for file in others if file.size or file.problem], parser, advance)
-        read.files += rest.files + [
-            InputFile(file.name, is_log=False) for file in others if not (file.size or file.problem)
-        ]
-        read.binaries += rest.binaries
+    parser = text_parser(library)
+    read = read_all(files, parser, advance) if whole else read_without_copies(files, parser, advance)
     read.files.sort(key=lambda file: file.name)
     return read
-
-
-def _possible_copies(files: list[File]) -> dict[Any, list[File]]:
-    """By the harness that can tell."""
-    finders = {each: re.compile(each.copy_pattern).search for each in HARNESSES.values() if each.copy_pattern}
-    return {
-        each.load(): own for each, finds in finders.items() if (own := [file for file in files if finds(file.name)])
-    }
 
 
 def collect_tests(read: ReadFiles, library: Library, run: Run) -> tuple[list[Test], list[Launch]]:

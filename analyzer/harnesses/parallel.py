@@ -7,7 +7,7 @@ from functools import partial
 from itertools import compress, groupby, pairwise
 from pathlib import Path
 
-from analyzer.harnesses.reading import ReadFiles, glance_at, may_hold_tests, read_files
+from analyzer.harnesses.reading import ReadFiles, may_hold_tests, read_files
 from analyzer.harnesses.registry import HARNESSES
 from analyzer.logs.ending import WINDOW
 from analyzer.logs.markers import FOLLOWING_LINES, MarkedLines, Markers
@@ -24,17 +24,17 @@ from analyzer.sources.walking import File
 WORTH_SHARING = 32 << 20  # bytes; below this, starting workers costs more than it saves
 FILE_COST = 32 << 10  # opening and parsing a small log takes as long as filtering this much
 BATCH = 8 << 20
-GLANCES = 2000  # in a batch
 STRETCH = 8 << 20
 HEAD = 16 << 10
 
 _OPENING_LINES = lazy.pattern(rb"(?:\n.*){%d}" % FOLLOWING_LINES)  # they may finish a message of the block before
 
 Advance = Callable[[int], None]
+Job = Callable[[], ReadFiles]
 
 
-def read_all(files: list[File], parser: TextParser, advance: Advance, glanced: Sequence[File] = ()) -> ReadFiles:
-    """Of the files that are `glanced` at, only the opening is read."""
+def read_all(files: list[File], parser: TextParser, advance: Advance, more: Sequence[Job] = ()) -> ReadFiles:
+    """`more` is done after the files, by the same workers."""
     total = sum(file.size for file in files) + FILE_COST * len(files)
     is_large = total >= WORTH_SHARING
     # A pipe must be read here, and a file that is most of the input is split instead.
@@ -49,10 +49,9 @@ def read_all(files: list[File], parser: TextParser, advance: Advance, glanced: S
     batches = list(_batches(sorted(shared, key=lambda file: -file.size)))
     # One that outlasts all the others, as a run's console does, is read here: sending its entries would only add to it.
     own = int(bool(batches) and 2 * sum(file.size for file in batches[0]) > sum(file.size for file in shared))
-    jobs = [partial(read_files, batch, parser, lambda _: None) for batch in batches]
-    jobs += [partial(glance_at, glanced[at : at + GLANCES]) for at in range(0, len(glanced), GLANCES)]
-    for number, part in enumerate(parallel_map(lambda job: job(), jobs, own=own)):
-        advance(sum(file.size for file in batches[number]) if number < len(batches) else 0)
+    jobs: list[Job] = [*(partial(read_files, batch, parser, lambda _: None) for batch in batches), *more]
+    for part in parallel_map(lambda job: job(), jobs, own=own):
+        advance(part.size)
         parts.append(part)
     return ReadFiles(
         sorted((file for part in parts for file in part.files), key=lambda file: file.name),

@@ -1,6 +1,6 @@
 """What a harness implements, and what it is given."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib import import_module
 from typing import Protocol, TypeVar
@@ -52,14 +52,26 @@ class Harness(Protocol):
         """The tests that its parts show, in the order that they ran."""
 
 
+class Copier(Protocol):
+    """A harness that writes the same records to several files. Those that may be copies are read last, if at all."""
+
+    def needs_glance(self, name: str) -> bool:
+        """Whether `copies` needs the file's opening."""
+
+    def is_worth_reading(self, end: bytes) -> bool:
+        """Whether a file that ends so need not wait for `copies`."""
+
+    def copies(self, files: list[InputFile], openings: dict[str, bytes]) -> Iterable[str]:
+        """The names of those that hold nothing more than these files."""
+
+
 class Registration(Struct, frozen=True):
     """How a harness's files are recognised. Its module is imported only when one is met."""
 
     module: str
     log_markers: tuple[bytes, ...] = ()  # any log with its output holds one of these
     file_patterns: tuple[bytes, ...] = ()  # one is found in the lower-cased start of its tables or reports
-    # Found in the names of files that may only repeat another. They are read last, and not at all if the module's
-    # `copies(read)` names them. For that, those that its `needs_glance(name)` chooses are glanced at first.
+    # Found in the names of files that may only repeat another. Its module is then a `Copier` too.
     copy_pattern: str | None = None
     # Its markers occur in other logs too, so they count only where the module's `is_own_line(line, marker)` agrees.
     confirms_markers: bool = False

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import chain
 
@@ -22,21 +22,16 @@ from analyzer.records.errors import BugWarning, TriageError
 from analyzer.sources.formats import is_wordless
 from analyzer.sources.reading import UnreadableError
 from analyzer.sources.stream import Stream
-from analyzer.sources.unpacking import opening_of, streams
+from analyzer.sources.unpacking import streams
 from analyzer.sources.walking import File
-
-GLANCE = 32  # bytes, enough for a time stamp
 
 
 class ReadFiles(Struct):
     files: list[InputFile] = []
     binaries: list[str] = []
+    size: int = 0  # of what one call read, as it is stored
     copies: list[File] = []  # of other files, and so not read
-    openings: dict[str, bytes] = {}  # of the files that were only glanced at
-
-
-def glance_at(files: Sequence[File]) -> ReadFiles:
-    return ReadFiles(openings={file.name: opening_of(file, GLANCE) for file in files})
+    openings: dict[str, bytes] = {}  # of the files that were glanced at
 
 
 def read_files(
@@ -52,7 +47,7 @@ def read_files(
             results.append(None if stream.kind == "binary" else read_stream(stream, parser, elsewhere))
             if not results[-1]:
                 binaries.append(stream.name)
-    return ReadFiles(list(filter(None, results)), binaries)
+    return ReadFiles(list(filter(None, results)), binaries, sum(file.size for file in files))
 
 
 def read_stream(stream: Stream, parser: TextParser, elsewhere: Elsewhere | None = None) -> InputFile | None:

@@ -55,18 +55,20 @@ def streams(file: File, advance: Callable[[int], None]) -> Iterator[Stream]:
         yield from _leaves(file, meter, pipe.read if pipe else raw.read, None if pipe else raw)
 
 
-def opening_of(file: File, size: int) -> bytes:
-    """Its first bytes as they are stored, or none. Several times as fast as `streams`."""
+def ends_of(file: File, size: int) -> tuple[bytes, bytes]:
+    """So many of its first and last bytes, as far as they are at hand. Several times as fast as `streams`."""
     if file.held:
-        return file.held().head[:size]
+        return file.held().head[:size], b""
     try:
         descriptor = os.open(file.path, os.O_RDONLY | os.O_NONBLOCK)
         try:
-            return os.read(descriptor, size)
+            start = os.read(descriptor, size)
+            os.lseek(descriptor, max(file.size - size, 0), os.SEEK_SET)
+            return start, os.read(descriptor, size)
         finally:
             os.close(descriptor)
     except OSError:
-        return b""
+        return b"", b""
 
 
 def _measured(file: File, raw: IO[bytes]) -> Meter:

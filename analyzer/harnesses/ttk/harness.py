@@ -4,7 +4,6 @@ import io
 from collections.abc import Iterable, Iterator
 
 from analyzer.harnesses.protocol import Inputs
-from analyzer.harnesses.reading import ReadFiles
 from analyzer.harnesses.ttk.case_logs import COMPARE_LOG, LOG, mere_copies
 from analyzer.harnesses.ttk.console import Console
 from analyzer.harnesses.ttk.errors import with_errors_parsed
@@ -13,10 +12,13 @@ from analyzer.logs.file import InputFile
 from analyzer.logs.spans import Span
 from analyzer.logs.text import TextParser
 from analyzer.logs.whole import whole_content
+from analyzer.records import lazy
 from analyzer.records.tests import Test
 from analyzer.sources.stream import Stream
 
 NAME = "ttk"
+
+_FAILED_RESULT = lazy.pattern(rb"\n\| STATUS (?!.*PASS).*FAIL")
 
 
 def read_file(stream: Stream, file: InputFile, parser: TextParser) -> bool:
@@ -58,9 +60,12 @@ def needs_glance(name: str) -> bool:
     return name.endswith(LOG)
 
 
-def copies(read: ReadFiles) -> Iterable[str]:
-    parts = [(file, part) for file in read.files if isinstance(part := file.parts.get(NAME), TtkFile)]
-    return mere_copies(read.openings, parts)
+def is_worth_reading(end: bytes) -> bool:
+    return _FAILED_RESULT.search(end) is not None
+
+
+def copies(files: list[InputFile], openings: dict[str, bytes]) -> Iterable[str]:
+    return mere_copies(openings, [(file, part) for file in files if isinstance(part := file.parts.get(NAME), TtkFile)])
 
 
 def tests(inputs: Inputs) -> list[Test]:
