@@ -95,7 +95,8 @@ def _stretches(file: File, markers: Markers, advance: Advance, stream: Stream) -
     def in_order() -> Iterator[FilteredBlock]:
         bounds, has_tests = list(pairwise(cuts)), False
         of_harnesses = (marker.decode() for harness in HARNESSES.values() for marker in harness.log_markers)
-        all_markers = Markers([*markers.literals, *of_harnesses], for_much_text=True)  # one search serves both
+        is_loud = 2 * sum(len(text) for _, text in filtered(b"\n" + stream.head).spans) > len(stream.head)
+        all_markers = Markers([*markers.literals, *of_harnesses], for_much_text=is_loud)  # one search serves both
         results = parallel_map(partial(_marked_stretch, file.path, all_markers), bounds)
         for index, stretch in enumerate(results):
             # A harness needs every line, from a little before its first marker on.
