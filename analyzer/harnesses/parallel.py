@@ -38,7 +38,7 @@ def read_all(files: list[File], parser: TextParser, advance: Advance, more: Sequ
     total = sum(file.size for file in files) + FILE_COST * len(files)
     is_large = total >= WORTH_SHARING
     # A pipe must be read here, and a file that is most of the input is split instead.
-    is_shared = [is_large and file.size > 0 and (file.size <= 0.6 * total or _holds_tests(file)) for file in files]
+    is_shared = [is_large and file.size > 0 and (file.size <= 0.6 * total or _needs_one_core(file)) for file in files]
     shared = list(compress(files, is_shared))
     parts = [
         read_files([file], parser, advance, partial(_stretches, file, parser.markers, advance))
@@ -60,10 +60,12 @@ def read_all(files: list[File], parser: TextParser, advance: Advance, more: Sequ
     )
 
 
-def _holds_tests(file: File) -> bool:
-    """Then one core has to parse it all, and the others had better read the rest meanwhile."""
+def _needs_one_core(file: File) -> bool:
+    """As a harness's log and a member of an archive do. Then the other cores had better read the rest meanwhile."""
+    if file.held:
+        return True
     with suppress(OSError), Path(file.path).open("rb") as raw:
-        return not file.held and not is_wrapped(head := raw.read(HEAD)) and may_hold_tests(head)
+        return not is_wrapped(head := raw.read(HEAD)) and may_hold_tests(head)
     return False
 
 
