@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.harnesses.planting import causes, counts, report_on, shell
+from tests.harnesses.planting import causes, counts, report_on, shell, write
 
 PLANTED = {
     "l2_sin_test.value": "precision_mismatch",
@@ -138,3 +138,31 @@ def test_the_tests_in_a_program_that_passes_at_ctests_next_try(tmp_path):
     report = report_on(tmp_path, log)
     assert not causes(report)
     assert [case.name for case in report.cases if case.flaky] == ["A.b"]
+
+
+def _ctest(folder, script):
+    """Its one program, `ut`, fails the first time."""
+    if not shutil.which("ctest"):
+        pytest.skip("needs CTest")
+    program = f"mkdir {folder}/tried 2>/dev/null && cat {folder}/red.txt && exit 1; cat {folder}/green.txt"
+    files = {"red.txt": _once("  FAILED  "), "green.txt": _once("       OK "), "ut.sh": program}
+    write(folder, files | {f"{build}/CTestTestfile.cmake": f"add_test(ut sh {folder}/ut.sh)" for build in "ab"})
+    return report_on(folder, shell(folder / "a", script))
+
+
+@pytest.mark.parametrize(
+    ("script", "failed", "flaky"),
+    [
+        ("ctest --output-on-failure || ctest --rerun-failed", [], ["A.b"]),
+        ("ctest || ctest --rerun-failed -V", [], ["ut"]),
+        ("ctest; rmdir ../tried; ctest --rerun-failed --output-on-failure", ["A.b"], []),
+        ("ctest -V; cd ../b; ctest -V", ["A.b"], []),
+        ("set -x; SOC=310p ctest -V; SOC=910b ctest -V", ["A.b"], []),
+        ("set -x; SOC=310p ctest -V; SOC=910b ctest", ["A.b"], []),
+        ("ctest -N; ctest -R none", [], []),
+    ],
+)
+def test_ctest_twice_in_one_job(tmp_path, script, failed, flaky):
+    cases = _ctest(tmp_path, script).cases
+    assert [case.name for case in cases if case.status == "failed"] == failed
+    assert [case.name for case in cases if case.flaky] == flaky

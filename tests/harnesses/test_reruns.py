@@ -28,6 +28,7 @@ FILES = {
         "set -x; pytest test_c.py; pytest test_c.py::A::test_b",
         "pytest test_c.py; echo 'Retrying (2/3)'; pytest test_c.py",
         "pytest -x test_f.py; pytest -x test_f.py",
+        "for n in 1 2; do echo $(date -u +%FT%T.%N) try $n of 2; pytest -v test_c.py; done",
         "for n in 1 2; do echo Attempt $n; pytest -q test_c.py; done",
         "set -x; export SOC=910b; pytest -v test_c.py; pytest -v test_c.py",
         "set -x; ATTEMPT=1; pytest -v test_c.py; ATTEMPT=2; pytest -v test_c.py",
@@ -52,6 +53,7 @@ def test_a_rerun_that_passes_makes_the_test_flaky(tmp_path, script):
         "set -x; pytest test_c.py::A; pytest test_c.py::B",
         "set -x; SOC=310p pytest test_f.py; SOC=910b pytest test_f.py",
         "set -x; SOC=310p pytest -v test_f.py; pytest -v test_f.py",
+        "set -x; SOC=310p pytest -v test_f.py -k test_b; SOC=910b pytest -v test_f.py",
         "pytest -q test_c.py::A; echo 'tests of the retry logic'; pytest -q test_c.py::B",
         "set -x; pytest -q test_c.py::A; echo retrying; pytest -q test_c.py::B",
         "set -x; export SOC=310p; pytest -v test_f.py; export SOC=910b; pytest -v test_f.py",
@@ -83,3 +85,18 @@ def test_a_run_that_dies_in_its_first_line_of_dots_is_red(tmp_path, script):
 def test_a_rerun_that_stops_at_its_first_failure_mends_no_other(tmp_path):
     write(tmp_path, {"test_a.py": "def test_a(): assert 0\ndef test_b(): assert 0\n"})
     assert len(causes(report_on(tmp_path, shell(tmp_path, "unset PYTEST_ADDOPTS; pytest; pytest --lf -x")))) == 2
+
+
+def test_a_loop_that_announces_its_rounds_is_no_retry(tmp_path):
+    build = "seq -f '[ 50%%] Building CXX object op%g.o' 200"
+    for number, (heading, runner) in enumerate(
+        [
+            ("=== soc $s ===", "pytest test_f.py"),
+            ("$s", "pytest -v test_f.py"),
+            ("[EXECUTE_COMMAND] bash build.sh -u --soc=ascend$s", f"{build}; pytest -v test_f.py"),
+            ("开始测试：$s", "python3 -m unittest -v test_c"),
+        ]
+    ):
+        write(folder := tmp_path / str(number), FILES)
+        log = shell(folder, f'for s in 310p 910b; do echo "{heading}"; {runner}; done')
+        assert list(causes(report_on(folder, log)).values()) == ["out_of_memory"], heading

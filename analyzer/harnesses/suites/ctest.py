@@ -35,6 +35,7 @@ _SUMMARY = lazy.pattern(
     r"|(?:Total Test time|\w+ Time Summary|Errors while running|Output from these tests"
     r"|Use \"--rerun-failed|\S+ += +[\d.]+ sec).*| *)(?=\n)"
 )
+_NOTHING_TO_RUN = lazy.pattern(r"No tests were found|\nTotal Tests: \d")  # the second ends the list of -N
 _VERBOSE = lazy.pattern(r"(\d+):(?: |$)")
 _OWN_WORDS = ("Test command: ", "Working Directory: ", "Test timeout computed", "Environment variables:")
 
@@ -98,6 +99,7 @@ class _Reading:
                 tests += [passed_again(test) for test in earlier if test.name not in named]
                 earlier.clear()
             earlier += [test for test in own if test.status == "failed"]
+            self.session.verdicts[program.name] = program.status
 
     def _read_results(self) -> re.Match[str] | None:
         """Up to the totals, which it returns."""
@@ -167,7 +169,7 @@ class _Reading:
             if done < self.planned:
                 entries = reader.entries(self.log.lines(self.position, session.end))
                 add_run_failure(session, last_line, "stopped_early", entries, done=done, planned=self.planned)
-            elif not done and "No tests were found" not in reader.text[session.start : session.end]:
+            elif not done and not _NOTHING_TO_RUN.search(reader.text, session.start, session.end):
                 add_run_failure(session, last_line, "stopped")
 
 

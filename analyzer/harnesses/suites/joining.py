@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict, deque
 from itertools import pairwise
 
+from analyzer.harnesses.suites.commands import has_other_heading
 from analyzer.harnesses.suites.failures import only_counts, passed_again
 from analyzer.harnesses.suites.sessions import Session
 from analyzer.logs.file import InputFile
@@ -49,6 +50,8 @@ def _share_totals(console: Session, report: Session) -> None:
     report.program = report.program or console.program
     left = {status: count - counts[status] for status, count in console.unnamed.items() if count > counts[status]}
     console.unnamed = {} if console.harness == "pytest" else left  # one session of pytest's has one report
+    if not all(map(only_counts, console.failures)):
+        report.failures = []  # both show what failed outside the tests
     if counts["failed"]:
         console.failures = [failure for failure in console.failures if not only_counts(failure)]
 
@@ -104,6 +107,9 @@ def name_mended(sessions: Sessions) -> None:
         is_alike = file is earlier_file and (session.harness, session.program) == (earlier.harness, earlier.program)
         if not is_alike or session.failures or _has_other_settings(earlier, session):
             continue
+        if session.verdicts:
+            _join_programs(earlier, session)
+            continue
         failed = {test.name: test for test in earlier.tests if test.status == "failed"}
         is_whole_rerun = bool(failed) and _runs_all_again(earlier, session, list(failed))
         if not is_whole_rerun and session.last_failed != len(failed):
@@ -117,9 +123,25 @@ def name_mended(sessions: Sessions) -> None:
             session.tests += map(passed_again, mended)
 
 
+def _join_programs(earlier: Session, session: Session) -> None:
+    """One run of CTest's may show the tests inside a program, and the next only the program, or the reverse."""
+    named = {(test.program, test.name) for test in session.tests}
+    failed = [test for test in earlier.tests if test.status == "failed" and (test.program, test.name) not in named]
+    explained = {test.program for test in session.tests if test.status == "failed"}
+    session.tests += [
+        passed_again(test) for test in failed if session.verdicts.get(test.program or test.name) == "passed"
+    ]
+    superseded = {test for test in failed if not test.program and test.name in explained}
+    earlier.tests = [test for test in earlier.tests if test not in superseded]
+
+
 def _has_other_settings(earlier: Session, session: Session) -> bool:
     was, now = earlier.command, session.command
-    return not now.is_retry and not (now.settings <= was.settings and was.own_settings <= now.settings)
+    if now.is_retry:
+        return False
+    if not (now.settings <= was.settings and was.own_settings <= now.settings):
+        return True
+    return now.selection == was.selection and not session.last_failed and has_other_heading(was, now)
 
 
 def _is_same_command(earlier: Session, session: Session) -> bool:
@@ -162,10 +184,12 @@ def tell_programs_apart(sessions: list[Session]) -> None:
     names_in: dict[str, set[str]] = defaultdict(set)
     programs: dict[str, set[str]] = defaultdict(set)
     first_in: dict[str, Session] = {}
+    builds: dict[tuple[str, str], dict[str, list[Test]]] = defaultdict(dict)  # that a program of CTest's ran in
     for number, session in enumerate(sessions, 1):
         if not session.tests:
             continue
-        names, earlier = {test.name for test in session.tests}, latest.get(session.tests[0].name)
+        names = {test.name for test in session.tests}
+        earlier = next((latest[test.name] for test in session.tests if test.name in latest), None)
         if earlier is not None and _has_other_settings(first_in[earlier], session):
             program = f"{session.program or ''} #{number}".lstrip()
         elif earlier is not None and session.program == first_in[earlier].program and session.program:
@@ -181,11 +205,17 @@ def tell_programs_apart(sessions: list[Session]) -> None:
         latest |= dict.fromkeys(names, program)
         names_in[program] |= names
         for test in session.tests:
+            if test.program and session.verdicts:
+                builds[test.name, test.program].setdefault(program, []).append(test)
             test.program = test.program or program
             programs[test.name].add(test.program)
     for session in sessions:
         for test in session.tests:
             test.variant = (test.program or "#0") if len(programs[test.name]) > 1 else None
+    for by_build in builds.values():
+        for build, tests in by_build.items() if len(by_build) > 1 else ():
+            for test in tests:
+                test.variant = f"{build} {test.program}".lstrip()
 
 
 def _has_full_ids(session: Session) -> bool:

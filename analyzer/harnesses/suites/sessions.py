@@ -59,6 +59,7 @@ class Session(Struct, eq=False):
     last_failed: int = 0  # it says that it runs only so many, which failed the time before
     planned: int = 0  # where it was told to stop at a failure, and no test was deselected
     tests_by_file: dict[str, int] = {}  # where it ran to its end and names only its failed tests; "" for no file
+    verdicts: dict[str, Status | None] = {}  # CTest's last on each program
     iteration: int = 0  # of a program that was asked to repeat its tests
     is_excerpt: bool = False  # neither its start nor its end is there
     is_summary: bool = False  # it only lists verdicts, and shows no test running
