@@ -29,6 +29,7 @@ _PYTEST_TOTALS = ("passed", "skipped", "deselected", "warning", "warnings", "err
 SUITES = {
     "pytest": (
         *("= test session starts", "= FAILURES =", "= ERRORS =", "= short test summary", "! KeyboardInterrupt"),
+        *("Test session starts (", "! session-timeout"),
         *(".py::", "%]\n", "_ test", "_ Test", "_ ERROR "),
         *(f"{word} in " for word in _PYTEST_TOTALS),
         *(f"{word} in {digit}" for word in ("failed", "error") for digit in range(10)),

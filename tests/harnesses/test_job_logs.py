@@ -7,7 +7,7 @@ import pytest
 
 from analyzer.ci.gates import tripped
 from analyzer.harnesses import parallel
-from analyzer.harnesses.suites import chatter, sessions
+from analyzer.harnesses.suites import chatter, failures, sessions
 from analyzer.records.report import Case
 from tests.harnesses.planting import causes, counts, report_on, shell
 from tests.inputs.carriers import CARRIERS, carried
@@ -153,3 +153,18 @@ def test_a_summary_that_the_job_repeats_changes_nothing(tmp_path, outputs, name,
     (tmp_path / "ut.txt").write_text(outputs[name])
     log = shell(tmp_path, f"cat ut.txt; echo Summary; {command} ut.txt")
     assert answer(report_on(tmp_path, log)) == answer(report_on(tmp_path, outputs[name]))
+
+
+@pytest.mark.parametrize(
+    ("header", "line"),
+    [
+        ("", "[ RUN      ] A.b{0}"),
+        ("==== test session starts ====", "a.py::test_{0} "),
+        ("", "test_{0} (a.B.test_{0}) ... "),
+        ("Test project /ci", "    Start {0}: t{0}"),
+    ],
+)
+def test_too_many_tests_without_a_verdict_are_only_counted(tmp_path, monkeypatch, header, line):
+    monkeypatch.setattr(failures, "MAX_DEATHS", 3)
+    report = report_on(tmp_path, "\n".join([header, *map(line.format, range(10)), ""]))
+    assert (len(report.cases), counts(report)) == (3, {"failed": 10})

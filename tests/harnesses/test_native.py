@@ -166,3 +166,9 @@ def test_ctest_twice_in_one_job(tmp_path, script, failed, flaky):
     cases = _ctest(tmp_path, script).cases
     assert [case.name for case in cases if case.status == "failed"] == failed
     assert [case.name for case in cases if case.flaky] == flaky
+
+
+@pytest.mark.parametrize("order", [(0, 0, 1, 1, 0, 1, 0, 1), (0, 1, 0, 0, 1, 1, 0, 1)])
+def test_binaries_side_by_side_are_not_each_others_retry(tmp_path, order):
+    lines = [iter(_once(verdict).splitlines(keepends=True)) for verdict in ("  FAILED  ", "       OK ")]
+    assert causes(report_on(tmp_path, "".join(next(lines[each]) for each in order))) == {"A.b": "unknown"}

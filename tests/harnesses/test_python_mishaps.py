@@ -204,3 +204,48 @@ def test_dots_show_a_rerun_only_where_they_cannot_be_another_selection(tmp_path)
 def test_a_crashs_stack_that_overtakes_its_tests_name_is_not_the_test_befores(tmp_path):
     log = f"{HEADER}a.py::test_a FAILED   [ 50%]\nFatal Python error: Segmentation fault\n\na.py::test_b \n"
     assert causes(report_on(tmp_path, log)) == {"a.py::test_a": "unknown", "a.py::test_b": "process_crash"}
+
+
+PASSING = "class Case(unittest.TestCase):\n    def test_a(self): pass\n    def test_b(self): {}\n"
+SCRIPT = f"{PASSING}if __name__ == '__main__': unittest.main()"
+
+
+@pytest.mark.parametrize(
+    ("command", "death", "expected"),
+    [
+        ("python3 $f -v", SEGFAULT, {"Case.test_b": "process_crash"}),
+        ("python3 $f -v", "os._exit(1)", {"Case.test_b": "unknown"}),
+        ("python3 $f", "os._exit(1)", {LOG: "unknown"}),
+        (f"{PYTEST} -q $f", "os._exit(1)", {LOG: "unknown"}),
+        (f"{PYTEST} $f $quiet; quiet=-q", "os._exit(1)", {LOG: "unknown"}),
+    ],
+)
+def test_the_next_script_of_one_template_does_not_hide_a_death(tmp_path, command, death, expected):
+    files = {"a": SCRIPT.format(death), "b": SCRIPT.format("pass")}
+    report = run(tmp_path, f"for f in a.py b.py; do {command}; done", **files)
+    assert {case.name: case.findings[0].cause for case in report.cases if case.status == "failed"} == expected
+
+
+def side_by_side(folder, command, second_ends_with):
+    """Both start, one after the other. Then the second ends, and then the first."""
+    wait = "os.system('touch started; until [ -e ended ]; do sleep 0.01; done')"
+    script = f"{command} a.py & until [ -e started ]; do sleep 0.01; done; {command} b.py; touch ended; wait"
+    return run(folder, script, a=PASSING.format(wait), b=PASSING.format(second_ends_with))
+
+
+@pytest.mark.parametrize("command", [PYTEST, f"{PYTEST} -v", f"{PYTEST} -q", UNITTEST])
+def test_sessions_that_write_to_one_console(tmp_path, command):
+    assert list(causes(side_by_side(tmp_path / "red", command, OOM)).values()) == [MEMORY]
+    assert not causes(side_by_side(tmp_path / "green", command, "pass"))
+
+
+def test_stepwise_stops_as_asked(tmp_path):
+    report = run(tmp_path, f"unset PYTEST_ADDOPTS; {PYTEST} --sw", "pass", OOM, "pass")
+    assert causes(report) == {"test_a.py::test_1": MEMORY}
+
+
+def test_quiet_totals_behind_a_time_stamp(tmp_path):
+    write(tmp_path, {"test_a.py": "def test_a(): print('\\n[ERROR] add FAILED')"})
+    lines = shell(tmp_path, f"{PYTEST} -q -s").splitlines(keepends=True)
+    for prefix in ("2026-12-01T10:00:00.1234567Z ", "#12 0.100 "):
+        assert counts(report_on(tmp_path, "".join(prefix + line for line in lines))) == {"passed": 1}

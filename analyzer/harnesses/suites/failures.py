@@ -9,6 +9,8 @@ from analyzer.records.tests import NO_VERDICT, Declared, Failure, Stage, Step, T
 from analyzer.records.wording import say
 from analyzer.signatures.library import Library
 
+MAX_DEATHS = 1000  # in one log. A process dies once, so more are left by a filter such as `grep RUN`
+
 _NOT_SHOWN = "failures_not_shown"
 _FROM_CANN = ("plog", "cann")
 _PARAMETERS = lazy.pattern(r"\[.*|/[^.]*$")
@@ -41,6 +43,11 @@ def add_failure(
 
 def add_death(reader: SessionReader, test: Test, output: list[Line]) -> None:
     """For a test that began and has no verdict."""
+    if reader.deaths >= MAX_DEATHS:
+        test.status = "failed"
+        reader.only_counted.add(test)
+        return
+    reader.deaths += 1
     add_failure(reader, test, [], output, "run")
     if test.status_line:
         problem, summary = f"{NO_VERDICT} {function_of(test)}", say("summary.no_verdict")

@@ -140,7 +140,7 @@ class _Reading:
         tag, name = (mark["tag"] or "").strip(), mark["name"]
         if tag == "RUN" and name:
             self._outside_tests(mark.start())
-            self.running[name], self.is_listing = (self._new(name), mark), False
+            self.running[name], self.is_listing = self.running.get(name) or (self._new(name), mark), False
         elif name and tag in _STATUSES:
             self._verdict(name, _STATUSES[tag], mark)
         elif mark["count"]:
@@ -204,6 +204,9 @@ class _Reading:
         ):
             entries = self.reader.entries(self.reader.log.lines_from(self.position, session.end))
             add_run_failure(session, last_line, "stopped_early", entries, done=done, planned=counts["planned"])
+        if len(self.latest) < len(session.tests):  # binaries that ran side by side, so neither is the other's retry
+            failed = {test.name for test in session.tests if test.status == "failed"}
+            session.tests = [test for test in session.tests if test.status == "failed" or test.name not in failed]
 
 
 def _surely_its_own(lines: list[Line]) -> list[Line]:

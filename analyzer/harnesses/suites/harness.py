@@ -15,6 +15,7 @@ from analyzer.harnesses.suites.failures import add_fallback
 from analyzer.harnesses.suites.joining import (
     Sessions,
     drop_repeated_summaries,
+    find_dead_runs,
     join_reports,
     keep_repeated_failures,
     name_mended,
@@ -60,6 +61,7 @@ def _own_markers() -> BytesAhoCorasick:
 
 def _keep(sessions: list[Session], file: InputFile) -> None:
     if sessions:
+        find_dead_runs(sessions)
         file.parts[NAME], file.has_tests = Part(sessions), True
 
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict, deque
 from itertools import pairwise
 
 from analyzer.harnesses.suites.commands import has_other_heading
-from analyzer.harnesses.suites.failures import only_counts, passed_again
+from analyzer.harnesses.suites.failures import add_run_failure, only_counts, passed_again
 from analyzer.harnesses.suites.sessions import Session
 from analyzer.logs.file import InputFile
 from analyzer.records.tests import Test
@@ -99,6 +99,14 @@ def drop_repeated_summaries(sessions: Sessions) -> None:
                 session.failures = [failure for failure in session.failures if not only_counts(failure)]
             session.tests = new
         latest |= {(file.name, test.name): test for test in session.tests}
+
+
+def find_dead_runs(sessions: list[Session]) -> None:
+    """A run with no header that dies leaves its dots to the next. Runs side by side only exchange theirs."""
+    if sum(session.spare_dots for session in sessions) > 0:
+        for session in sessions:
+            if session.totals_line:
+                add_run_failure(session, session.totals_line, "stopped")
 
 
 def name_mended(sessions: Sessions) -> None:

@@ -15,7 +15,7 @@ MAX_ENTRIES = 50  # of a failure, that are searched for its operator
 
 _WORD = lazy.pattern(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+(?:\d+[a-z]?(?![a-z]))?|\d+")
 _SEPARATOR = lazy.pattern(r"::|\.py\b|\.")
-_API = lazy.pattern(r"\b(aclnn[A-Z][A-Za-z\d]*?)(?:GetWorkspaceSize)?(?![A-Za-z\d])")
+API = lazy.pattern(r"\b(aclnn[A-Z][A-Za-z\d]*?)(?:GetWorkspaceSize)?(?![A-Za-z\d])")
 _KERNEL = lazy.pattern(r"fault kernel_name=([^\s,]{1,300})")
 
 
@@ -36,7 +36,7 @@ def add_operator(test: Test, program: str) -> None:
 def subjects_in(entries: Iterable[Entry]) -> list[str]:
     """The APIs that they name, and then the operators of their kernels."""
     text = "\n".join(f"{entry.message} {entry.origin}" for entry in entries)
-    return list(dict.fromkeys([*_API.findall(text), *map(kernel_operator, _KERNEL.findall(text))]))
+    return list(dict.fromkeys([*API.findall(text), *map(kernel_operator, _KERNEL.findall(text))]))
 
 
 def is_named_after(test: Test, operator: str) -> bool:

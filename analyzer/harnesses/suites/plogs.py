@@ -5,7 +5,7 @@ from itertools import dropwhile, pairwise, takewhile
 
 from analyzer.harnesses.plogs import LOOK_AHEAD, LOOK_BACK, MAX_JOINED, Plogs, Process
 from analyzer.harnesses.suites.joining import Sessions
-from analyzer.harnesses.suites.operators import is_named_after, subjects_in
+from analyzer.harnesses.suites.operators import API, is_named_after, subjects_in
 from analyzer.knowledge.operators import same_operator
 from analyzer.records import lazy
 from analyzer.records.entries import Entry
@@ -20,7 +20,6 @@ _CODE = lazy.pattern(r"(?<![\w.])[1-5]\d{5}(?!\w|\.\d)")
 _CALL = lazy.pattern(r"OpName:\[(\w+)\]")
 _PROGRAM = lazy.pattern(r"\(\d+,([^)]*)\)")
 _PYTHON = ("python", "pytest", "pt_", "[pytest")
-_API = lazy.pattern(r"\baclnn[A-Z][A-Za-z\d]*")
 
 
 def add_plogs(sessions: Sessions, plogs: Plogs) -> list[Test]:
@@ -107,18 +106,18 @@ def _bursts(lines: list[Entry]) -> list[list[Entry]]:
 
 def _of_same_api(lines: list[Entry], failure: Failure) -> list[Entry]:
     """Tests follow one another within milliseconds. What ends in another API's or another code's error is another's."""
-    if not (own := next((api[0] for entry in failure.entries if (api := _API.search(entry.message))), None)):
+    if not (own := next((api[1] for entry in failure.entries if (api := API.search(entry.message))), None)):
         logged, raised = _codes(lines), _codes(failure.entries)
         return [] if logged and raised and logged.isdisjoint(raised) and _names_a_call(lines) else lines
 
     def may_be_own(line: Entry) -> bool:
-        return not (api := _API.search(line.text)) or same_operator(api[0], own)
+        return not (api := API.search(line.text)) or same_operator(api[1], own)
 
     return list(takewhile(may_be_own, dropwhile(lambda line: not may_be_own(line), reversed(lines))))[::-1]
 
 
 def _names_a_call(lines: list[Entry]) -> bool:
-    return any(_API.search(line.text) for line in lines)
+    return any(API.search(line.text) for line in lines)
 
 
 def _join_by_operator(tests: list[Test], lines: list[list[Entry]]) -> list[Entry]:

@@ -6,6 +6,7 @@ from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from heapq import merge
 from importlib import import_module
 from typing import Protocol, cast
 
@@ -60,6 +61,8 @@ class Session(Struct, eq=False):
     planned: int = 0  # where it was told to stop at a failure, and no test was deselected
     tests_by_file: dict[str, int] = {}  # where it ran to its end and names only its failed tests; "" for no file
     verdicts: dict[str, Status | None] = {}  # CTest's last on each program
+    spare_dots: int = 0  # in its progress, beyond the passes that it counts; negative if there are fewer
+    totals_line: Entry | None = None  # where it has spare dots
     iteration: int = 0  # of a program that was asked to repeat its tests
     is_excerpt: bool = False  # neither its start nor its end is there
     is_summary: bool = False  # it only lists verdicts, and shows no test running
@@ -103,13 +106,15 @@ class SessionReader:
     def __init__(self, log: LogText, file: str, parser: TextParser, depth: int = 0) -> None:
         self.file, self._parser, self._depth = file, parser, depth
         self.rest: list[Iterator[Span]] = []  # the text outside the sessions
+        self.deaths = 0  # tests that began and have no verdict
+        self.only_counted: set[Test] = set()  # those of them that are too many to be cases
         self._hold(log)
 
     def _hold(self, log: LogText) -> None:
         self.log, self.text = log, log.text
         self.floor = 0  # where the last session ended
         self._hits: dict[int, list[tuple[int, str]]] = {}
-        self._pairs: dict[re.Pattern[str], dict[int, re.Match[str] | None]] = {}
+        self._pairs: dict[tuple[re.Pattern[str], ...], dict[int, re.Match[str] | None]] = {}
         self._matches: dict[re.Pattern[str], list[re.Match[str]]] = {}
 
     def sessions(self) -> list[Session]:
@@ -134,6 +139,9 @@ class SessionReader:
         session.command = command_before(self.text, self.floor, session.start, first_sign)
         session.first_line = self.log.line(session.start)[0]
         self.floor, session.last_line = session.end, self.log.line(session.end - 1)[0]
+        if self.only_counted:
+            session.tests = [test for test in session.tests if test not in self.only_counted]
+            session.unnamed["failed"], self.only_counted = len(self.only_counted), set()
         if session.end == self.log.end:
             _drop_cut_name(session)
         session.pids = {int(pid) for each in _PIDS for pid in each.findall(self.text, session.start, session.end)}
@@ -188,13 +196,17 @@ class SessionReader:
         found = self._matches[pattern]
         return (found[at] for at in range(bisect_left(found, start, key=re.Match.start), len(found)))
 
-    def pairs(self, brackets: re.Pattern[str]) -> dict[int, re.Match[str] | None]:
+    def merged(self, patterns: Iterable[re.Pattern[str]], start: int) -> Iterator[re.Match[str]]:
+        """Patterns that each start with a literal are much faster than one alternation."""
+        return merge(*(self.matches(each, start) for each in patterns), key=re.Match.start)
+
+    def pairs(self, *brackets: re.Pattern[str]) -> dict[int, re.Match[str] | None]:
         """By the line of each header (the group `opens`), the line that closes it. None if it was cut off."""
         if brackets not in self._pairs:
             pairs: dict[int, re.Match[str] | None] = {}
             open_ones = []
-            for match in self.matches(brackets, 0):
-                if match["opens"]:
+            for match in self.merged(brackets, 0):
+                if match.lastgroup == "opens":
                     open_ones.append(self.log.line_start(match.start()))
                     pairs[open_ones[-1]] = None
                 elif open_ones:

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter, deque
+from collections.abc import Iterable
+from itertools import pairwise
 
 from analyzer.harnesses.suites.failures import add_death, add_failure, add_outlived, add_run_failure, check_totals
 from analyzer.harnesses.suites.sessions import Session, SessionReader, outside, with_ends
@@ -44,6 +46,7 @@ _VERDICT = lazy.pattern(rf"(?:\n|\.\.\. ){_WORD}|(?<=[^ \n])(ok)(?=\n)")
 _OUTER_VERDICT = lazy.pattern(rf"\n+{_WORD}")
 _REPORT = lazy.pattern(rf"\n(?:={{20,}} *\n)?{_HEAD}(?P<subtest> .*)?(?:(?:\n.*)?\n-{{20,}} *)?(?=\n)")
 _MARKS = lazy.pattern(r"\n([.EFsxu]+)(?=\n)")
+_LAST_MARKS = lazy.pattern(r"\n([.EFsxu]+)\n-{20,}\n\Z")
 _COUNT = lazy.pattern(r"([a-z][a-z ]{0,30})=(\d{1,12})")
 _OUTPUT = lazy.pattern(r"\nStd(?:out|err):(?=\n)")
 _FRAME = lazy.pattern(r'File "([^"\n]+\.py)", line \d+, in (\S+)')
@@ -81,11 +84,13 @@ class _Reading:
         self.reader, self.text = reader, reader.text
         start = reader.start_without_header(at)
         self.totals, nested = _totals(reader, start)
+        next_session = _next_session(reader, at, self.totals, nested) if self.totals else None
+        self.totals = None if next_session else self.totals
         self.ran = int(self.totals["ran"]) if self.totals else 0
         self.counts = Counter({word: int(n) for word, n in _COUNT.findall(self.totals[0] if self.totals else "")})
         self.failures = self.counts["failures"] + self.counts["errors"] + self.counts["unexpected successes"]
-        self.end = self.totals.end() if self.totals else _end_of_cut_off(reader, at)
-        self.reports_end = self.totals.start() if self.totals else self.end
+        self.reports_end = self.totals.start() if self.totals else next_session or _end_of_cut_off(reader, at)
+        self.end = self.totals.end() if self.totals else reader.log.line_end(self.reports_end - 1)
         self.reports = outside(nested, _REPORT.finditer(self.text, start, self.reports_end + 1))
         marks = self.ran + len(self.reports) - len({report.group("method", "owner") for report in self.reports})
         self.start = start if _TEST_LINE.match(self.text, at) else reader.start_without_header(at, marks)
@@ -189,6 +194,10 @@ class _Reading:
         counted["skipped"], counted["expected_failure"] = self.counts["skipped"], self.counts["expected failures"]
         failed = named["failed"] - self.fixtures + max(self.failures - shown, 0)
         counted["passed"] = self.ran - counted.total() - failed
+        if not (self.lines or self.failures):
+            dots = _LAST_MARKS.search(self.text, self.start, self.totals.start() + 1)
+            session.spare_dots = dots[1].count(".") - self.ran if dots else -self.ran
+            session.totals_line = last_line if session.spare_dots > 0 else None
         session.tests_by_file = {} if self.lines else {"": self.ran}
         session.unnamed = {status: count for status, count in (counted - named).items() if status}
 
@@ -216,8 +225,25 @@ def _totals(reader: SessionReader, start: int) -> tuple[re.Match[str] | None, li
         floor = nested[-1][1] if nested else start
         lines = _TEST_LINE.finditer(text, floor, totals.start())
         outer = next((line for line in lines if not _VERDICT.match(text, line.end() - len("..."))), None)
+        if outer and totals["result"] == "FAILED" and len(_runs(lines)) > int(totals["ran"]):
+            return totals, nested  # more tests ran meanwhile than it counts, so it ran beside the other
         nested.append((outer.end() if outer else floor, totals.end()))
     return None, nested
+
+
+def _runs(lines: Iterable[re.Match[str]]) -> list[re.Match[str]]:
+    """Those that count as a test that ran: no subtests and no fixtures."""
+    return [line for line in lines if not line[0].startswith("\n ") and line["method"] not in _FIXTURES]
+
+
+def _next_session(reader: SessionReader, start: int, totals: re.Match[str], nested: list[Stretch]) -> int | None:
+    """Where the session of these totals starts, if a test that never ended stands before all that they count."""
+    text, lines = reader.text, _runs(outside(nested, _TEST_LINE.finditer(reader.text, start, totals.start() + 1)))
+    ran = max(int(totals["ran"]), 1)
+    for following, line in pairwise(lines[::-1][ran - 1 :]):
+        if not _VERDICT.search(text, line.end() - len("..."), following.start() + 1):
+            return following.start()
+    return None
 
 
 def _end_of_cut_off(reader: SessionReader, at: int) -> int:

@@ -1,7 +1,7 @@
 """Where a pytest session starts and ends in a log, its sections, and the sessions that its tests ran."""
 
 import re
-from heapq import merge
+from functools import cache
 from itertools import pairwise
 
 from msgspec import Struct
@@ -30,10 +30,13 @@ _TITLES = (
 _STOP = (
     r"!+ (?P<stop>(?:[\w.]+\.)?(?:KeyboardInterrupt|Exit:|Interrupted:|stopping after |session-timeout).{0,1000}?) !+"
 )
+_SUGAR_HEADER = r"Test session starts \(platform"
+_SUGAR_TOTALS = r"Results \([\d.hms ]+\):(?:\n +(?:\d+ [a-z]+|- .*))*"
 
 OPENING = lazy.pattern(
     rf"(?<!=)(?:=+ test session starts\b|=+ (?:FAILURES|ERRORS|short test summary info) =|=+ {_COUNTS})"
-    rf"|(?<![\w,=] )(?<![^\s:\]]){_COUNTS}{_QUIET_END}$|(?<!!){_STOP}$"
+    rf"|(?:(?<![\w,=] )|(?<=\dZ )|(?<=[\d.]{{3}}\d ))"  # in a sentence it is no verdict, but after a time it is
+    rf"(?<![^\s:\]]){_COUNTS}{_QUIET_END}$|(?<!!){_STOP}$|{_SUGAR_HEADER}"
     rf"|(?<![^\s:\]])(?:(?:\[gw\d+\] {PROGRESS} {WORD}|FAILED|ERROR) {FILE}::|{FILE}::\S.* {WORD}\b"
     rf"|_{{3,}} (?:ERROR at \w+ of |ERROR collecting )?[\w./]*[Tt]est.* _{{3,}}$|(?:{FILE} )?[.FEsxXR]+ +\[ *\d+%\]$)"
 )
@@ -44,18 +47,28 @@ TEST_LINE = lazy.pattern(
     rf"|(?P<id>{_ID}(?:\[.{{0,2000}}\](?=(?: <- \S+)? {WORD}\b)|{_BALANCED}|\[.*?\])?)(?: <- \S+)?(?= |\n))"
 )
 HEADLINE = lazy.pattern(
-    r"\n_+ (?!_ )(?:ERROR (?:at (?P<when>setup|teardown|call) of|(?P<collecting>collecting)) )?"
-    r"(?:\[doctest\] )?(?P<title>.+) _+(?=\n)"
+    r"\n[_―]+ (?!_ )(?:ERROR (?:at (?P<when>setup|teardown|call) of|(?P<collecting>collecting)) )?"
+    r"(?:\[doctest\] )?(?P<title>.+) [_―]+(?=\n)"
 )
 
-_BRACKETS = lazy.pattern(rf"= (?:(?P<opens>test session starts\b)|{_COUNTS})")
+_BRACKETS = (
+    lazy.pattern(rf"= (?:(?P<opens>test session starts\b)|{_COUNTS})"),
+    lazy.pattern(rf"{_SUGAR_HEADER}(?P<opens>)"),
+    lazy.pattern(_SUGAR_TOTALS),
+)
 _STRUCTURE = lazy.pattern(
     rf"\n(?:=+ (?:(?P<title>{_TITLES}) =|(?P<totals>{_COUNTS}))|(?P<quiet>{_COUNTS}){_QUIET_END}(?=\n)"
     rf"|-+ (?P<captured>Captured) |{_STOP}(?=\n))"
 )
-_HEADER = lazy.pattern(r"= test session starts\b(?P<header>)")
+_FRAME = (
+    _STRUCTURE,
+    lazy.pattern(r"= test session starts\b(?P<header>)"),
+    lazy.pattern(rf"{_SUGAR_HEADER}(?P<header>)"),
+    lazy.pattern(rf"\n(?P<totals>{_SUGAR_TOTALS})"),
+)
 _STOP_LINE = lazy.pattern(rf"\n{_STOP}(?=\n)")
 _REPORTS_GO_ON = lazy.pattern(rf"\n+(?:_+ .+ _+\n|-+ Captured |=+ (?!ERRORS)(?:{_TITLES}) =)")
+_ANY_TOTALS = lazy.pattern(rf"\n(?:=+ )?{_COUNTS}")
 _RESULTS = lazy.pattern(r"(\d{1,12}) (?:failed|passed|skipped|xfailed|xpassed|error)")
 
 
@@ -67,6 +80,8 @@ class Layout(Struct):
     nested: list[Stretch] = []  # other pytest sessions, in what a test printed
     totals: re.Match[str] | None = None
     stop: re.Match[str] | None = None  # why it ended early
+    beside: list[re.Match[str]] = []  # the totals of other sessions that wrote to the console at the same time
+    is_overrun: bool = False  # a later session without a header went on in its progress
 
     def stretches(self, *titles: str) -> list[Stretch]:
         """In the order of the titles."""
@@ -79,13 +94,13 @@ class Layout(Struct):
 
 
 def lay_out(reader: SessionReader, at: int) -> Layout | None:
-    pairs = reader.pairs(_BRACKETS)
+    pairs = reader.pairs(*_BRACKETS)
     if at not in pairs and not OPENING.match(reader.text[at + 1 : reader.log.line_end(at)]):
         return None
     layout = Layout(at, has_header=at in pairs, sections=[("progress", at)])
     last = _read_structure(reader, layout, is_closed=pairs.get(at) is not None)
     if layout.totals:
-        layout.end = reader.log.line_end(layout.totals.start())
+        layout.end = reader.log.line_end(layout.totals.end() - 1)
         if stop := _STOP_LINE.match(reader.text, layout.end):  # `pytest.exit` says so after the totals
             layout.stop, layout.end = stop, stop.end()
     else:
@@ -101,24 +116,33 @@ def lay_out(reader: SessionReader, at: int) -> Layout | None:
 
 def _read_structure(reader: SessionReader, layout: Layout, is_closed: bool) -> int:
     """Up to the totals or the next session. Returns where the last one is."""
-    log, pairs = reader.log, reader.pairs(_BRACKETS)
+    log, pairs = reader.log, reader.pairs(*_BRACKETS)
     last, captured = layout.start, 0
     skip_until = log.line_end(layout.start) if layout.has_header else layout.start
-    for mark in merge(*(reader.matches(each, layout.start) for each in (_STRUCTURE, _HEADER)), key=re.Match.start):
+    shared_until = 0
+    is_shared = cache(lambda: _shows_progress(reader, layout.start, pairs.get(layout.start)))
+    for mark in reader.merged(_FRAME, layout.start):
         kind = mark.lastgroup
         if mark.start() < skip_until:
             continue
         if kind == "header":
             if not (inner := pairs.get(log.line_start(mark.start()))) or not (is_closed or captured):
                 break
-            skip_until = log.line_end(inner.start())
-            layout.nested.append((mark.start(), skip_until))
+            if not captured and is_shared() and _has_failed(inner, pairs[layout.start]):
+                shared_until = max(shared_until, inner.end())
+            else:
+                skip_until = log.line_end(inner.start())
+                layout.nested.append((mark.start(), skip_until))
+        elif kind == "totals" and mark.start() < shared_until:
+            layout.beside.append(mark)
+            layout.sections.append(("rest of the progress", mark.start()))
         elif kind == "quiet" and (
             is_closed or (captured and _REPORTS_GO_ON.match(reader.text, log.line_end(mark.start())))
         ):
             _drop_quiet_session(reader, layout, captured, mark)
         elif kind in ("totals", "quiet"):
             layout.totals = mark if kind == "totals" or not layout.has_header else None
+            layout.is_overrun = not layout.totals
             break
         elif kind == "title":
             layout.sections.append((mark["title"], mark.start()))
@@ -128,6 +152,17 @@ def _read_structure(reader: SessionReader, layout: Layout, is_closed: bool) -> i
             captured = mark.start()
         last = max(mark.start(), skip_until - 1)
     return last
+
+
+def _has_failed(*totals: re.Match[str] | None) -> bool:
+    return any(each and ("error" in each[0] or " failed" in each[0]) for each in totals)
+
+
+def _shows_progress(reader: SessionReader, start: int, totals: re.Match[str] | None) -> bool:
+    """Whether it reached 100% as well as each session within it. Then it captured its tests' output, so those
+    sessions ran beside it: under -s there is no percentage."""
+    text = reader.text[start : totals.end()] if totals else ""
+    return text.count("[100%]") >= len(_ANY_TOTALS.findall(text)) > 0
 
 
 def _drop_quiet_session(reader: SessionReader, layout: Layout, captured: int, totals: re.Match[str]) -> None:
@@ -143,7 +178,7 @@ def _drop_quiet_session(reader: SessionReader, layout: Layout, captured: int, to
 
 
 def _end_of_cut_off(reader: SessionReader, at: int) -> int:
-    headers = reader.pairs(_BRACKETS)
+    headers = reader.pairs(*_BRACKETS)
     while (opening := reader.next_opening(at)) and opening.harness == NAME and opening.at not in headers:
         if (mark := _STRUCTURE.match(reader.text, opening.at)) and mark.lastgroup in ("totals", "quiet"):
             break

@@ -141,7 +141,10 @@ class Results:
     def _counts(self) -> Counter[str]:
         if not (totals := self.layout.totals):
             return Counter(_MARKS[mark] for mark, _ in self.marks)
-        return Counter({word.removesuffix("s"): int(count) for count, word in _COUNT.findall(totals[0])})
+        counts: Counter[str] = Counter()
+        for line in (totals, *self.layout.beside):
+            counts.update({word.removesuffix("s"): int(count) for count, word in _COUNT.findall(line[0])})
+        return counts
 
     def _read_summary(self) -> None:
         """It replaces what the progress said: under -s, a test's own words can look like a verdict."""

@@ -24,6 +24,8 @@ _PLAN = lazy.pattern(
 _ROOT = lazy.pattern(r"\nrootdir: ([^,\n]+)")
 _LAST_FAILED = lazy.pattern(r"\nrun-last-failure: rerun previous (\d{1,12}) failures?(?! first|s)")
 _PERCENT = lazy.pattern(r"\[ *(\d+)%\](?:\n| [A-Z]{4})")  # not that of a build which a test runs
+_DOTS_AND_PERCENT = lazy.pattern(r"\n([.FEsxXR]+) +\[ *(\d+)%\]")
+_PLUGIN_FAILED = lazy.pattern(r"\nFAIL Required test coverage .*")  # pytest exits 1, and its totals are green
 _HEADER_SIZE = 20_000  # characters
 
 
@@ -68,7 +70,7 @@ def _read_header(results: Results, session: Session) -> int:
     session.program = root[1] if (root := _ROOT.search(header)) else None
     session.last_failed = int(count[1]) if (count := _LAST_FAILED.search(header)) else 0
     plans = results.find(_PLAN, start, end)
-    return int(plans[-1][plans[-1].lastindex or 0][:12]) if plans else 0
+    return int(plans[-1][plans[-1].lastindex or 0][:12]) if plans and not results.layout.beside else 0
 
 
 def _settle_statuses(results: Results) -> None:
@@ -142,17 +144,35 @@ def _check_run(results: Results, session: Session, planned: int) -> None:
         session.failures[0].entries = reader.entries(reader.log.lines(results.last_result, layout.end))
     elif not (layout.totals or results.mentions or has_died_in_a_test) and len(layout.sections) == 1:
         session.end = max(reader.log.line_end(results.last_result), session.start)  # the rest is not pytest's
+    elif not results.mentions:
+        session.spare_dots = _spare_dots(results)
+        session.totals_line = line if session.spare_dots > 0 else None
+        for verdict in results.find(_PLUGIN_FAILED, results.last_result, layout.end):
+            add_run_failure(session, reader.entry(reader.log.line(verdict.start())), "outside_tests")
 
 
 def _is_cut_short(results: Results, planned: int, done: int) -> bool:
     layout = results.layout
     if layout.stop:
-        is_asked_for = "stopping after" in layout.stop["stop"] or "during collection" in layout.stop["stop"]
+        is_asked_for = layout.stop["stop"].startswith(("stopping after", "Interrupted:", "xdist."))
         return not (is_asked_for and results.mentions)
     if results.mentions and (layout.totals or not layout.has_header or len(layout.sections) > 1):
         return False
     if not layout.totals and layout.has_header:
-        return not planned or done + max(_failures_counted(results) - len(results.mentions), 0) < planned
+        done += max(_failures_counted(results) - len(results.mentions), 0)
+        return not planned or layout.is_overrun or done < planned
     # A plugin may drop tests after they were counted, so the percentage is surer than the plan.
     percents = results.find(_PERCENT, *results.progress)
     return bool(percents) and percents[-1][1] != "100"
+
+
+def _spare_dots(results: Results) -> int:
+    totals = results.layout.totals
+    if not totals or results.layout.has_header or "subtest" in totals[0]:
+        return 0
+    dots = 0
+    for line in results.find(_DOTS_AND_PERCENT, *results.progress)[::-1]:
+        if dots and line[2] == "100":  # an earlier run, under -qq
+            break
+        dots += line[1].count(".")
+    return dots - results.counts["passed"]
