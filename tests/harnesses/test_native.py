@@ -71,6 +71,7 @@ def test_two_binaries_with_a_test_of_one_name(tmp_path, outputs):
     [
         ("gtest-crash.log", {"Crash.dies": "process_crash"}),
         ("gtest-set-up.log", {"NoDevice.*": "install_incomplete"}),
+        ("gtest-global.log gtest-global.xml", {"gtest-global.log": "out_of_memory"}),
         ("ctest-each.log", {name: PLANTED[name] for name in list(PLANTED)[:3]}),
         ("ctest-output.log", IN_CTEST),
         ("ctest-verbose.log", IN_CTEST),

@@ -88,17 +88,21 @@ def add_fallback(test: Test, library: Library) -> None:
     """A failure without a reason is told from others by the place that failed: its words are everyone's."""
     stated = None
     for failure in test.failures:
-        raised = [entry for entry in failure.entries if entry.kind == "exception"]
-        stated = stated or next(reversed(raised), None)
-        if raised and all(_gives_no_reason(entry, library) for entry in raised):
-            failure.declared = failure.declared or unexplained(raised[-1], function_of(test))
-            _look_in_output(failure, library)
+        stated = stated or next((entry for entry in reversed(failure.entries) if entry.kind == "exception"), None)
+        look_past_assertions(failure, function_of(test), library)
     if not test.fallback and (line := stated or test.status_line):
         declared = unexplained(line, function_of(test))
         if not stated:
             declared.summary = say("summary.no_reason", harness=test.harness)
             declared.missing = [say("suite.no_output")]
         test.fallback = Failure(test.name, declared=declared)
+
+
+def look_past_assertions(failure: Failure, place: str, library: Library) -> None:
+    raised = [entry for entry in failure.entries if entry.kind == "exception"]
+    if raised and all(_gives_no_reason(entry, library) for entry in raised):
+        failure.declared = failure.declared or unexplained(raised[-1], place)
+        _look_in_output(failure, library)
 
 
 def _gives_no_reason(entry: Entry, library: Library) -> bool:

@@ -11,7 +11,7 @@ from analyzer.harnesses.protocol import Inputs
 from analyzer.harnesses.registry import HARNESSES
 from analyzer.harnesses.suites import gtest
 from analyzer.harnesses.suites.chatter import Finder, without_chatter
-from analyzer.harnesses.suites.failures import add_fallback
+from analyzer.harnesses.suites.failures import add_fallback, look_past_assertions
 from analyzer.harnesses.suites.joining import (
     Sessions,
     drop_repeated_summaries,
@@ -74,6 +74,8 @@ def tests(inputs: Inputs) -> list[Test]:
     tell_programs_apart([session for _, session in sessions])
     for number, (file, session) in enumerate(sessions):
         file.run_failures += session.failures
+        for failure in session.failures if session.harness == gtest.NAME else ():  # of its global set-up or tear-down
+            look_past_assertions(failure, session.harness, inputs.library)
         own = range(session.first_line, session.last_line + 1)
         file.ending.cut_progress = [marks for marks in file.ending.cut_progress if marks.line not in own]
         if not session.is_excerpt:  # the job outlived whatever came before it

@@ -14,6 +14,7 @@ exec 2>&1
 for shard in 0 1; do GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=$shard ./planted >"$kept/gtest-shard$shard.log"; done
 LC_ALL=C bash -c './troubles --gtest_filter=Crash.*; exit' >"$kept/gtest-crash.log" 2>&1
 ./troubles --gtest_filter='NoDevice.*' --gtest_output="xml:$kept/gtest-set-up.xml" >"$kept/gtest-set-up.log"
+FULL=1 ./troubles --gtest_filter=Crash.before --gtest_output="xml:$kept/gtest-global.xml" >"$kept/gtest-global.log"
 cmake --build . --target math_op_api_ut >"$kept/build.log" 2>&1
 ctest -L each --output-on-failure >"$kept/ctest-each.log" 2>&1
 ctest -L programs >"$kept/ctest.log" 2>&1

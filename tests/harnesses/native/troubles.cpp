@@ -14,3 +14,8 @@ class NoDevice : public testing::Test {
   static void SetUpTestSuite() { FAIL() << "libascendcl.so: cannot open shared object file: No such file or directory"; }
 };
 TEST_F(NoDevice, never_runs) {}
+
+class Device : public testing::Environment {
+  void SetUp() override { ASSERT_FALSE(getenv("FULL")) << "NPU out of memory. Tried to allocate 72.00 MiB"; }
+};
+auto* const device = testing::AddGlobalTestEnvironment(new Device);
