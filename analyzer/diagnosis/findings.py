@@ -4,6 +4,7 @@ import hashlib
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from analyzer.diagnosis.bare import bare_finding
 from analyzer.diagnosis.blame import USUAL, Blame, assign_blame
 from analyzer.diagnosis.circumstances import Circumstances
 from analyzer.diagnosis.evidence import evidence_of
@@ -45,14 +46,14 @@ class FindingWriter:
         wordings = explain(at, blame)
         own = wordings.pop(self._lang)
         codes = diagnosis.facts.pop("codes", "").split()
-        return Finding(
+        is_decided = blame.operator_at_fault is not None
+        ranking = _ranking(diagnosis.cause, blame.categories, is_decided, *diagnosis.probabilities.items())
+        return bare_finding(
             cause=diagnosis.cause,
             category=blame.categories[0],
             operator_at_fault=blame.operator_at_fault,
             confidence=round(diagnosis.probabilities.get(diagnosis.cause, 0.0), 3),
-            ranking=_ranking(
-                diagnosis.cause, blame.categories, blame.operator_at_fault is not None, *diagnosis.probabilities.items()
-            ),
+            ranking=list(ranking),
             modes=diagnosis.modes,
             api=api,
             codes=codes,

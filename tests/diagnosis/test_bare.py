@@ -1,11 +1,13 @@
-"""`bare_case` goes round pydantic, so a new field or a new pydantic must not make its cases differ."""
+"""Cases and findings go round pydantic, so a new field or a new pydantic must not make them differ."""
 
 from pathlib import Path
 
 from analyzer import analyze
 from analyzer.diagnosis.bare import bare_case
 from analyzer.records import tests
-from analyzer.records.report import Case
+from analyzer.records.report import Case, Finding
+
+NIGHT = Path(__file__).parents[2] / "samples" / "nightly"
 
 
 def test_a_bare_case_is_what_validation_would_give():
@@ -21,5 +23,12 @@ def test_bare_cases_share_nothing_that_can_change():
 
 
 def test_the_cases_of_a_report_are_what_validation_would_give():
-    for case in analyze(Path(__file__).parents[2] / "samples" / "nightly").cases:
+    for case in analyze(NIGHT).cases:
         assert Case.model_validate(vars(case), strict=True) == case
+        assert [Finding.model_validate(vars(finding), strict=True) for finding in case.findings] == case.findings
+
+
+def test_findings_share_no_list_or_dict():
+    findings = [each for case in analyze(NIGHT).cases for each in case.findings if not each.caused_by]
+    own = [id(value) for each in findings for value in vars(each).values() if isinstance(value, list | dict)]
+    assert len(set(own)) == len(own) > 0
