@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 import rtoml
 from msgspec import Struct
 
+from analyzer.classifier.spelling import with_suggestion
 from analyzer.ranking.diagnosis import NAMES
 from analyzer.records import lazy
 from analyzer.records.entries import Entry
@@ -86,7 +87,10 @@ class Meanings:
         if not (meaning := self._known.get(key)):
             if len(self._known) >= REMEMBERED:
                 self._known.clear()
-            meaning = self._known[key] = Meaning(*key, self.library.matches(key[0]), self._read)
+            message = key[0]
+            is_missing = "no attribute '" in message or "import name '" in message
+            matches = self.library.matches(with_suggestion(message) if is_missing else message)
+            meaning = self._known[key] = Meaning(*key, matches, self._read)
         return meaning
 
 
