@@ -13,7 +13,8 @@ from ahocorasick_rs import AhoCorasick, Implementation
 from analyzer.records.paths import PATTERNS
 
 Failed = Literal["job_failed", "test_failed", "not_started", "not_built", "step_failed"]
-Says = Literal[Failed, "optional", "job_passed", "finished", "working", "recovering", "done", "stopping", "orphaned"]
+Well = Literal["job_passed", "finished", "passed", "working", "recovering", "done"]
+Says = Literal[Failed, Well, "optional", "stopping", "orphaned"]
 FAILED: tuple[Says, ...] = get_args(Failed)
 MAX_LENGTH = 600  # a longer line is cut
 

@@ -8,6 +8,7 @@ from math import inf
 from msgspec import Struct
 
 from analyzer.knowledge.operators import activity_of
+from analyzer.logs.closing import read_closing
 from analyzer.ranking.diagnosis import ended_a_program, innermost
 from analyzer.ranking.features import Clue
 from analyzer.ranking.meanings import Meaning, Meanings
@@ -20,8 +21,13 @@ from analyzer.signatures.schema import EXPLAINING_ROLES, Signature
 COMPARED = 100  # unknown messages of one level that are compared at once
 OF_A_SIGNATURE = 3  # lines; any more say the same
 OLD_SECONDS = 120
+LAST_WORDS = 6  # entries in which a verdict is looked for
 
 _ADDRESS_OR_ID = lazy.pattern(r"0x[0-9a-f]{5,}|[iI]d=\d+")
+_FAILED_STEP = lazy.pattern(
+    r"(?i)^(?:\[[^\]]*\]:? ?)*(?:fail(?:ed)?|unable) to "
+    r"|\w +(?:fail(?:ed)?|error)(?:[.!: ]*$|!|[.,:] *(?:ret|err|status|-?[1-9]))"
+)
 _TO_THE_END = ((2, "at the end"), (5, "near the end"), (100, "lines follow"), (inf, "many lines follow"))
 
 
@@ -95,7 +101,19 @@ def described(own: list[Candidate], failure: Failure) -> list[Candidate]:
         entry = each.entry
         each.traits = (*_own_traits(each), *_place(entry, previous, errors, last, old))
         previous = entry
+    if own and not errors:
+        _add_outcome(own, failure.entries)
     return own
+
+
+def _add_outcome(own: list[Candidate], entries: list[Entry]) -> None:
+    """Where no line has a level, only wording and a last verdict tell a failure from a report of figures."""
+    passed = max((entry.line for entry in entries[-LAST_WORDS:] if read_closing(entry.message, ("passed",))), default=0)
+    for each in own:
+        if _FAILED_STEP.search(each.entry.message, 0, 400):
+            each.traits += ("reports a failed step",)
+        if each.entry.line <= passed:
+            each.traits += ("a pass follows",)
 
 
 def from_elsewhere(failure: Failure, meanings: Meanings) -> list[Candidate]:

@@ -22,7 +22,6 @@ _REASONS = (*EXPLAINING, "telling", "foreign")
 _AT = {label: index for index, label in enumerate(LABELS)}
 _UNKNOWN, _NONE, _WRAPPER = _AT["unknown"], _AT["none"], _AT["wrapper"]
 _ARGUMENTS = sorted(ARGUMENT_CAUSES)
-_KINDS = ("exception", "cann", "plog", "no level")
 
 
 class Clue(Struct, frozen=True):
@@ -199,7 +198,7 @@ def _of_cause(clue: Clue, cause: Cause) -> Iterator[Feature]:
     yield cause, 1.0
     yield f"{cause}, {_standing(clue)}", 1.0
     for trait in clue.traits:
-        if cause == "unknown" or trait in _KINDS or trait.startswith(("raised in", "is from")):
+        if cause == "unknown" or trait.startswith(("raised in", "is from")):
             yield f"{cause}, {trait}", 1.0
     if cause == "unknown":
         yield f"{standing}: unknown", 1.0

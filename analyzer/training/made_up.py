@@ -25,6 +25,7 @@ TURNS = 4  # failures for each signature
 SETUPS = 12
 MESSAGES = 1500
 REMARKS = 700
+ENDINGS = 400
 
 _ALARM = re.compile(r"(?i)error|exception|E[0-9A-Z]\d{4}")
 _RAISED = re.compile(r"\w+Error: ")
@@ -40,7 +41,7 @@ def made_up_sources(library: Library) -> list[Source]:
     examples = read_examples()
     for failure, label in composed_failures(library, examples):
         composed.add_failure(failure, label, teaches_words=label.cause == library.signatures[label.file].cause)
-    for compose in (composed_setups, composed_messages, composed_remarks):
+    for compose in (composed_setups, composed_messages, composed_remarks, composed_endings):
         for failure, label in compose(library, examples):
             composed.add_failure(failure, label, teaches_words=False)
     return [written.source, composed.source]
@@ -162,6 +163,31 @@ def composed_remarks(library: Library, examples: list[Example]) -> Iterator[tupl
                 entries += _entries(6, "step 6") + _entries(12, f"RuntimeError: {chance.choice(silent)}")
         label = {"file": remark.message, "cause": cause, "root_lines": [] if cause == "none" else [root]}
         yield Failure(entries=entries), Label.model_validate(label)
+
+
+def composed_endings(library: Library, examples: list[Example]) -> Iterator[tuple[Failure, Label]]:
+    """Lines with no level, and what follows: clean-up undoes nothing, and a check's verdict says what they meant."""
+    chance, table = random.Random(0), read_table("surroundings")
+    plain = [each for each in examples if not _ALARM.search(each.message)]
+    steps = [each for each in plain if each.label in ("wrapper", "unknown") and "fail" in each.message.lower()]
+    remarks = [each for each in plain if each.label in KNOWN_CAUSES and "fail" not in each.message.lower()]
+    for step in chance.sample(steps, min(ENDINGS, len(steps))):
+        lines = [step.message, *chance.sample(table["clean_ups"], chance.choice([0, 0, 1, 3]))]
+        yield _unlevelled(lines), Label(file=step.message, cause="unknown", root_lines=[1])
+    figures = [each for each in examples if each.label == "precision_mismatch" and not _RAISED.match(each.message)]
+    for reason in chance.sample(figures, min(ENDINGS // 4, len(figures))):
+        entries = _entries(1, reason.message) + _entries(2, chance.choice(table["verdicts"]), "error")
+        yield Failure(entries=entries), Label(file=reason.message, cause="precision_mismatch", root_lines=[1])
+    for remark in chance.sample(remarks, min(ENDINGS // 2, len(remarks))):
+        if remark.label not in ("precision_mismatch", "nondeterminism"):  # the pass may be another case's
+            yield (
+                _unlevelled([remark.message, chance.choice(table["passes"])]),
+                Label(file=remark.message, cause="none"),
+            )
+
+
+def _unlevelled(lines: list[str]) -> Failure:
+    return Failure(entries=[entry for number, line in enumerate(lines, 1) for entry in _entries(number, line)])
 
 
 def _silent_wrappers(library: Library) -> list[str]:
