@@ -30,7 +30,7 @@ _LAYOUT = lazy.pattern(
     r"|(?P<section>_{3,} .* _{3,}$)"
     r"|(?P<warning>(?:\S+:\d+: )?\w*[Ww]arning ?[:!]|(?:\S+: )?note: )"
     r"|(?P<exception>[\w.]+(?:Error|Exception|Interrupt|Failed|Unsupported)(?:\(\w+\))?(?::|$)|Exception:)"
-    r"|(?P<code>[│╭╰]|[\^~ ]*$|frame #\d|#[1-9]\d* +0x|\[bt\] |(?:-+> ?)?\d+ {2,}\S|\d+ \|"
+    r"|(?P<code>[│╭╰]|[\^~ ]*$|frame #\d|#[1-9]\d* +0x|\[bt\] |(?:-+> ?)?\d+ {2,}(?!.*  FAIL)\S|\d+ \|"
     r"|Message: ['\"]|Arguments: \("  # the record that Python's logging could not write
     r"|>?\s*(?:raise \w|def \w+\(|except[ :]|return |#[ !](?!(?:FAIL|ERROR|XPASS): +[1-9])"
     r"|(?:el)?if .*:$|(?:warnings|logger|logging|self|torch\.testing)\.[\w.]+\(|print\("

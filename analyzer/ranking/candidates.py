@@ -23,7 +23,7 @@ OF_A_SIGNATURE = 3  # lines; any more say the same
 OLD_SECONDS = 120
 LAST_WORDS = 6  # entries in which a verdict is looked for
 
-_ADDRESS_OR_ID = lazy.pattern(r"0x[0-9a-f]{5,}|[iI]d=\d+")
+_ADDRESS, _ID = lazy.pattern(r"0x[0-9a-f]{5,}"), lazy.pattern(r"d=(?<=[iI]d=)\d+")  # faster than as one
 _FAILED_STEP = lazy.pattern(
     r"(?i)^(?:\[[^\]]*\]:? ?)*(?:fail(?:ed)?|unable) to "
     r"|\w +(?:fail(?:ed)?|error)(?:[.!: ]*$|!|[.,:] *(?:ret|err|status|-?[1-9]))"
@@ -69,7 +69,7 @@ class Selection:
 
 
 def _without_ids(message: str) -> str:
-    return _ADDRESS_OR_ID.sub("", message) if "0x" in message or "d=" in message else message
+    return _ID.sub("", _ADDRESS.sub("", message)) if "0x" in message or "d=" in message else message
 
 
 def clue_of(candidate: Candidate) -> Clue:

@@ -62,3 +62,39 @@ def test_a_checker_that_finds_no_output_is_not_the_root(findings):
     missing = "FileNotFoundError: [Errno 2] No such file or directory: 'out/z.bin'"
     first = findings(crash, TRACEBACK.format("verify.py"), missing)[0]
     assert (first.cause, first.root.line) == ("process_crash", 1)
+
+
+@pytest.mark.parametrize(
+    ("lines", "root"),
+    [
+        (["running add", "RESULT: ERROR"], 2),
+        (["id  shape  result", "1   [64,64]   PASS", "2   [64,4097]   FAIL"], 3),
+        (["Signal 11 pid 77", "aaaad1d30000-aaaad1db2000 /var/aicpu_scheduler"], 1),
+        (
+            [
+                "[2026-01-02-03:04:05.100200] system exception code [0xB4060001]: ModuleName [TS], ExceptionReason [TS_EXCEPTION]"
+            ],
+            1,
+        ),  # noqa: E501
+        (["CMake Error at CMakeLists.txt:9 (add_subdirectory):", "", "gmake: Makefile: No such file or directory"], 1),
+    ],
+)
+def test_a_failure_that_looks_like_a_prefix_or_a_listing(findings, lines, root):
+    assert findings(*lines)[0].root.line == root
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "log_level: ERROR",
+        "41      status = FAIL",
+        "2026-01-02 03:04:05.100[ERROR] slogd_main.c:87: slogd process quit, signal=15.",
+    ],
+)
+def test_its_harmless_likeness(findings, line):
+    assert findings("starting", line) == []
+
+
+def test_a_test_program_that_aborts_under_ninja_did_not_fail_to_compile(findings):
+    lines = ["FAILED: CMakeFiles/math_op_api_ut", "Subprocess aborted", "ninja: build stopped: subcommand failed."]
+    assert [finding.cause for finding in findings(*lines)] == ["process_crash"]
