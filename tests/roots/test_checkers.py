@@ -70,12 +70,7 @@ def test_a_checker_that_finds_no_output_is_not_the_root(findings):
         (["running add", "RESULT: ERROR"], 2),
         (["id  shape  result", "1   [64,64]   PASS", "2   [64,4097]   FAIL"], 3),
         (["Signal 11 pid 77", "aaaad1d30000-aaaad1db2000 /var/aicpu_scheduler"], 1),
-        (
-            [
-                "[2026-01-02-03:04:05.100200] system exception code [0xB4060001]: ModuleName [TS], ExceptionReason [TS_EXCEPTION]"
-            ],
-            1,
-        ),  # noqa: E501
+        (["[2026-01-02-03:04:05.1] system exception code [0xB4]: ModuleName [TS], ExceptionReason [TS_EXCEPTION]"], 1),
         (["CMake Error at CMakeLists.txt:9 (add_subdirectory):", "", "gmake: Makefile: No such file or directory"], 1),
     ],
 )
