@@ -2,8 +2,8 @@
 
 import hashlib
 
-from analyzer.harnesses.reading import ReadFiles
 from analyzer.knowledge.versions import commits_in, compatibility_notes, versions_in
+from analyzer.logs.file import ReadFiles
 from analyzer.records.report import Run
 from analyzer.records.tests import Test
 

@@ -9,11 +9,11 @@ from analyzer.harnesses.copies import read_without_copies
 from analyzer.harnesses.parallel import read_all
 from analyzer.harnesses.plogs import Plogs
 from analyzer.harnesses.protocol import Inputs
-from analyzer.harnesses.reading import ReadFiles, read_stream
+from analyzer.harnesses.reading import read_stream
 from analyzer.harnesses.registry import HARNESSES
 from analyzer.knowledge.versions import VERSION_MARKERS
 from analyzer.logs.closing import FAILED, anchors_of
-from analyzer.logs.file import InputFile
+from analyzer.logs.file import InputFile, ReadFiles
 from analyzer.logs.markers import TRACEBACK_MARKERS, Markers
 from analyzer.logs.quoted import quotation_markers
 from analyzer.logs.text import TextParser

@@ -6,9 +6,9 @@ from typing import cast
 
 from analyzer.harnesses.parallel import Advance, read_all
 from analyzer.harnesses.protocol import Copier
-from analyzer.harnesses.reading import ReadFiles, read_files
+from analyzer.harnesses.reading import read_files
 from analyzer.harnesses.registry import HARNESSES
-from analyzer.logs.file import InputFile
+from analyzer.logs.file import InputFile, ReadFiles
 from analyzer.logs.text import TextParser
 from analyzer.sources.unpacking import ends_of
 from analyzer.sources.walking import File

@@ -7,9 +7,10 @@ from functools import partial
 from itertools import compress, groupby, pairwise
 from pathlib import Path
 
-from analyzer.harnesses.reading import ReadFiles, may_hold_tests, read_files
+from analyzer.harnesses.reading import may_hold_tests, read_files
 from analyzer.harnesses.registry import HARNESSES
 from analyzer.logs.ending import WINDOW
+from analyzer.logs.file import ReadFiles
 from analyzer.logs.markers import FOLLOWING_LINES, MarkedLines, Markers
 from analyzer.logs.spans import FilteredBlock, Span, filtered
 from analyzer.logs.text import TextParser

@@ -8,12 +8,11 @@ from functools import cache
 from itertools import chain
 
 from ahocorasick_rs import BytesAhoCorasick
-from msgspec import Struct
 
 from analyzer.harnesses.protocol import LOOK_BACK
 from analyzer.harnesses.registry import HARNESSES
 from analyzer.logs.ending import Tail
-from analyzer.logs.file import InputFile
+from analyzer.logs.file import InputFile, ReadFiles
 from analyzer.logs.log import Elsewhere, spans_of
 from analyzer.logs.spans import Span
 from analyzer.logs.text import TextParser
@@ -24,14 +23,6 @@ from analyzer.sources.reading import UnreadableError
 from analyzer.sources.stream import Stream
 from analyzer.sources.unpacking import streams
 from analyzer.sources.walking import File
-
-
-class ReadFiles(Struct):
-    files: list[InputFile] = []
-    binaries: list[str] = []
-    size: int = 0  # of what one call read, as it is stored
-    copies: list[File] = []  # of other files, and so not read
-    openings: dict[str, bytes] = {}  # of the files that were glanced at
 
 
 def read_files(
