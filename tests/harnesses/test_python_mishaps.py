@@ -239,6 +239,14 @@ def test_sessions_that_write_to_one_console(tmp_path, command):
     assert not causes(side_by_side(tmp_path / "green", command, "pass"))
 
 
+@pytest.mark.parametrize("options", ["", "-v"])
+def test_a_session_that_pytester_runs_is_not_one_beside_it(tmp_path, options):
+    body = "pytester.makepyfile('def test_bad(): 1 / 0'); pytester.runpytest().assert_outcomes(failed=1)"
+    command = f"{PYTEST} -p pytester --capture=tee-sys {options}"
+    report = run(tmp_path, command, test_a=f"def test_a(): pass\ndef test_b(pytester): {body}")
+    assert counts(report) == {"passed": 2}
+
+
 def test_stepwise_stops_as_asked(tmp_path):
     report = run(tmp_path, f"unset PYTEST_ADDOPTS; {PYTEST} --sw", "pass", OOM, "pass")
     assert causes(report) == {"test_a.py::test_1": MEMORY}

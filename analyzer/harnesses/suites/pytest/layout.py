@@ -69,6 +69,7 @@ _FRAME = (
 _STOP_LINE = lazy.pattern(rf"\n{_STOP}(?=\n)")
 _REPORTS_GO_ON = lazy.pattern(rf"\n+(?:_+ .+ _+\n|-+ Captured |=+ (?!ERRORS)(?:{_TITLES}) =)")
 _ANY_TOTALS = lazy.pattern(rf"\n(?:=+ )?{_COUNTS}")
+_ROOT_IN_TMP = lazy.pattern(r"(?:\n(?!rootdir: ).*){0,10}\nrootdir: .*?(?P<base>pytest-of-[^/\s]+/pytest-\d+)/")
 _RESULTS = lazy.pattern(r"(\d{1,12}) (?:failed|passed|skipped|xfailed|xpassed|error)")
 
 
@@ -128,7 +129,8 @@ def _read_structure(reader: SessionReader, layout: Layout, is_closed: bool) -> i
         if kind == "header":
             if not (inner := pairs.get(log.line_start(mark.start()))) or not (is_closed or captured):
                 break
-            if not captured and is_shared() and _has_failed(inner, pairs[layout.start]):
+            is_beside = not captured and is_shared() and not _is_in_tmp_path(reader, mark.start(), layout.start)
+            if is_beside and _has_failed(inner, pairs[layout.start]):
                 shared_until = max(shared_until, inner.end())
             else:
                 skip_until = log.line_end(inner.start())
@@ -152,6 +154,12 @@ def _read_structure(reader: SessionReader, layout: Layout, is_closed: bool) -> i
             captured = mark.start()
         last = max(mark.start(), skip_until - 1)
     return last
+
+
+def _is_in_tmp_path(reader: SessionReader, inner: int, outer: int) -> bool:
+    """Then a test started it, as pytester does. --capture=tee-sys shows such a session amid the percentages."""
+    own, outers = (_ROOT_IN_TMP.match(reader.text, reader.log.line_end(start + 1)) for start in (inner, outer))
+    return bool(own and not (outers and outers["base"] == own["base"]))
 
 
 def _has_failed(*totals: re.Match[str] | None) -> bool:
