@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from analyzer.records.report import Report
 
 __all__ = ["Report", "TriageError", "analyze"]
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 
 _HOMES = {"analyze": "api", "Report": "records.report", "TriageError": "records.errors"}
 
