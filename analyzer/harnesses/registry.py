@@ -38,7 +38,7 @@ SUITES = {
         *("Ran 1 test in ", " tests in ", ") ..."),
         *("ERROR: test", "FAIL: test", "s]: test", "ERROR: setUp", "ERROR: tearDown"),
     ),
-    "gtest": ("[==========] ", "[ RUN      ] ", "[       OK ] ", "[  FAILED  ] "),
+    "gtest": ("[==========] ", "[ RUN      ] ", "[       OK ] ", "[  FAILED  ] ", "Running main() from "),
     "ctest": ("Test project /", "  Start ", " Test #", " Test  ", "% tests passed", "The following tests FAILED"),
 }
 _SUITE_MARKERS = tuple(marker.encode() for markers in SUITES.values() for marker in markers)

@@ -89,6 +89,26 @@ def test_programs_that_die_and_ctest_around_them(tmp_path, outputs, names, expec
     assert causes(report_of(tmp_path, outputs, *names.split())) == expected
 
 
+@pytest.mark.parametrize(
+    ("binaries", "deaths"),
+    [
+        ("brief-exit", 1),
+        ("brief-exit brief-green", 1),
+        ("brief-green brief-exit", 1),
+        ("brief-exit shard0", 1),
+        ("list brief-exit brief-green", 1),
+        ("brief-green brief-green", 0),
+        ("list", 0),
+        ("list brief-green", 0),
+        ("crash", 0),
+    ],
+)
+def test_a_binary_that_leaves_only_its_banner_has_died(tmp_path, outputs, binaries, deaths):
+    report = report_on(tmp_path, "".join(outputs[f"gtest-{name}.log"] for name in binaries.split()))
+    summaries = [finding.summary for case in report.cases for finding in case.findings]
+    assert sum("ended before all its tests" in str(summary) for summary in summaries) == deaths
+
+
 def test_the_operator_repositories_rerun_a_test_through_their_script(tmp_path, outputs):
     commands = {case.name: case.reproduce for case in report_of(tmp_path, outputs, "build.log").cases}
     assert commands["AddTiling.key"] == "bash build.sh -u --opapi --gtest_filter=AddTiling.key"

@@ -26,8 +26,14 @@ MAX_ASSERTIONS = 20  # of one test, with different words
 _STATUSES: dict[str, Status] = {"OK": "passed", "FAILED": "failed", "SKIPPED": "skipped", "DISABLED": "skipped"}
 _TEST = r"[^\s.,:]{1,500}\.[^\s,]{1,500}"
 _RAN = r"(?P<ran>\d{1,12}) tests? from \d+ test (?:suite|case)s? ran\."
+_MAIN = r"Running main\(\) from \S{0,500}g(?:test|mock)_main\.cc"
 
-OPENING = lazy.pattern(rf"\[={{10}}\] (?:Running \d|\d+ tests? from)|\[(?: RUN {{6}}| {{7}}OK |  FAILED  )\] {_TEST}")
+OPENING = lazy.pattern(
+    rf"\[={{10}}\] (?:Running \d|\d+ tests? from)|\[(?: RUN {{6}}| {{7}}OK |  FAILED  )\] {_TEST}|{_MAIN}"
+)
+_BANNER = lazy.pattern(rf"(?P<opens>{_MAIN})")
+_TOTALS = lazy.pattern(rf"\[={{10}}\] {_RAN}")
+_LIST_OR_HELP = lazy.pattern(r"\n[\w/]{1,500}\.(?:  # TypeParam.*)?\n  \w|This program contains tests written using")
 _BRACKETS = lazy.pattern(rf"\[={{10}}\] (?:(?P<opens>Running \d)|{_RAN})")
 _MARK = lazy.pattern(
     rf"\[(?: RUN {{6}}\] (?P<silent>{_TEST})\n\[ {{7}}OK \] (?P=silent)(?!\S)"  # most tests, in one step
@@ -90,6 +96,8 @@ def _binary_in_plog(test: Test) -> str | None:
 
 def read_session(reader: SessionReader, at: int) -> Session | None:
     text, log = reader.text, reader.log
+    if at in (banners := reader.pairs(_BANNER, _TOTALS)):
+        return None if banners[at] else _silent_session(reader, at)
     pairs = reader.pairs(_BRACKETS)
     is_brief = at not in pairs and "[ RUN " not in log.line(at)[1]
     session = Session(NAME, reader.start_without_header(at) if is_brief else at)
@@ -120,6 +128,18 @@ def read_session(reader: SessionReader, at: int) -> Session | None:
     session.is_excerpt = not (totals or at in pairs)
     session.is_summary = is_brief and not any(text.find(sign, session.start, session.end) >= 0 for sign in _RUNNING)
     reading.finish(reader.entry(log.line(totals.start() if totals else session.end - 1)), totals is not None)
+    return session
+
+
+def _silent_session(reader: SessionReader, at: int) -> Session | None:
+    """Under --gtest_brief, a binary that dies before a test has failed leaves only the banner of its main()."""
+    start = reader.log.line_end(at)
+    end = reader.end_of_cut_off(start)
+    if _LIST_OR_HELP.search(reader.text, start, end) or _MARK.search(reader.text, start, reader.log.line_end(end)):
+        return None
+    session = Session(NAME, at, end)
+    entries = reader.entries(reader.log.lines_from(start, end))
+    add_run_failure(session, reader.entry(reader.log.line(end - 1)), "stopped", entries)
     return session
 
 

@@ -13,6 +13,9 @@ exec 2>&1
 ./planted --gtest_color=yes --gtest_print_time=0 --gtest_shuffle --gtest_random_seed=1 >"$kept/gtest-colour.log"
 for shard in 0 1; do GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=$shard ./planted >"$kept/gtest-shard$shard.log"; done
 LC_ALL=C bash -c './troubles --gtest_filter=Crash.*; exit' >"$kept/gtest-crash.log" 2>&1
+./troubles --gtest_filter='Crash.before:Quit.*' --gtest_brief=1 >"$kept/gtest-brief-exit.log"
+./troubles --gtest_filter=Crash.before --gtest_brief=1 >"$kept/gtest-brief-green.log"
+./planted --gtest_list_tests >"$kept/gtest-list.log"
 ./troubles --gtest_filter='NoDevice.*' --gtest_output="xml:$kept/gtest-set-up.xml" >"$kept/gtest-set-up.log"
 FULL=1 ./troubles --gtest_filter=Crash.before --gtest_output="xml:$kept/gtest-global.xml" >"$kept/gtest-global.log"
 cmake --build . --target math_op_api_ut >"$kept/build.log" 2>&1

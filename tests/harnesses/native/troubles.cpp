@@ -19,3 +19,5 @@ class Device : public testing::Environment {
   void SetUp() override { ASSERT_FALSE(getenv("FULL")) << "NPU out of memory. Tried to allocate 72.00 MiB"; }
 };
 auto* const device = testing::AddGlobalTestEnvironment(new Device);
+
+TEST(Quit, exits) { exit(3); }
