@@ -119,13 +119,13 @@ class Tail:
                     return
 
     def _backwards(self, count: int) -> Iterator[tuple[int, str]]:
-        """The last lines that are not empty, with their numbers."""
+        """The last lines that are not blank, with their numbers."""
         for first, text in reversed(self._spans):
             number, end = first + count_lines(text), len(text)
             while end > 0:
                 start, number = text.rfind(b"\n", 0, end), number - 1
-                if end - start > 1:
-                    yield number, text[max(start + 1, end - MAX_TEXT) : end].decode("utf-8", "replace")
+                if line := text[max(start + 1, end - MAX_TEXT) : end].decode("utf-8", "replace").rstrip():
+                    yield number, line
                     if not (count := count - 1):
                         return
                 end = start

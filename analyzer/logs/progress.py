@@ -17,6 +17,9 @@ _ANNOUNCED = lazy.pattern(
     r"(?=.*(?:run|start|\+ |执行|运行|开始)).*(?:test|\b[us]t\b|用例|测试)"
 )
 _NO_TOTALS = "-qq"  # such a run may end well on its marks
+_ELLIPSES = ("...", "......")  # also where a person left lines out, and the end of a YAML document
+# What other programs print above their own dots. A suite that dies in its first line has no dots above it.
+_OTHER_DOTS = lazy.pattern(r"(?i)download|upload|wait|extract|unpack|下载|上传|等待|解压|\A\.+\Z")
 
 
 def broken_off(text: bytes) -> Iterator[int]:
@@ -28,10 +31,16 @@ def broken_off(text: bytes) -> Iterator[int]:
 
 
 def last_marks(last: str, above: Iterable[str]) -> str | None:
-    """Other programs print dots while they wait, so these must show a failure, or follow an announcement of tests."""
+    """A log that ends on marks was cut short, unless something else explains them."""
     start = last.rstrip(".FEsx")
     if start == last or start[-1:].isalnum() or not _ONLY_MARKS.fullmatch(marks := without_prefixes(last)):
         return None
     before = "\n".join(above)  # the nearest line first
-    is_announced = not before or (_ANNOUNCED.search(before) and _NO_TOTALS not in before)
-    return marks if is_announced or "F" in marks or "E" in marks else None
+    if "F" in marks or "E" in marks:
+        return marks
+    if _NO_TOTALS in before:
+        return None
+    if not before or _ANNOUNCED.search(before):
+        return marks
+    nearest = without_prefixes(before.partition("\n")[0]).strip()
+    return None if marks in _ELLIPSES or _OTHER_DOTS.search(nearest) else marks

@@ -70,6 +70,9 @@ def test_other_tests_or_other_settings_mend_nothing(tmp_path, script):
     "script",
     [
         "exec pytest -q",
+        "echo 'setting up'; exec pytest -q",
+        "echo 'Successfully installed numpy-1.26.4'; exec python3 -m unittest",
+        "echo 'Downloading the wheel'; echo '环境就绪'; exec pytest -q",
         "printf 'bringing up nodes...\\n\\n.'; echo Done",
         "set -x; pytest -q; pytest -q test_a.py::A::test_a",
         "echo 'Running the tests'; exec python3 -m unittest",

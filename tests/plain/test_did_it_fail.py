@@ -47,6 +47,7 @@ RED = {
     "automake": "# TOTAL: 2\n# PASS:  1\n# SKIP:  0\n# XFAIL: 0\n# FAIL:  1\n# XPASS: 0\n# ERROR: 0\n",
     "automake's hard error": "# TOTAL: 2\n# PASS:  1\n# SKIP:  0\n# XFAIL: 0\n# FAIL:  0\n# XPASS: 0\n# ERROR: 1\n",
     "a failure among dots": "loading\n..F.\n",
+    "dots, then blanks": "setting up\n..  \n",
     "a needed command": "ci.sh: line 2: atc: command not found\nDone.\n",
     "ended on an optional command": "download ok\nci.sh: line 2: npu-smi: command not found\n",
     "an error after an optional command": "ci.sh: line 2: npu-smi: command not found\n" + UNCAUGHT + "Done.\n",
@@ -76,6 +77,9 @@ GREEN = {
     "the end of a YAML document": "test config:\n---\nsoc: 910b\n...\n",
     "a warning of CMake's": "CMake Warning at a.txt:3 (message):\n  ASCEND_HOME_PATH is not set\n\n",
     "dots of a download": "Downloading\n........\n",
+    "dots of a wait, over several lines": "等待设备就绪\n........\n....\n",
+    "the rest was left out": STEPS + "......\n",
+    "an empty folder's listing": "output:\n.\n..\n",
     "a command that only informs": "ci.sh: line 2: npu-smi: command not found\npackaging\nDone.\n",
     "git in Chinese": "致命错误：不是 git 仓库（或者任何父目录）：.git\n打包完成\n",
     "an option's help": "  --fail-fast   stop at the first FAILED case\n",
@@ -99,6 +103,12 @@ def test_red(tmp_path, name, carrier):
 def test_green(tmp_path, name, carrier):
     (case,) = analyse_text(tmp_path, carried(GREEN[name], carrier)).cases
     assert (case.status, case.findings) == ("passed", [])
+
+
+@pytest.mark.parametrize("name", ["a failure among dots", "gitlab", "aborted build"])
+def test_blank_lines_do_not_hide_how_a_log_ends(tmp_path, name):
+    (case,) = analyse_text(tmp_path, RED[name] + "  \n\t\n" * 3).cases
+    assert case.status == "failed"
 
 
 def test_an_outlived_error_is_mentioned_in_one_line(tmp_path):
