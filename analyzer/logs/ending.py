@@ -124,7 +124,9 @@ class Tail:
             number, end = first + count_lines(text), len(text)
             while end > 0:
                 start, number = text.rfind(b"\n", 0, end), number - 1
-                if line := text[max(start + 1, end - MAX_TEXT) : end].decode("utf-8", "replace").rstrip():
+                if end - start > 1 and (
+                    line := text[max(start + 1, end - MAX_TEXT) : end].decode("utf-8", "replace").rstrip()
+                ):
                     yield number, line
                     if not (count := count - 1):
                         return
